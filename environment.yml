@@ -1,0 +1,32 @@
+# The development environment. tools/dev.py builds it on first use, and again when this file changes.
+channels:
+  - conda-forge
+dependencies:
+  - qgis=3.44
+  - python=3.12
+  - shapely>=2.0
+  - pyproj
+  - numpy
+  - jinja2
+  - rasterio
+  - pyarrow
+  - whitebox_tools=2.4
+  # Checks, tests and benchmarks only
+  - geopandas
+  - pyogrio
+  - scipy
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - ruff
+  - mypy
+  - bandit
+  - ezdxf
+  - pyflwdir
+  - psutil
+  - postgresql
+  - postgis
+  - pip
+  - pip:
+      - import-linter
+      - playwright

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Stormwater Review's development commands. Needs only a stock Python 3.
+
+  demo [--oldest]     review the sample site; --oldest uses QGIS 3.40 without the terrain tools
+  test [PYTEST ARGS]  lint, types and tests; with arguments, only those tests
+  package             build the zip for plugins.qgis.org in dist/
+  qgis_process ARGS   run qgis_process with the plugin enabled
+  exec COMMAND        run any command in the environment
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent))
+
+import environments
+import plugin_zip
+from environments import PLUGIN, ROOT
+
+SOURCE = ["core", "processing", "plugin"]
+
+
+def located(command: list[str], env: dict[str, str]) -> list[str]:
+    program = shutil.which(command[0], path=env["PATH"])
+    if program is None:
+        sys.exit(f"dev.py: {command[0]} is not in the environment or on the PATH.")
+    return [program, *command[1:]]
+
+
+def hand_over(command: list[str], env: dict[str, str]) -> int:
+    command = located(command, env)
+    if environments.WINDOWS:
+        return subprocess.call(command, env=env)
+    return os.execve(command[0], command, env)  # so that signals reach the command
+
+
+def demo(env: dict[str, str]) -> int:
+    folder = ROOT / "build" / "demo"
+    inputs = {"SUBMITTAL": str(ROOT / "test_data" / "sample_site.gpkg"), "OUTPUT_FOLDER": str(folder)}
+    command = located(["qgis_process", "run", "stormwater:reviewsite", "-"], env)
+    done = subprocess.run(command, env=env, input=json.dumps({"inputs": inputs}).encode(), stdout=subprocess.PIPE)
+    if done.returncode == 0:
+        print(json.loads(done.stdout)["results"]["SUMMARY"])
+        print(f"\nReport: {folder / 'report.html'}")
+    return done.returncode
+
+
+def test(arguments: list[str], env: dict[str, str]) -> int:
+    env = {**env, "MYPYPATH": env["QGIS_PLUGINPATH"], "PYTHONPATH": env["PYTHONPATH"] + os.pathsep + str(ROOT / "tools")}
+    pytest = ["pytest", "-c", "tests/pytest.ini"]
+    steps = [
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "."],
+        ["mypy", *(f"--package={PLUGIN}.{name}" for name in SOURCE)],
+        ["lint-imports"],
+        ["bandit", "--quiet", "--recursive", *SOURCE],
+        [*pytest, "--numprocesses=auto", "--dist=loadfile", "tests"],
+    ]
+    for step in [[*pytest, *arguments]] if arguments else steps:
+        print("$", " ".join(step), flush=True)
+        # lint-imports puts its working folder on sys.path, where our processing/ does no harm.
+        status = subprocess.call(located(step, env), env=env, cwd=ROOT)
+        if status:
+            return status
+    return 0
+
+
+def main(arguments: list[str]) -> int:
+    verb, rest = (arguments[0], arguments[1:]) if arguments else ("", [])
+    if verb == "package":
+        print(plugin_zip.build(ROOT / "dist"))
+        return 0
+    if verb not in ("demo", "test", "qgis_process", "exec") or (verb == "exec" and not rest):
+        print(__doc__, file=sys.stderr)
+        return 0 if verb in ("-h", "--help") else 2
+    spec = environments.OLDEST if verb == "demo" and "--oldest" in rest else environments.CURRENT
+    try:
+        env = environments.variables(environments.build(spec))
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"dev.py: the environment could not be built; {error.cmd[0]} failed as shown above.")
+    if verb == "demo":
+        return demo(env)
+    if verb == "test":
+        return test(rest, env)
+    return hand_over(rest if verb == "exec" else arguments, env)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,9 @@
+# The oldest QGIS that we support, without rasterio and WhiteboxTools, as on a stock Windows install.
+channels:
+  - conda-forge
+dependencies:
+  - qgis=3.40
+  - shapely>=2.0
+  - pyproj
+  - numpy
+  - jinja2
