@@ -1,0 +1,1 @@
+"""Reads, checks and normalises layers, values and coordinate systems."""

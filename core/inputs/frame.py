@@ -1,0 +1,194 @@
+"""The frame of measurement: one coordinate system, true at the site, in feet."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from pyproj import CRS, Transformer
+from pyproj.crs import ProjectedCRS
+from pyproj.crs.coordinate_operation import TransverseMercatorConversion
+from pyproj.exceptions import CRSError, ProjError
+
+from ..errors import ReviewError
+from ..units import FT_PER_M, FT_PER_MILE
+from .sources import Bounds
+
+MAX_SCALE_ERROR = 1e-4
+FAR_FT = 25 * FT_PER_MILE
+_AREA_OF_USE_MARGIN_DEGREES = 2
+_POOR_ACCURACY_M = 3
+# Tried in turn for a layer whose own system is missing or wrong.
+_USUAL_EPSG = (6609, 6879, 6607, 3071, 32054, 32053, 32052, 26916, 26915, 4326, 3857)
+
+
+@dataclass(frozen=True)
+class DatumShift:
+    source: str
+    operation: str
+    accuracy_m: float | None
+
+    @property
+    def is_poor(self) -> bool:
+        return self.accuracy_m is None or self.accuracy_m > _POOR_ACCURACY_M
+
+
+def horizontal_crs(wkt: str) -> CRS | None:
+    """The horizontal part of a CRS; None if there is none, or it is not tied to the earth."""
+    try:
+        crs = CRS.from_user_input(wkt) if wkt else None
+    except CRSError:
+        return None
+    if crs is None or crs.name.lower().startswith("undefined"):
+        return None
+    crs = crs.sub_crs_list[0] if crs.is_compound else crs.to_2d()
+    return crs if crs.is_projected or crs.is_geographic else None
+
+
+def crs_label(crs: CRS) -> str:
+    identifier = crs.to_json_dict().get("id")
+    return f"{crs.name} ({identifier['authority']}:{identifier['code']})" if identifier else crs.name
+
+
+def centre(bounds: Bounds) -> tuple[float, float]:
+    return (bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2
+
+
+def _lon_lat(crs: CRS, x: float, y: float) -> tuple[float, float]:
+    return Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True).transform(x, y)
+
+
+def is_plausible(crs: CRS, bounds: Bounds) -> bool:
+    """Whether coordinates could be in this CRS."""
+    lon, lat = _lon_lat(crs, *centre(bounds))
+    if not (abs(lon) <= 360 and abs(lat) <= 90):
+        return False
+    area, margin = crs.area_of_use, _AREA_OF_USE_MARGIN_DEGREES
+    if area is None or crs.is_geographic or area.west > area.east:
+        return True
+    return area.west - margin <= lon <= area.east + margin and area.south - margin <= lat <= area.north + margin
+
+
+def feet_per_unit(crs: CRS) -> float:
+    """In a CRS in feet, a foot is that CRS's own foot."""
+    feet = crs.axis_info[0].unit_conversion_factor * FT_PER_M
+    return 1.0 if abs(feet - 1) < 1e-4 else feet
+
+
+def _scale_error(crs: CRS, x: float, y: float) -> float:
+    """Measured against the ellipsoid, because Web Mercator's own scale factors assume a sphere."""
+    step = 100 / crs.axis_info[0].unit_conversion_factor
+    to_degrees = Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True)
+    lon, lat = to_degrees.transform([x, x + step, x, x + step * 0.6], [y, y, y + step, y + step * 0.8])
+    lengths = crs.get_geod().inv([lon[0]] * 3, [lat[0]] * 3, lon[1:], lat[1:])[2]
+    return max(abs(length / 100 - 1) for length in lengths)
+
+
+def _moved(geometry: Any, move: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]) -> Any:
+    return shapely.transform(geometry, lambda points: np.column_stack(move(points[:, 0], points[:, 1])))
+
+
+class Link:
+    """Carries coordinates between one CRS and the frame."""
+
+    def __init__(self, crs: CRS, frame: "Frame") -> None:
+        self.crs, self._scale = crs, frame.ft_per_unit
+        same = crs.equals(frame.crs, ignore_axis_order=True)
+        self._transformer = None if same else Transformer.from_crs(crs, frame.crs, always_xy=True)
+
+    def xy_to_feet(self, x: Any, y: Any) -> tuple[Any, Any]:
+        if self._transformer is not None:
+            x, y = self._transformer.transform(x, y)
+        return x * self._scale, y * self._scale
+
+    def xy_from_feet(self, x: Any, y: Any) -> tuple[Any, Any]:
+        x, y = x / self._scale, y / self._scale
+        return (x, y) if self._transformer is None else self._transformer.transform(x, y, direction="INVERSE")
+
+    def to_feet(self, geometry: Any) -> Any:
+        return geometry if self._transformer is None and self._scale == 1 else _moved(geometry, self.xy_to_feet)
+
+    def from_feet(self, geometry: Any) -> Any:
+        return geometry if self._transformer is None and self._scale == 1 else _moved(geometry, self.xy_from_feet)
+
+    def bounds_from_feet(self, bounds: Bounds) -> Bounds:
+        box = shapely.box(*bounds)
+        return self.from_feet(box.segmentize(box.length / 32 + 1)).bounds
+
+    def datum_shift(self, x_ft: float, y_ft: float) -> DatumShift | None:
+        """The datum transform used at a place, if one is."""
+        if self._transformer is None:
+            return None
+        self.xy_to_feet(*self.xy_from_feet(x_ft, y_ft))
+        try:
+            used = self._transformer.get_last_used_operation()
+        except ProjError:
+            used = self._transformer
+        steps = [each.name for each in used.operations or () if each.type_name == "Transformation"]
+        if not steps and "allpark" not in used.description and used.accuracy <= 0:
+            return None
+        accuracy = used.accuracy if used.accuracy >= 0 and "allpark" not in used.description else None
+        return DatumShift(crs_label(self.crs), " + ".join(steps) or used.description, accuracy)
+
+
+class Frame:
+    """The site's own CRS if it is true enough there, else a transverse Mercator centred on the site."""
+
+    def __init__(self, site_wkt: str, site_crs: CRS, bounds: Bounds) -> None:
+        self.site_wkt, self.site_crs = site_wkt, site_crs
+        x, y = centre(bounds)
+        if site_crs.is_projected and _scale_error(site_crs, x, y) <= MAX_SCALE_ERROR:
+            self.crs = site_crs
+        else:
+            lon, lat = _lon_lat(site_crs, x, y)
+            conversion = TransverseMercatorConversion(round(lat, 4), round(lon, 4))
+            name = f"Transverse Mercator centred on {lat:.4f}, {lon:.4f} ({site_crs.geodetic_crs.name})"
+            self.crs = CRS(ProjectedCRS(conversion, name, geodetic_crs=site_crs.geodetic_crs).to_wkt())
+        self.ft_per_unit = feet_per_unit(self.crs)
+        self._links: dict[str, Link] = {}
+        self.site_link = self._links[site_wkt] = Link(site_crs, self)
+        box = shapely.box(*bounds)
+        self.anchor = self.site_link.to_feet(box).envelope if box.area else self.site_link.to_feet(box.centroid)
+
+    @staticmethod
+    def around(what: str, wkt: str, bounds: Bounds) -> "Frame":
+        crs = horizontal_crs(wkt)
+        if crs is None:
+            raise ReviewError(f"{what} has no coordinate system. Set it with Assign Projection and run again.")
+        if not is_plausible(crs, bounds):
+            raise ReviewError(
+                f"{what} has coordinates far outside the area of {crs_label(crs)}. "
+                "Set the right coordinate system with Assign Projection and run again."
+            )
+        return Frame(wkt, crs, bounds)
+
+    def link(self, what: str, wkt: str, bounds: Bounds) -> Link:
+        """The link for a layer, refusing a CRS that is missing or cannot be right."""
+        known = self._links.get(wkt)
+        crs = known.crs if known else horizontal_crs(wkt)
+        if crs is None:
+            raise ReviewError(f"{what} has no coordinate system. {self.advice(bounds)}")
+        link = known or self._links.setdefault(wkt, Link(crs, self))
+        if not self.is_near(link, bounds) and not is_plausible(crs, bounds):
+            raise ReviewError(f"{what} has coordinates far outside the area of {crs_label(crs)}. {self.advice(bounds)}")
+        return link
+
+    def is_near(self, link: Link, bounds: Bounds, reach_ft: float = FAR_FT) -> bool:
+        """Whether an extent, in the link's CRS, comes within reach of the site."""
+        with np.errstate(invalid="ignore"):
+            try:
+                near = link.from_feet(self.anchor.buffer(reach_ft, quad_segs=4))
+            except shapely.errors.GEOSException:
+                return False
+        return all(map(math.isfinite, near.bounds)) and near.intersects(shapely.envelope(shapely.multipoints([bounds[:2], bounds[2:]])))
+
+    def advice(self, bounds: Bounds) -> str:
+        for crs in (self.site_crs, *map(CRS.from_epsg, _USUAL_EPSG)):
+            if self.is_near(Link(crs, self), bounds, FT_PER_MILE):
+                return (
+                    f"Its coordinates fit the site in {crs_label(crs)}; if that is right, set it with "
+                    "Assign Projection and run again."
+                )
+        return "Find out which system it was drawn in, set it with Assign Projection and run again."

@@ -1,0 +1,75 @@
+"""A checked layer: valid shapes in feet, and fields in our own names and values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from .sources import objects
+from .spec import LAYERS
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    layer: str
+    id: str
+    geometry: shapely.Geometry
+    values: Mapping[str, Any]
+
+    def __getitem__(self, field: str) -> Any:
+        return self.values.get(field)
+
+    @property
+    def label(self) -> str:
+        return self["name"] or f"{LAYERS[self.layer].label} feature {self.id}"
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    name: str
+    ids: np.ndarray
+    shapes: np.ndarray
+    columns: Mapping[str, np.ndarray]
+
+    @staticmethod
+    def joined(name: str, parts: Sequence["Layer"]) -> "Layer":
+        def join(arrays: Any) -> np.ndarray:
+            return np.concatenate([objects([]), *arrays])
+
+        fields = dict.fromkeys(field for part in parts for field in part.columns)
+        columns = {field: join(part[field] for part in parts) for field in fields}
+        return Layer(name, join(part.ids for part in parts), join(part.shapes for part in parts), columns)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, field: str) -> np.ndarray:
+        return self.columns[field] if field in self.columns else np.full(len(self), None)
+
+    def __iter__(self) -> Iterator[Feature]:
+        return iter(self.features)
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return [
+            Feature(self.name, str(self.ids[row]), shape, {field: each[row] for field, each in self.columns.items()})
+            for row, shape in enumerate(self.shapes)
+        ]
+
+    @cached_property
+    def union(self) -> shapely.Geometry:
+        return shapely.union_all(self.shapes) if len(self) else shapely.Polygon()
+
+    def take(self, keep: Any) -> "Layer":
+        columns = {field: each[keep] for field, each in self.columns.items()}
+        return Layer(self.name, self.ids[keep], self.shapes[keep], columns)
+
+    def where(self, field: str, *values: Any) -> "Layer":
+        return self.take(np.array([value in values for value in self[field]], dtype=bool))
+
+    def near(self, geometry: shapely.Geometry, reach_ft: float) -> "Layer":
+        shapely.prepare(geometry)
+        return self.take(shapely.dwithin(geometry, self.shapes, reach_ft))

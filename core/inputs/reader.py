@@ -1,0 +1,219 @@
+"""Checks and normalises one source: its CRS, its geometry, its field names and its values."""
+
+import hashlib
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from .. import limits
+from ..errors import ReviewError
+from ..units import listed
+from . import agencies, repair, ssurgo, values
+from .frame import Frame, crs_label
+from .layer import Layer
+from .mappings import Mappings
+from .notes import Notes
+from .sources import Bounds, Records, Source, objects
+from .spec import LINE, POINT, POLYGON, PROJECT_FACTS, Field, LayerSpec
+
+_DIMENSION = {POINT: 0, LINE: 1, POLYGON: 2}
+_SHAPEFILE_NAME_LENGTH = 10
+_CHECK_WHOLE_UP_TO = 5_000
+
+
+def find_field(names: list[str], *wanted: str) -> str | None:
+    """A field by name, in any case, or cut short by a shapefile."""
+    keys = {values.key(name): name for name in names}
+    for name in wanted:
+        for candidate in (values.key(name), values.key(name[:_SHAPEFILE_NAME_LENGTH])):
+            if candidate in keys:
+                return keys[candidate]
+    return None
+
+
+class Reader:
+    def __init__(self, spec: LayerSpec, source: Source, frame: Frame, mappings: Mappings, notes: Notes, prefix: str = "") -> None:
+        self.spec, self.source, self._mappings, self._notes, self._prefix = spec, source, mappings, notes, prefix
+        limits.FEATURES.enforce(source.count(), source.name)
+        extent = source.extent()
+        self.link = None if extent is None else frame.link(source.name, source.crs_wkt, extent)
+        self.is_far = self.link is not None and extent is not None and not frame.is_near(self.link, extent)
+        self.unrecognised: dict[str, set[str]] = defaultdict(set)
+        self.fields = {field.name: theirs for field in spec.fields if (theirs := self._their_name(field))}
+        self._schemas = [
+            (schema, theirs)
+            for schema in agencies.SCHEMAS
+            if spec.name in schema.layers and (theirs := find_field(source.field_names, schema.field))
+        ]
+        self.has_codes = bool(self._schemas)
+        self._mukey = find_field(source.field_names, "mukey") if spec.name == "SOILS" else None
+        wanted = [*self.fields.values(), *(theirs for _, theirs in self._schemas), self._mukey]
+        self.wanted = list(dict.fromkeys(filter(None, wanted)))
+        self._seen: dict[int, bytes] = {}
+        if extent is None and source.count():
+            raise ReviewError(f"{source.name} has rows but no geometry. Choose a {listed(spec.geometry)} layer.")
+
+    def _their_name(self, field: Field) -> str | None:
+        mapped = self._mappings.fields.get((self.spec.name, field.name))
+        found = find_field(self.source.field_names, *([mapped] if mapped else [field.name, *field.aliases]))
+        if mapped and not found and self.source.count():
+            problem = f"{self.source.name} has no field {mapped}; its fields are {listed(self.source.field_names, 30) or 'none'}."
+            if not self._prefix:
+                raise ReviewError(f"{problem} Choose one of them for {field.name}.")
+            self._notes.add(problem, self.spec.name)  # one of several layers may well lack it
+        return found
+
+    @cached_property
+    def _small_whole(self) -> Records | None:
+        """A small layer is read whole once, so that features with no geometry, which no filter finds, are listed."""
+        if self.source.count() > _CHECK_WHOLE_UP_TO:
+            return None
+        return self.source.read(self.wanted)
+
+    @cached_property
+    def _small_boxes(self) -> np.ndarray:
+        records = self._small_whole
+        return shapely.bounds(repair.decode(records.wkb if records else objects([]))).reshape(-1, 4)
+
+    def read(self, bounds_ft: Bounds | None = None) -> Layer:
+        """The features whose boxes meet the bounds; each is whole."""
+        if self.link is None:
+            return Layer.joined(self.spec.name, [])
+        bounds = bounds_ft and self.link.bounds_from_feet(bounds_ft)
+        records = self._small_whole or self.source.read(self.wanted, bounds)
+        if bounds and self._small_whole:
+            boxes = self._small_boxes
+            records = records.take(~((boxes[:, :2] > bounds[2:]).any(axis=1) | (boxes[:, 2:] < bounds[:2]).any(axis=1)))
+        self._remember(records)
+        return self.normalise(records)
+
+    def _remember(self, records: Records) -> None:
+        if len(self._seen) < limits.FEATURES.most // 100:
+            for fid, *content in zip(records.ids, records.wkb, *(records.columns[name] for name in self.wanted)):
+                self._seen[fid] = hashlib.sha256((content[0] or b"") + repr(content[1:]).encode()).digest()
+
+    def provenance(self) -> dict[str, Any]:
+        """The hash is of the features that were read, so it holds for databases and unsaved edits too."""
+        digest = hashlib.sha256(b"".join(sorted(self._seen.values()))).hexdigest()
+        crs = self.link and crs_label(self.link.crs)
+        return {"layer": self.spec.name, "name": self.source.name, "sha256": digest, "crs": crs, "features_read": len(self._seen)}
+
+    def normalise(self, records: Records) -> Layer:
+        ids = objects([f"{self._prefix}{fid}" for fid in records.ids.tolist()])
+        shapes = self._shapes(ids, records)
+        keep = ~shapely.is_empty(shapes)
+        ids, shapes, records = ids[keep], shapes[keep], records.take(keep)
+        columns = self._agency_columns(ids, shapes, records)
+        for field in self.spec.fields:
+            own = self._column(field, ids, shapes, records.columns[self.fields[field.name]]) if field.name in self.fields else None
+            default = self._mappings.defaults.get((self.spec.name, field.name))
+            # SSURGO's map unit symbol is a better name than the key that stands in for it.
+            first, second = (columns.get("name"), own) if field.name == "name" else (own, columns.get(field.name))
+            for fallback in (second, None if default is None else np.full(len(ids), default, dtype=object)):
+                if fallback is not None:
+                    first = fallback if first is None else np.where(np.equal(first, None), fallback, first)  # type: ignore[call-overload]
+            if first is not None:
+                columns[field.name] = first
+        return Layer(self.spec.name, ids, shapes, columns)
+
+    def _note(self, text: str, ids: np.ndarray, shapes: np.ndarray | None = None) -> None:
+        if len(ids):
+            place = None if shapes is None else shapely.multipoints(shapely.centroid(shapely.envelope(shapes)))
+            which = f"feature{'s' * (len(ids) > 1)} {listed(list(ids))}"
+            self._notes.add(f"{self.source.name}, {which}: {text}", self.spec.name, place)
+
+    def _shapes(self, ids: np.ndarray, records: Records) -> np.ndarray:
+        """Valid shapes in feet; empty where a feature is to be skipped."""
+        name, allowed = self.source.name, tuple(_DIMENSION[kind] for kind in self.spec.geometry)
+        shapes = repair.decode(records.wkb)
+        absent = shapely.is_missing(shapes) | shapely.is_empty(shapes)
+        self._note("no geometry, so skipped.", ids[absent])
+        shapes[absent] = shapely.Polygon()
+        if absent.all() or self.link is None:
+            return shapes
+        limits.VERTICES.enforce(shapely.get_num_coordinates(shapes).max(), name)
+        self._refuse_non_finite(ids, shapes)
+        shapes = self.link.to_feet(shapes)
+        self._refuse_non_finite(ids, shapes)
+        if allowed == (2,):
+            self._close_rings(ids, shapes)
+        wrong = ~absent & ~np.isin(shapely.get_dimensions(shapes), allowed) & (shapely.get_type_id(shapes) != 7)
+        for row in np.flatnonzero(wrong):
+            raise ReviewError(
+                f"{name}, feature {ids[row]}, is a {shapes[row].geom_type}, but {self.spec.name} takes "
+                f"{' or '.join(self.spec.geometry)} geometry. Choose another layer, or convert this one."
+            )
+        invalid = ~shapely.is_valid(shapes)
+        before = shapes.copy()
+        for row in np.flatnonzero(invalid | (shapely.get_type_id(shapes) == 7)):
+            shapes[row] = repair.repaired(shapes[row], allowed)
+        lost = shapely.is_empty(shapes) & ~shapely.is_empty(before)
+        self._note("invalid geometry, repaired for this run.", ids[invalid & ~lost], before[invalid & ~lost])
+        self._note(f"no {' or '.join(self.spec.geometry)} of any size, so skipped.", ids[lost], before[lost])
+        return shapes
+
+    def _refuse_non_finite(self, ids: np.ndarray, shapes: np.ndarray) -> None:
+        points, owners = shapely.get_coordinates(shapes, return_index=True)
+        for row in owners[~np.isfinite(points).all(axis=1)]:
+            raise ReviewError(
+                f"{self.source.name}, feature {ids[row]}, has coordinates that are not finite or cannot be "
+                "transformed. Check the layer's coordinate system, or redraw the feature."
+            )
+
+    def _close_rings(self, ids: np.ndarray, shapes: np.ndarray) -> None:
+        rows = np.flatnonzero((shapely.get_dimensions(shapes) == 1) & ~shapely.is_empty(shapes))
+        rings = [repair.closed_ring(shapes[row]) for row in rows]
+        for row, ring in zip(rows, rings):
+            if ring is None:
+                raise ReviewError(
+                    f"{self.source.name}, feature {ids[row]}, is a line that does not close, but {self.spec.name} "
+                    "takes polygon geometry. Close the ring, or choose a polygon layer."
+                )
+        if rings:
+            self._note("closed lines, read as polygons; a ring inside another is a hole.", ids[rows], shapes[rows])
+            shapes[rows] = objects(repair.with_holes(rings))
+
+    def _column(self, field: Field, ids: np.ndarray, shapes: np.ndarray, raw: np.ndarray) -> np.ndarray:
+        mapped = self._mappings.values.get((self.spec.name, field.name), {})
+        texts = [tuple(each) if isinstance(each, list | np.ndarray) else each for each in raw]
+        parsed: dict[Any, Any] = {}
+        for value in dict.fromkeys(texts):
+            try:
+                parsed[value] = mapped[values.key(value)] if mapped and values.key(value) in mapped else values.parse(field, value)
+            except values.Unrecognised:
+                parsed[value] = field.unrecognised
+                self.unrecognised[field.name].add(str(value))
+                rows = np.array([each == value for each in texts])
+                outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
+                self._note(f"{field.name} '{value}' is not {values.accepted(field)}, so it is {outcome}.", ids[rows], shapes[rows])
+        return objects([parsed[value] for value in texts])
+
+    @cached_property
+    def _map_units(self) -> dict[str, dict[str, Any]]:
+        units = ssurgo.map_units(self.source.path) if self.source.path else {}
+        if units:
+            self._notes.add(f"{self.source.name} was joined to its SSURGO tables by MUKEY.", "SOILS")
+        elif "hsg" not in self.fields:
+            self._notes.add(f"{self.source.name} has MUKEY, but no SSURGO tables were found beside it or in ../tabular.", "SOILS")
+        return units
+
+    def _agency_columns(self, ids: np.ndarray, shapes: np.ndarray, records: Records) -> dict[str, np.ndarray]:
+        columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(ids), None))
+        for schema, theirs in self._schemas:
+            raw = records.columns[theirs]
+            self._notes.add(f"{self.source.name} was read as {schema.agency}, by its field {theirs}.", self.spec.name)
+            for value in dict.fromkeys(each for each in raw if not values.is_blank(each)):
+                rows = raw == value
+                try:
+                    for name, ours in schema.decode(value).items():
+                        columns[name][rows] = ours
+                except values.Unrecognised:
+                    self._note(f"{theirs} '{value}' is not a code that we know, so it is treated as unknown.", ids[rows], shapes[rows])
+        if self._mukey and self._map_units:
+            units = [self._map_units.get(values.key(mukey), {}) for mukey in records.columns[self._mukey]]
+            for name in ("name", "hsg", "hydric", "k_factor"):
+                columns[name] = self._column(self.spec.by_name[name], ids, shapes, objects([unit.get(name) for unit in units]))
+        return dict(columns)

@@ -1,0 +1,119 @@
+"""Turns stored geometry into valid, flat shapes without losing area."""
+
+import math
+
+import numpy as np
+import shapely
+from osgeo import ogr
+
+# WKB types that may hold arcs or surfaces: collections, curves, polyhedral surfaces and triangles.
+_FIRST_NONLINEAR_TYPE = 7
+# With this step an arc of 5,000 ft radius is drawn within 0.005 ft.
+_ARC_STEP_DEGREES = math.degrees(2 * math.acos(1 - 0.005 / 5000))
+_CLOSING_GAP_FT = 0.05
+
+
+def _is_plain(wkb: bytes) -> bool:
+    code = int.from_bytes(wkb[1:5], "little" if wkb[0] else "big") & 0xFFFF
+    return code % 1000 < _FIRST_NONLINEAR_TYPE
+
+
+def _straightened(wkb: bytes) -> bytes | None:
+    with ogr.ExceptionMgr(useExceptions=False):
+        geometry = ogr.CreateGeometryFromWkb(wkb)
+        if geometry is None:
+            return None
+        geometry.FlattenTo2D()
+        if geometry.GetGeometryType() in (ogr.wkbTIN, ogr.wkbPolyhedralSurface, ogr.wkbTriangle):
+            geometry = ogr.ForceToMultiPolygon(geometry)
+        return bytes(geometry.GetLinearGeometry(_ARC_STEP_DEGREES).ExportToIsoWkb())
+
+
+def decode(wkb: np.ndarray) -> np.ndarray:
+    """Flat shapes, with None where there is no geometry or it cannot be decoded."""
+    plain = np.empty(len(wkb), dtype=object)
+    plain[:] = [None if not each else each if _is_plain(each) else _straightened(each) for each in wkb]
+    with np.errstate(invalid="ignore"):
+        shapes = shapely.from_wkb(plain, on_invalid="ignore")
+    for index in np.flatnonzero(shapely.is_missing(shapes) & plain.astype(bool)):
+        shapes[index] = _with_closed_rings(plain[index])
+    raised = shapely.has_z(shapes) | (shapely.get_coordinate_dimension(shapes) > 2)
+    shapes[raised] = shapely.force_2d(shapes[raised])
+    return shapes
+
+
+def _with_closed_rings(wkb: bytes) -> shapely.Geometry | None:
+    with ogr.ExceptionMgr(useExceptions=False):
+        geometry = ogr.CreateGeometryFromWkb(wkb)
+        if geometry is None:
+            return None
+        geometry.CloseRings()
+        return shapely.from_wkb(bytes(geometry.ExportToIsoWkb()), on_invalid="ignore")
+
+
+def parts_of(geometry: shapely.Geometry, dimension: int) -> list[shapely.Geometry]:
+    """The single parts of one dimension, however deeply collections nest."""
+    if not hasattr(geometry, "geoms"):
+        return [geometry] if shapely.get_dimensions(geometry) == dimension and not geometry.is_empty else []
+    return [part for each in geometry.geoms for part in parts_of(each, dimension)]
+
+
+def _ring_area(ring: shapely.Geometry) -> shapely.Geometry:
+    """All that a ring encloses. Counting crossings, as make_valid does, would drop land that it circles twice."""
+    return shapely.union_all(shapely.get_parts(shapely.polygonize([shapely.union_all(ring)])))
+
+
+def _valid_polygon(polygon: shapely.Polygon) -> shapely.Geometry:
+    shell = shapely.union_all(parts_of(shapely.make_valid(shapely.Polygon(polygon.exterior)), 2))
+    enclosed = _ring_area(polygon.exterior)
+    # A ring that touches itself to leave a hole winds round that hole zero times; keep such holes.
+    for face in parts_of(enclosed.difference(shell), 2):
+        if _winding(polygon.exterior, face.representative_point()):
+            shell = shell.union(face)
+    holes = [_ring_area(ring) for ring in polygon.interiors]
+    outside = [hole for hole in holes if not hole.intersects(shell)]
+    return shapely.union_all([shell.difference(shapely.union_all(holes)), *outside])
+
+
+def _winding(ring: shapely.Geometry, point: shapely.Point) -> int:
+    offsets = shapely.get_coordinates(ring) - (point.x, point.y)
+    angles = np.unwrap(np.arctan2(offsets[:, 1], offsets[:, 0]))
+    return round((angles[-1] - angles[0]) / math.tau)
+
+
+def repaired(geometry: shapely.Geometry, dimensions: tuple[int, ...]) -> shapely.Geometry:
+    """A valid shape of the highest wanted dimension that the geometry has; empty if it has none."""
+    for dimension in sorted(dimensions, reverse=True):
+        parts = parts_of(geometry, dimension)
+        if dimension == 2:  # part by part, so that overlapping parts add up and do not cancel
+            parts = [each for part in parts for each in parts_of(part if part.is_valid else _valid_polygon(part), 2)]
+        parts = [part for part in parts if part.is_valid]
+        if parts:
+            return shapely.union_all(parts)
+    return shapely.Polygon()
+
+
+def closed_ring(line: shapely.Geometry) -> shapely.Geometry | None:
+    """The polygon that CAD linework outlines, or None if it does not close."""
+    rings = []
+    for part in parts_of(line if line.geom_type == "LineString" else shapely.line_merge(line), 1):
+        points = shapely.get_coordinates(part)
+        if len(points) < 4 or math.dist(points[0], points[-1]) > _CLOSING_GAP_FT:
+            return None
+        rings.append(repaired(shapely.Polygon(points), (2,)))
+    return shapely.union_all(rings) if rings else None
+
+
+def with_holes(polygons: list[shapely.Geometry]) -> list[shapely.Geometry]:
+    """Rings inside rings become holes, and rings inside those islands. Holes and repeats come back empty."""
+    shapes = np.array(polygons, dtype=object)
+    inner, outer = shapely.STRtree(shapes).query(shapes, predicate="within")
+    same = shapely.equals(shapes[inner], shapes[outer])
+    repeats = set(inner[same & (inner > outer)])
+    nested = [(i, o) for i, o in zip(inner[~same], outer[~same]) if i not in repeats and o not in repeats]
+    depth = np.bincount([i for i, _ in nested], minlength=len(shapes))
+    result = [shapely.Polygon() if index in repeats or depth[index] % 2 else shape for index, shape in enumerate(shapes)]
+    for i, o in nested:
+        if depth[i] == depth[o] + 1:
+            result[o] = result[o].difference(shapes[i])
+    return result

@@ -1,0 +1,265 @@
+"""A site's inputs: checked, in one frame, and read only as far from the site as they are needed."""
+
+import math
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+
+from ..errors import ReviewError, Unavailable
+from ..units import listed
+from . import agencies, submittal, values
+from .frame import FAR_FT, Frame, Link, crs_label
+from .layer import Layer
+from .notes import Notes
+from .reader import Reader
+from .request import Request
+from .sources import Bounds, Source
+from .spec import LAYERS, PROJECT_FACTS, WATERS
+
+if TYPE_CHECKING:
+    from .surface import Surface
+
+# Paving farther than this from both the site and the declared disturbance is not the project's.
+PROJECT_REACH_FT = 1_000
+ADJOINING_FT = 0.01
+
+
+def grown(bounds: Bounds, by: float) -> Bounds:
+    return bounds[0] - by, bounds[1] - by, bounds[2] + by, bounds[3] + by
+
+
+class Site:
+    """`anchors` name the inputs that may set the frame and the CRS of outputs; the first one supplied does."""
+
+    def __init__(self, request: Request, anchors: tuple[str, ...] = ("SITE",)) -> None:
+        self.request, self.notes = request, Notes()
+        self._sources, self.rasters = self._gather()
+        self._readers: dict[str, list[Reader] | None] = {}
+        self._read: dict[str, tuple[Bounds | None, Layer]] = {}
+        self._surfaces: dict[str, Surface] = {}
+        self.frame, self._anchor = self._find_frame(anchors)
+
+    def _gather(self) -> tuple[dict[str, list[Source]], dict[str, Any]]:
+        request = self.request
+        layers, rasters, others = submittal.open_submittal(request.submittal) if request.submittal else ({}, {}, [])
+        if others:
+            self.notes.add(f"The submittal's layers {listed(others)} do not have names that we know, and were not read.")
+        none_present = [name.upper() for name in values.words(request.settings.get("none_present", ""))]
+        for name in set(none_present) - set(LAYERS):
+            raise ReviewError(f"NONE_PRESENT names {name}, which is not a layer. The layers are {', '.join(LAYERS)}.")
+        shared = request.settings.get("submittal_first", False)
+        found: dict[str, list[Source]] = {name: [] for name in none_present}
+        for group in (request.layers, layers) if shared else (layers, request.layers):
+            for name, sources in group.items():
+                if any(source.count() for source in sources):
+                    found[name] = [source for source in sources if source.count()]
+                elif all(self._means_none(name, source) for source in sources) and not (shared and found.get(name)):
+                    found[name] = []
+        for name in none_present:
+            if found[name]:
+                self.notes.add(f"{name} is declared to have none, but has features; they were used.", name)
+        return found, {**request.rasters, **rasters} if shared else {**rasters, **request.rasters}
+
+    @staticmethod
+    def _means_none(name: str, source: Source) -> bool:
+        """An empty layer means that there are none, unless it is a template's and nobody has said so."""
+        answers = submittal.checklist(source.path)
+        return answers is None or answers.get(name, False)
+
+    def _find_frame(self, anchors: tuple[str, ...]) -> tuple[Frame, str]:
+        if "SITE" in anchors and self._sources.get("SITE") == []:
+            raise ReviewError("The site is empty. Draw or select the site's polygon and run again.")
+        for name in anchors:
+            for source in self._sources.get(name, []):
+                if extent := source.extent():
+                    return Frame.around(source.name, source.crs_wkt, extent), name
+                raise ReviewError(f"{source.name} is empty: it has rows but no geometry. Draw it and run again.")
+            if name in self.rasters:
+                from .surface_files import frame_of
+
+                return frame_of(self.rasters[name], self._surface_name(name)), name
+        if anchors == ("SITE",):
+            raise ReviewError("The site is missing or empty. Give SITE, or a SUBMITTAL with a polygon in its SITE layer.")
+        if any(name in self._sources for name in anchors):
+            return Frame.around("", "EPSG:4326", (0, 0, 0, 0)), ""  # every layer is empty, so nothing is measured
+        raise ReviewError(f"There is nothing to work on. Give at least one of {', '.join(anchors)}.")
+
+    def readers(self, name: str) -> list[Reader] | None:
+        """None when the layer was not supplied, or lies too far away to say anything of this site."""
+        if name not in self._readers:
+            sources = self._sources.get(name)
+            readers = None if sources is None else [
+                Reader(LAYERS[name], source, self.frame, self.request.mappings, self.notes, f"{index}:" * (len(sources) > 1))
+                for index, source in enumerate(sources, 1)
+            ]  # fmt: skip
+            for reader in readers or []:
+                if reader.is_far and reader.source.extent():
+                    advice = self.frame.advice(reader.source.extent() or (0, 0, 0, 0))
+                    self.notes.add(f"{reader.source.name} lies over 25 miles from the site, so it was not used. {advice}", name)
+                    readers = None
+                elif reader.link:
+                    self._check_datum(reader.source.name, reader.link)
+            self._readers[name] = readers
+        return self._readers[name]
+
+    def _check_datum(self, what: str, link: Link) -> None:
+        shift = link.datum_shift(*self.frame.anchor.centroid.coords[0])
+        if shift and shift.is_poor:
+            accuracy = "is a ballpark one" if shift.accuracy_m is None else f"is good only to {shift.accuracy_m:g} m"
+            self.notes.add(
+                f"{what} is in {shift.source}, and its datum transform {accuracy}, so it may lie out of place. "
+                "Check it against the other layers, or install the PROJ grid for that datum."
+            )
+
+    def has(self, name: str) -> bool:
+        return name in self.rasters or (name in LAYERS and self.readers(name) is not None)
+
+    def lacking(self, *names: str) -> tuple[str, ...]:
+        return tuple(name for name in names if not self.has(name))
+
+    def _as_supplied(self, name: str, bounds: Bounds | None) -> Layer:
+        if name in self._read:
+            held, layer = self._read[name]
+            if held is None or (bounds is not None and shapely.box(*held).covers(shapely.box(*bounds))):
+                return layer
+        layer = Layer.joined(name, [reader.read(bounds) for reader in self.readers(name) or []])
+        self._read[name] = bounds, layer
+        return layer
+
+    def layer(self, name: str, around: shapely.Geometry | None = None, reach_ft: float = 0) -> Layer:
+        """The features within reach of a shape, or all of them. Empty if not supplied: ask `has` which."""
+        if around is not None and around.is_empty:
+            return Layer.joined(name, [])
+        bounds = None if around is None or not LAYERS[name].base else grown(around.bounds, reach_ft + 1)
+        # An agency's layer may hold waters of another kind, such as NHD's marshes among its lakes.
+        parts = []
+        for origin in WATERS if name in WATERS else (name,):
+            if origin == name or any(reader.has_codes for reader in self.readers(origin) or []):
+                layer = self._as_supplied(origin, bounds)
+                if origin == name:
+                    parts.append(layer.where(agencies.BELONGS, name, None) if agencies.BELONGS in layer.columns else layer)
+                else:
+                    moved = layer.where(agencies.BELONGS, name)
+                    parts.append(Layer(name, f"{origin}:" + moved.ids, moved.shapes, moved.columns))
+        layer = parts[0] if len(parts) == 1 else Layer.joined(name, parts)
+        return layer if around is None else layer.near(around, reach_ft)
+
+    def whole_wetlands(self, around: shapely.Geometry | None, reach_ft: float) -> Layer:
+        """The wetlands within reach, with every polygon that adjoins them, however far it runs."""
+        found = self.layer("WETLANDS", around, reach_ft)
+        while around is not None and len(found):
+            wider = self.layer("WETLANDS", shapely.box(*shapely.total_bounds(found.shapes)), ADJOINING_FT)
+            touching = shapely.STRtree(wider.shapes).query(found.shapes, "dwithin", ADJOINING_FT)[1]
+            if len(np.unique(touching)) <= len(found):
+                break
+            found = wider.take(np.unique(touching))
+        return found
+
+    def nearest(self, name: str, to: shapely.Geometry, keep: Any = lambda layer: layer) -> Layer:
+        """Features that include the nearest to a shape, searched for in widening rings."""
+        reach = float(PROJECT_REACH_FT)
+        while not len(found := keep(self.layer(name, to, reach))) and reach < FAR_FT and any(self._sources.get(name, [])):
+            reach *= 3
+        return found
+
+    @cached_property
+    def boundary(self) -> shapely.Geometry:
+        """The site's polygon; empty when a single tool runs without one."""
+        outline = self.layer("SITE").union
+        if self.has("SITE") and outline.area < 1:
+            raise ReviewError("The site is empty: its polygon has no area. Draw or select the site and run again.")
+        return outline
+
+    @cached_property
+    def paving(self) -> Layer:
+        """The impervious surfaces of the project and its neighbourhood."""
+        if self.boundary.is_empty:
+            return self.layer("IMPERVIOUS")
+        near = self.layer("IMPERVIOUS", self.boundary.union(self.layer("DISTURBANCE").union), PROJECT_REACH_FT)
+        others = sum(source.count() for source in self._sources.get("IMPERVIOUS", [])) - len(near)
+        if others > 0 and self.has("IMPERVIOUS"):
+            self.notes.add(
+                f"{others:,} impervious features were left out, having no shape or lying over {PROJECT_REACH_FT:,} ft from "
+                "the site and the disturbance. If any is part of this project, extend DISTURBANCE to it.",
+                "IMPERVIOUS",
+            )
+        return near
+
+    @cached_property
+    def footprint(self) -> shapely.Geometry | None:
+        """The site with all of the project's work off it; None when there is no site."""
+        if self.boundary.is_empty:
+            return None
+        work = (self.layer("DISTURBANCE"), self.layer("PRACTICES"), self.paving.where("status", "proposed", "removed", None))
+        return shapely.union_all([self.boundary, *(layer.union for layer in work)])
+
+    @cached_property
+    def project(self) -> dict[str, Any]:
+        """The project facts: a parameter outranks the site's field, and None is unknown."""
+        facts, outlines = {}, self.layer("SITE")
+        for field in PROJECT_FACTS:
+            given = self.request.settings.get(field.name)
+            try:
+                facts[field.name] = values.parse(field, given)
+            except values.Unrecognised:
+                raise ReviewError(f"{field.name.upper()} is '{given}', but must be {values.accepted(field)}.") from None
+            if facts[field.name] in (None, "auto"):
+                stored = {value for value in outlines[field.name] if value is not None}
+                if len(stored) > 1:
+                    raise ReviewError(
+                        f"The site's features disagree on {field.name}: {listed(sorted(map(str, stored)))}. "
+                        f"Make them agree, or give {field.name.upper()}."
+                    )
+                facts[field.name] = next(iter(stored), None)
+        return facts
+
+    @property
+    def name(self) -> str:
+        names = [self.request.settings.get("project_name"), *self.layer("SITE")["name"]]
+        return next(filter(None, names), self.request.submittal.stem if self.request.submittal else "Unnamed site")
+
+    def option(self, name: str, default: Any = None) -> Any:
+        value = self.request.settings.get(name)
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ReviewError(f"{name.upper()} must be a finite number.")
+        return default if value is None else value
+
+    def _surface_name(self, name: str) -> str:
+        return self.request.settings.get(f"{name.lower()}_surface") or ""
+
+    def surface(self, name: str) -> "Surface":
+        """A raster input, opened. Raises Unavailable if it, or rasterio, is not there."""
+        if name not in self.rasters:
+            raise Unavailable(f"{name} was not supplied.", name)
+        if name not in self._surfaces:
+            from .surface_files import open_surface
+
+            unit = self.project["z_unit"]
+            own = self.option("proposed_z_unit", "auto") if name == "PROPOSED_DEM" else unit if name == "DEM" else None
+            surface = open_surface(name, self.rasters[name], self.frame, self.notes, self._surface_name(name), own, unit)
+            surface.check_covers(self.boundary, self.notes, holes_matter=name == "DEM")
+            self._check_datum(surface.name, surface.link)
+            self._surfaces[name] = surface
+        return self._surfaces[name]
+
+    def unrecognised(self) -> dict[tuple[str, str], set[str]]:
+        readers = [reader for group in self._readers.values() for reader in group or []]
+        return {(reader.spec.name, name): found for reader in readers for name, found in reader.unrecognised.items()}
+
+    def provenance(self) -> dict[str, Any]:
+        readers = [reader for name in LAYERS for reader in self._readers.get(name) or []]
+        links = [reader.link for reader in readers if reader.link] + [each.link for each in self._surfaces.values()]
+        shifts = dict.fromkeys(link.datum_shift(*self.frame.anchor.centroid.coords[0]) for link in dict.fromkeys(links))
+        return {
+            "inputs": [each.provenance() for each in (*readers, *self._surfaces.values())],
+            "confirmed_none": [name for name, sources in self._sources.items() if not sources],
+            "measurement_crs": crs_label(self.frame.crs),
+            "datum_transforms": [asdict(shift) for shift in shifts if shift],
+        }
+
+    def close(self) -> None:
+        for surface in self._surfaces.values():
+            surface.close()

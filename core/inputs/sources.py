@@ -1,0 +1,159 @@
+"""Where features come from, before any checking: the protocol, and files and databases read through GDAL."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import shapely
+from osgeo import gdal, ogr
+
+from ..errors import ReviewError
+from .repair import decode
+
+Bounds = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Records:
+    """Features as stored: ids, WKB (or None) and the columns that were asked for."""
+
+    ids: np.ndarray
+    wkb: np.ndarray
+    columns: dict[str, np.ndarray]
+
+    def take(self, keep: np.ndarray) -> "Records":
+        return Records(self.ids[keep], self.wkb[keep], {name: each[keep] for name, each in self.columns.items()})
+
+
+class Source(Protocol):
+    name: str
+    crs_wkt: str
+    field_names: list[str]
+    path: Path | None
+    layer_name: str
+
+    def count(self) -> int: ...
+
+    def extent(self) -> Bounds | None: ...
+
+    def read(self, fields: Sequence[str], bounds: Bounds | None = None) -> Records: ...
+
+
+def objects(items: Sequence[Any]) -> np.ndarray:
+    array = np.empty(len(items), dtype=object)
+    array[:] = items
+    return array
+
+
+@contextmanager
+def gdal_errors(message: str, way_out: str = "") -> Iterator[None]:
+    """Turn GDAL's errors into ours for one block, without changing its mode for the rest of QGIS."""
+    try:
+        with gdal.ExceptionMgr(), ogr.ExceptionMgr(), gdal.quiet_errors():
+            yield
+    except RuntimeError as error:
+        raise ReviewError(f"{message}: {str(error).rstrip('.')}. {way_out}".strip()) from error
+
+
+def column_values(column: Any) -> np.ndarray:
+    """An Arrow column as Python values, with None for nulls."""
+    items = column.tolist()
+    return objects([item.decode("utf-8", "replace") if isinstance(item, bytes) else item for item in items])
+
+
+class GdalSource:
+    """One layer of a file or database. It is opened for each read, so any thread may use it."""
+
+    def __init__(self, location: str, layer: str | int, name: str, crs_wkt: str | None = None) -> None:
+        self.location, self._layer, self.name = location, layer, name
+        self.path = Path(location) if os.path.exists(location) else None
+        self._held: list[Any] = []
+        with self.opened() as opened:
+            reference = opened.GetSpatialRef()
+            stored = reference.ExportToWkt(["FORMAT=WKT2_2019"]) if reference else ""
+            self.crs_wkt = stored if crs_wkt is None else crs_wkt
+            self.layer_name = opened.GetName()
+            self.field_names = [each.GetName() for each in opened.schema]
+            self._count = opened.GetFeatureCount()
+            has_geometry = self._count and opened.GetGeomType() != ogr.wkbNone
+            self._extent = opened.GetExtent(can_return_null=True) if has_geometry else None
+
+    @contextmanager
+    def opened(self) -> Iterator[Any]:
+        with gdal_errors(f"{self.name} cannot be read", "Check the file, or export it again."):
+            # Formats with no index, such as GeoJSON, are parsed on opening; so an idle handle is used again.
+            try:
+                dataset = self._held.pop()
+            except IndexError:
+                dataset = gdal.OpenEx(self.location, gdal.OF_VECTOR)
+            layer = dataset.GetLayer(self._layer)
+            if layer is None:
+                raise RuntimeError(f"it has no layer {self._layer}")
+            yield layer
+            self._held.append(dataset)
+
+    def close(self) -> None:
+        self._held.clear()
+
+    def count(self) -> int:
+        return int(self._count)
+
+    def extent(self) -> Bounds | None:
+        box = self._extent
+        return None if box is None else (box[0], box[2], box[1], box[3])
+
+    def batches(self, fields: Sequence[str], bounds: Bounds | None = None, size: int = 20_000) -> Iterator[Records]:
+        with self.opened() as layer:
+            layer.SetIgnoredFields([name for name in self.field_names if name not in fields])
+            if bounds is None:
+                layer.SetSpatialFilter(None)
+            else:
+                layer.SetSpatialFilterRect(*bounds)
+            layer.ResetReading()
+            id_column, geometry = layer.GetFIDColumn() or "OGC_FID", layer.GetGeometryColumn() or "wkb_geometry"
+            for batch in layer.GetArrowStreamAsNumPy([f"MAX_FEATURES_IN_BATCH={size}"]):
+                ids = np.array(batch[id_column], dtype=np.int64)
+                wkb = batch[geometry].tolist() if geometry in batch else [None] * len(ids)
+                yield Records(ids, objects(wkb), {name: column_values(batch[name]) for name in fields})
+
+    def read(self, fields: Sequence[str], bounds: Bounds | None = None) -> Records:
+        return joined(list(self.batches(fields, bounds)), fields)
+
+
+def joined(parts: list[Records], fields: Sequence[str]) -> Records:
+    ids = np.concatenate([np.empty(0, np.int64), *(part.ids for part in parts)])
+    columns = {name: np.concatenate([objects([]), *(part.columns[name] for part in parts)]) for name in fields}
+    return Records(ids, np.concatenate([objects([]), *(part.wkb for part in parts)]), columns)
+
+
+class MemorySource:
+    """Features that are already in memory."""
+
+    def __init__(self, name: str, crs_wkt: str, records: Records, path: Path | None = None) -> None:
+        self.name, self.crs_wkt, self.path, self.layer_name = name, crs_wkt, path, ""
+        self.field_names = list(records.columns)
+        self._records = records
+        self._boxes = shapely.bounds(decode(records.wkb)).reshape(-1, 4)
+
+    def count(self) -> int:
+        return len(self._records.ids)
+
+    def extent(self) -> Bounds | None:
+        boxes = self._boxes[~np.isnan(self._boxes).any(axis=1)]
+        return (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)) if len(boxes) else None
+
+    def read(self, fields: Sequence[str], bounds: Bounds | None = None) -> Records:
+        if bounds is None:
+            return self._records
+        near = (self._boxes[:, :2] <= bounds[2:]).all(axis=1) & (self._boxes[:, 2:] >= bounds[:2]).all(axis=1)
+        return self._records.take(near)
+
+
+def layer_names(location: str, what: str) -> list[str]:
+    with gdal_errors(f"{what} cannot be read", "Check the file, or export it again."):
+        dataset = gdal.OpenEx(location, gdal.OF_VECTOR | gdal.OF_RASTER)
+        return [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]

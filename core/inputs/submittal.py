@@ -1,0 +1,73 @@
+"""A submittal: one GeoPackage that holds a site's layers and surfaces under our names."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from ..errors import ReviewError
+from .request import RasterFile
+from .sources import GdalSource, Source
+from .spec import LAYERS, RASTERS, SUBMITTAL_LAYERS
+from .values import key
+
+FORMAT = 1
+FORMAT_TABLE = "stormwater_submittal"
+CHECKLIST = "CHECKLIST"
+
+
+def _connect(path: Path, mode: str = "ro") -> "closing[sqlite3.Connection]":
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=20))
+
+
+def _contents(path: Path) -> list[tuple[str, str]]:
+    try:
+        with _connect(path) as database:
+            tables = database.execute("SELECT table_name, data_type FROM gpkg_contents").fetchall()
+            if any(name == FORMAT_TABLE for name, _ in tables):
+                stored = database.execute("SELECT max(format) FROM stormwater_submittal").fetchone()[0]
+                if stored != FORMAT:
+                    raise ReviewError(f"Submittal ({path.name}) has format {stored}. Update the plugin to open it.")
+            return tables
+    except sqlite3.Error as error:
+        raise ReviewError(f"Submittal ({path.name}) cannot be read as a GeoPackage: {error}. Check the file.") from error
+
+
+def checklist(path: Path | None) -> dict[str, bool] | None:
+    """For a template, whether the user has confirmed of each layer that there are none; otherwise None."""
+    if path is None or path.suffix.lower() != ".gpkg" or all(name != CHECKLIST for name, _ in _contents(path)):
+        return None
+    with _connect(path) as database:
+        rows = database.execute("SELECT layer, there_are_none FROM CHECKLIST").fetchall()
+    return {str(layer).upper(): key(answer) in ("yes", "1", "true") for layer, answer in rows}
+
+
+def confirm_none(path: Path, answers: dict[str, bool]) -> None:
+    try:
+        with _connect(path, "rw") as database, database:
+            rows = [("yes" if none else "no", layer) for layer, none in answers.items()]
+            database.executemany("UPDATE CHECKLIST SET there_are_none = ? WHERE layer = ?", rows)
+    except sqlite3.Error as error:
+        raise ReviewError(f"The checklist of {path.name} could not be saved: {error}. Save your edits and try again.") from error
+
+
+def layer_for(table: str) -> str | None:
+    """Which of our layers a table is. STREAMS_polygons and the like add a second geometry type."""
+    name = key(table).upper()
+    for suffix in ("_POINTS", "_LINES", "_POLYGONS"):
+        name = name.removesuffix(suffix)
+    return name if name in SUBMITTAL_LAYERS else None
+
+
+def open_submittal(path: Path) -> tuple[dict[str, list[Source]], dict[str, RasterFile], list[str]]:
+    """Its layers, its rasters, and the tables that are neither."""
+    layers: dict[str, list[Source]] = {}
+    rasters, others = {}, []
+    for table, data_type in _contents(path):
+        name = layer_for(table)
+        if data_type in ("tiles", "2d-gridded-coverage") and table.upper() in RASTERS:
+            rasters[table.upper()] = RasterFile(f'GPKG:"{path}":{table}', f"{table.upper()} ({path.name})", path)
+        elif name and data_type in ("features", "attributes"):
+            layers.setdefault(name, []).append(GdalSource(str(path), table, f"{LAYERS[name].label} ({path.name})"))
+        elif data_type != "attributes":
+            others.append(table)
+    return layers, rasters, others

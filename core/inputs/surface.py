@@ -1,0 +1,235 @@
+"""A raster, read window by window on its own grid, with elevations in feet."""
+
+import hashlib
+import math
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import rasterio
+import shapely
+from affine import Affine
+from rasterio.enums import MaskFlags, Resampling
+from rasterio.features import rasterize, shapes
+from rasterio.warp import reproject
+
+from ..errors import ReviewError, Unavailable
+from ..units import acres
+from .frame import Link, crs_label
+from .notes import Notes
+
+# No ground is this low or high in feet or metres, so such values are nodata that the file did not declare.
+_LOWEST, _HIGHEST = -9_000, 32_000
+
+
+@dataclass(frozen=True)
+class Window:
+    """Rows top to bottom and columns left to right, ends excluded."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return max(self.bottom - self.top, 0), max(self.right - self.left, 0)
+
+    @property
+    def cells(self) -> int:
+        return math.prod(self.shape)
+
+    def padded(self, by: int) -> "Window":
+        return Window(self.top - by, self.left - by, self.bottom + by, self.right + by)
+
+    def __and__(self, other: "Window") -> "Window":
+        return Window(max(self.top, other.top), max(self.left, other.left), min(self.bottom, other.bottom), min(self.right, other.right))
+
+    def __or__(self, other: "Window") -> "Window":
+        return Window(min(self.top, other.top), min(self.left, other.left), max(self.bottom, other.bottom), max(self.right, other.right))
+
+    def covers(self, other: "Window") -> bool:
+        return self | other == self
+
+    def slices_in(self, outer: "Window") -> tuple[slice, slice]:
+        return slice(self.top - outer.top, self.bottom - outer.top), slice(self.left - outer.left, self.right - outer.left)
+
+    def around(self, mask: np.ndarray, scale: int = 1) -> "Window | None":
+        """The window round the true cells of a mask of this window, whose cells may be `scale` times larger."""
+        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+        if not len(rows):
+            return None
+        top, bottom, left, right = (int(each) * scale for each in (rows[0], rows[-1] + 1, columns[0], columns[-1] + 1))
+        return Window(self.top + top, self.left + left, self.top + bottom, self.left + right)
+
+    @property
+    def offset(self) -> Affine:
+        return Affine.translation(self.left, self.top)
+
+
+class Surface:
+    """`opener` gives a fresh dataset for each read, which frees GDAL's block cache as we go."""
+
+    def __init__(self, layer: str, name: str, opener: Callable[[ExitStack], Any], link: Link, z_ft: float | None, near: shapely.Geometry) -> None:
+        self.layer, self.name, self._opener, self.link, self.z_ft = layer, name, opener, link, z_ft
+        self.cleanup = ExitStack()
+        with self._opened() as dataset:
+            self.transform: Affine = dataset.transform
+            self.whole = Window(0, 0, dataset.height, dataset.width)
+            self._files = list(dataset.files)
+        column, row = self.to_cells(near.centroid).coords[0]
+        corner, across, down = shapely.get_parts(self.to_feet(shapely.multipoints([(column, row), (column + 1, row), (column, row + 1)])))
+        self.cell_sides_ft = corner.distance(across), corner.distance(down)
+        self.cell_ft = math.sqrt(math.prod(self.cell_sides_ft))
+        self._hash = hashlib.sha256()
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        try:
+            with ExitStack() as stack:
+                yield self._opener(stack)
+        except rasterio.errors.RasterioError as error:
+            raise ReviewError(f"{self.name} cannot be read: {error.__cause__ or error} Check the file, or export it again.") from error
+
+    def close(self) -> None:
+        self.cleanup.close()
+
+    def require_unit(self) -> None:
+        if self.z_ft is None:
+            raise Unavailable(f"{self.name} does not say whether its elevations are in feet or metres. Set Z_UNIT.", "Z_UNIT")
+
+    def signature(self) -> str | None:
+        """Changes whenever a file of the raster does; None for a raster that is not in local files."""
+        if not self._files or not all(map(os.path.exists, self._files)):
+            return None
+        stamps = [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name in self._files for each in [os.stat(name)]]
+        return hashlib.sha256(repr((self.layer, stamps, self.transform, self.z_ft)).encode()).hexdigest()[:24]
+
+    def provenance(self) -> dict[str, Any]:
+        """The hash is of the cells under the site: hashing a county's DEM would take minutes."""
+        unit = {None: None, 1.0: "feet"}.get(self.z_ft, "metres")
+        return {"layer": self.layer, "name": self.name, "sha256": self._hash.hexdigest(), "crs": crs_label(self.link.crs),
+                "cell_ft": round(self.cell_ft, 2), "z_unit": unit}  # fmt: skip
+
+    def xy_to_cells(self, x: Any, y: Any) -> tuple[Any, Any]:
+        x, y = self.link.xy_from_feet(x, y)
+        inverse = ~self.transform
+        return inverse.a * x + inverse.b * y + inverse.c, inverse.d * x + inverse.e * y + inverse.f
+
+    def cells_to_xy(self, column: Any, row: Any) -> tuple[Any, Any]:
+        grid = self.transform
+        return self.link.xy_to_feet(grid.a * column + grid.b * row + grid.c, grid.d * column + grid.e * row + grid.f)
+
+    def to_cells(self, geometry: Any) -> Any:
+        return shapely.transform(geometry, lambda points: np.column_stack(self.xy_to_cells(points[:, 0], points[:, 1])))
+
+    def to_feet(self, geometry: Any) -> Any:
+        return shapely.transform(geometry, lambda points: np.column_stack(self.cells_to_xy(points[:, 0], points[:, 1])))
+
+    def outline(self, window: Window | None = None) -> shapely.Geometry:
+        window = window or self.whole
+        box = shapely.box(window.left, window.top, window.right, window.bottom)
+        return self.to_feet(box.segmentize(box.length / 32 + 1))
+
+    def window(self, geometry: shapely.Geometry, margin_ft: float = 0) -> Window:
+        """The cells round a shape, which may run past the raster's edge."""
+        left, top, right, bottom = self.to_cells(geometry.convex_hull).bounds
+        inner = Window(math.floor(top), math.floor(left), math.floor(bottom) + 1, math.floor(right) + 1)
+        return inner.padded(math.ceil(margin_ft / self.cell_ft))
+
+    def read(self, window: Window) -> np.ndarray:
+        """Values with NaN for nodata and beyond the edge; in feet if the unit is known."""
+        inside = window & self.whole
+        if not inside.cells:
+            return np.full(window.shape, np.nan, dtype=np.float32)
+        with self._opened() as dataset:
+            span = ((inside.top, inside.bottom), (inside.left, inside.right))
+            raw = dataset.read(1, window=span)
+            empty = np.zeros(raw.shape, bool) if dataset.nodata is None else raw == np.array(dataset.nodata).astype(raw.dtype)
+            if MaskFlags.per_dataset in dataset.mask_flag_enums[0]:
+                empty |= dataset.read_masks(1, window=span) == 0
+            scale, offset = dataset.scales[0], dataset.offsets[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = raw.astype(np.float32, copy=False)
+            if (scale, offset) != (1, 0):
+                empty |= raw == -9999
+                values = (raw * scale + offset).astype(np.float32)
+            values[empty | (values < _LOWEST) | (values > _HIGHEST)] = np.nan
+        if self.z_ft not in (None, 1):
+            values *= self.z_ft
+        if inside == window:
+            return values
+        result = np.full(window.shape, np.nan, dtype=np.float32)
+        result[inside.slices_in(window)] = values
+        return result
+
+    def sample(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Bilinear values at points in feet."""
+        column, row = (each - 0.5 for each in self.xy_to_cells(np.ravel(x), np.ravel(y)))
+        if not column.size:
+            return np.empty(np.shape(x))
+        left, top = np.floor(column).astype(int), np.floor(row).astype(int)
+        window = Window(int(top.min()), int(left.min()), int(top.max()) + 2, int(left.max()) + 2) & self.whole.padded(2)
+        if min(window.shape) < 2:
+            return np.full(np.shape(x), np.nan)
+        grid = self.read(window)
+        across, down = column - left, row - top
+        top, left = np.clip(top - window.top, 0, grid.shape[0] - 2), np.clip(left - window.left, 0, grid.shape[1] - 2)
+        upper = grid[top, left] * (1 - across) + grid[top, left + 1] * across
+        lower = grid[top + 1, left] * (1 - across) + grid[top + 1, left + 1] * across
+        return (upper * (1 - down) + lower * down).reshape(np.shape(x))
+
+    def resampled(self, onto: "Surface", window: Window) -> np.ndarray:
+        """This surface on a window of another's grid."""
+        if onto is self or (self.transform.almost_equals(onto.transform, 1e-7) and self.link.crs == onto.link.crs):
+            return self.read(window)
+        own = self.window(onto.outline(window), 2 * max(self.cell_ft, onto.cell_ft)) & self.whole
+        result = np.full(window.shape, np.nan, dtype=np.float32)
+        if own.cells and window.cells:
+            reproject(
+                self.read(own), result, src_transform=self.transform * own.offset, src_crs=self.link.crs.to_wkt(),
+                dst_transform=onto.transform * window.offset, dst_crs=onto.link.crs.to_wkt(), src_nodata=np.nan,
+                dst_nodata=np.nan, resampling=Resampling.bilinear, tolerance=0.01,
+            )  # fmt: skip
+        return result
+
+    def mask(self, geometry: shapely.Geometry, window: Window, touched: bool = False) -> np.ndarray:
+        """The cells whose centres lie in a shape, or all that it touches."""
+        if geometry.is_empty or not window.cells:
+            return np.zeros(window.shape, bool)
+        cells = self.to_cells(geometry)
+        return rasterize([cells], window.shape, transform=window.offset, all_touched=touched, dtype="uint8").astype(bool)
+
+    def polygons(self, labels: np.ndarray, window: Window) -> dict[int, shapely.Geometry]:
+        """Each positive label's cells as one valid shape in feet. Neighbours share their vertices exactly."""
+        parts: dict[int, list[shapely.Geometry]] = {}
+        for shape, label in shapes(labels.astype(np.int32), labels > 0, transform=window.offset):
+            parts.setdefault(int(label), []).append(shapely.geometry.shape(shape))
+        merged = {label: shapely.union_all(shapely.make_valid(each)) for label, each in parts.items()}
+        # A vertex at every cell corner keeps shared edges shared when the transform bends them.
+        return {label: self.to_feet(shape if len(merged) == 1 else shape.segmentize(1)) for label, shape in merged.items()}
+
+    def check_covers(self, boundary: shapely.Geometry, notes: Notes, holes_matter: bool) -> None:
+        if boundary.is_empty:
+            return
+        window = self.window(boundary) & self.whole
+        covered_sqft = 0.0
+        for top in range(window.top, window.bottom if window.cells else 0, 1024):
+            strip = Window(top, window.left, min(top + 1024, window.bottom), window.right)
+            values = self.read(strip)
+            self._hash.update(values.tobytes())
+            under = self.mask(boundary, strip, touched=True)
+            covered_sqft += np.count_nonzero(under & ~np.isnan(values)) * self.cell_ft**2
+            holes = under & np.isnan(values)
+            if holes_matter and holes.any():
+                place = self.polygons(holes, strip)[1].intersection(boundary)
+                if place.area > 1:
+                    notes.add(f"{self.name} has no data under {acres(place.area)} of the site. Results there are incomplete.", self.layer, place)
+        if not covered_sqft:
+            raise ReviewError(f"{self.name} does not cover the site. Choose the right tile, or check its coordinate system.")
+        beyond = boundary.difference(self.outline())
+        if holes_matter and beyond.area > 0.001 * boundary.area:
+            notes.add(f"{self.name} stops short of {acres(beyond.area)} of the site. Results there are incomplete.", self.layer, beyond)

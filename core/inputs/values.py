@@ -1,0 +1,135 @@
+"""Turns values as people type them into ours, through one table of synonyms."""
+
+import math
+import re
+from datetime import date, datetime
+from typing import Any
+
+from .spec import Field, Kind
+
+SYNONYMS = {
+    "yes": "y true t 1 x",
+    "no": "n false f 0",
+    "none": "no n false 0 not_designated",
+    "community": "municipal community_well community_water_system municipal_community other_than_municipal otm",
+    "private": "domestic private_well residential private_potable",
+    "existing": "exist ex exst",
+    "proposed": "new prop planned",
+    "removed": "remove demolished demolish demo to_be_removed",
+    "roof": "building rooftop roofs bldg house",
+    "parking": "parking_lot",
+    "road": "street roadway",
+    "driveway": "drive",
+    "walk": "sidewalk walkway path patio",
+    "crossing": "bridge culvert boat_landing",
+    "trench": "open_cut trenched open_trench",
+    "ditch": "swale channel",
+    "plowed": "plow ploughed",
+    "bored": "bore hdd directional_drill directional_bore",
+    "perennial": "permanent",
+    "intermittent": "seasonal",
+    "piped": "pipe culvert culverted enclosed",
+    "orw": "outstanding outstanding_resource_water",
+    "erw": "exceptional exceptional_resource_water",
+    "high": "highly_susceptible highly",
+    "standard": "moderate medium normal",
+    "less": "low less_susceptible",
+    "tier1": "tier_1 tier_i",
+    "tier2_storage": "tier2 tier_2 tier_2_storage",
+    "fueling": "fuel fuelling vehicle_maintenance",
+    "contaminated": "contamination",
+    "infiltration": "infiltration_basin rain_garden bioretention infiltration_trench",
+    "subsurface_infiltration": "subsurface underground_infiltration",
+    "detention": "pond wet_pond dry_pond detention_basin wet_detention",
+    "one_two_family": "single_family two_family duplex",
+    "residential": "multifamily multi_family",
+    "infill": "in_fill",
+    "new": "new_development",
+    "csm": "certified_survey_map",
+    "plat": "subdivision subdivision_plat",
+    "feet": "ft foot",
+    "metres": "m meters meter metre",
+}
+_BLANKS = {"", "null", "nan", "unknown", "n_a", "na"}
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?(\d+|\d{1,3}(\.\d{3})+),\d+")
+
+
+class Unrecognised(ValueError):
+    pass
+
+
+def key(value: object) -> str:
+    """A value or name without its case, spacing and punctuation."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return re.sub(r"[\W_]+", "_", str(value).casefold()).strip("_")
+
+
+def is_blank(value: object) -> bool:
+    return value is None or key(value) in _BLANKS
+
+
+def number(value: object, decimal_comma: bool = False) -> float:
+    text = re.sub(r"[\s$']", "", str(value)).replace("\N{MINUS SIGN}", "-")
+    if _THOUSANDS.fullmatch(text) and not (decimal_comma and _DECIMAL_COMMA.fullmatch(text)):
+        text = text.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(".", "").replace(",", ".")
+    try:
+        result = float(text)
+    except ValueError:
+        raise Unrecognised from None
+    if not math.isfinite(result):
+        raise Unrecognised
+    return result
+
+
+def _choose(field: Field, value: object) -> str:
+    wanted = key(value)
+    for choice in field.values:
+        if wanted == key(choice) or wanted in SYNONYMS.get(choice, "").split():
+            return choice
+    raise Unrecognised
+
+
+def words(value: Any) -> tuple[str, ...]:
+    """The items of a list, given as one or as text such as `a, b` or QGIS's `{a,b}`."""
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return tuple(filter(None, (key(part) for part in re.split(r"[,;]", text))))
+
+
+def day(value: object) -> date:
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    try:  # only ISO dates: 01/02/2027 could be either month
+        return date.fromisoformat(str(value).strip()[:10])
+    except ValueError:
+        raise Unrecognised from None
+
+
+def parse(field: Field, value: Any) -> Any:
+    """Our form of a value, or None for a blank. Raises Unrecognised."""
+    if field.kind is Kind.TEXT:
+        text = int(value) if isinstance(value, float) and value.is_integer() else value
+        return None if value is None or value != value else str(text).strip() or None
+    if is_blank(value):
+        if field.unrecognised and key(value) == "unknown":
+            return field.unrecognised
+        return None
+    if field.kind is Kind.CHOICE:
+        return _choose(field, value)
+    if field.kind is Kind.LIST:
+        return words(value)
+    if field.kind is Kind.DATE:
+        return day(value)
+    result = number(value)
+    if field.minimum is not None and result < field.minimum:
+        raise Unrecognised
+    return result
+
+
+def accepted(field: Field) -> str:
+    if field.kind is Kind.NUMBER:
+        return "a number" if field.minimum is None else f"a number of {field.minimum:g} or more"
+    return "a date as YYYY-MM-DD" if field.kind is Kind.DATE else "one of " + ", ".join(field.values)

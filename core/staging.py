@@ -1,0 +1,59 @@
+"""Outputs are written beside their place and swapped in on success, so a failed run destroys nothing."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from .errors import ReviewError
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    existing = [path for path in inputs if path.exists()]
+    for output in outputs:
+        if output.exists() and any(output.samefile(path) for path in existing):
+            raise ReviewError(f"{output.name} is one of the inputs, and inputs are never changed. Choose another output.")
+
+
+def _swap(new: Path, target: Path) -> None:
+    # Replacing a GeoPackage that QGIS holds open would pair it with the old write-ahead log, and Windows
+    # forbids it. SQLite's backup copies into the open file in one transaction.
+    if target.suffix == ".gpkg" and target.exists():
+        if not Path(f"{target}-wal").exists():
+            try:
+                os.replace(new, target)
+                return
+            except PermissionError:
+                pass
+        with closing(sqlite3.connect(new)) as source, closing(sqlite3.connect(target, timeout=20)) as live:
+            source.backup(live)
+    else:
+        os.replace(new, target)
+
+
+@contextmanager
+def staged(folder: Path, last: str = "") -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` if the block succeeds; `last` moves last."""
+    created = not folder.exists()
+    scratch = None
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+        yield scratch
+        files = sorted(scratch.iterdir(), key=lambda path: (path.name == last, path.suffix != ".pdf"))
+        for path in files:  # a PDF goes first: a viewer's lock on it must stop the swap before anything moves
+            _swap(path, folder / path.name)
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise ReviewError(
+            f"Could not write to {folder}: {cause}. Free some disk space, close any program that has the "
+            "earlier results open, or choose another folder."
+        ) from error
+    finally:
+        if scratch is not None:
+            shutil.rmtree(scratch, ignore_errors=True)
+        if created and folder.is_dir() and not any(folder.iterdir()):
+            folder.rmdir()

@@ -1,0 +1,32 @@
+"""Reads text and TOML as Windows editors and spreadsheets save them."""
+
+import codecs
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from . import limits
+from .errors import ReviewError
+
+
+def read_text(path: Path, what: str, limit: limits.Limit) -> str:
+    try:
+        limit.enforce(path.stat().st_size, f"{what} ({path.name})")
+        data = path.read_bytes()
+    except OSError as error:
+        raise ReviewError(f"{what} ({path}) cannot be read: {error.strerror}. Check the path.") from error
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def read_toml(path: Path, what: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, what, limits.TEXT_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise ReviewError(f"{what} ({path.name}) is not valid TOML: {error}. Correct it and run again.") from error

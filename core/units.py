@@ -1,0 +1,32 @@
+"""Units, and how figures are rounded and printed."""
+
+FT_PER_M = 1 / 0.3048
+SQFT_PER_ACRE = 43_560.0
+CUFT_PER_CY = 27.0
+FT_PER_MILE = 5_280.0
+
+# Decimal places at which a figure is compared with its limit.
+_PLACES = {"sq ft": 1, "cy": 1, "cu ft": 0}
+
+
+def rounded(value: float, unit: str) -> float:
+    return round(float(value), _PLACES.get(unit, 2))
+
+
+def figure(value: float, unit: str) -> str:
+    """A figure at the precision at which it is compared, so that 2,999.9 never prints as 3,000."""
+    text = f"{rounded(value, unit):,.2f}".rstrip("0").rstrip(".")
+    return f"{text}%" if unit == "%" else f"{text} {unit}".strip()
+
+
+def area(sqft: float) -> str:
+    return f"{sqft:,.0f} sq ft" if sqft >= 10 else figure(sqft, "sq ft")
+
+
+def acres(sqft: float) -> str:
+    return f"{sqft / SQFT_PER_ACRE:,.2f} acres"
+
+
+def listed(items: list[str] | tuple[str, ...], most: int = 10) -> str:
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
