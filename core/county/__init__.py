@@ -1,0 +1,1 @@
+"""Many parcels or many submittals at once."""

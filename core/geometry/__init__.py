@@ -1,0 +1,1 @@
+"""Measures protective areas, exclusions and the site. Compares nothing with the law."""

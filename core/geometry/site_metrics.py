@@ -1,0 +1,159 @@
+"""Disturbed and impervious area, utility length and distance to water. What is unknown is tried both ways."""
+
+import math
+from dataclasses import dataclass, replace
+
+import shapely
+
+from ..facts import Quantity
+from ..inputs.layer import Layer
+from ..inputs.site import Site
+from ..inputs.spec import WATERS
+from ..units import area, figure
+from . import shapes
+from .waters import mapped_edge, open_streams, unfilled
+
+STATUS = "IMPERVIOUS_STATUS"
+
+
+@dataclass(frozen=True)
+class Footprints:
+    """The land that is certainly in each state."""
+
+    disturbed: shapely.Geometry
+    existing: shapely.Geometry
+    post: shapely.Geometry
+
+
+@dataclass(frozen=True)
+class SiteMetrics:
+    facts: dict[str, Quantity]
+    land: Footprints
+
+
+def _with(paving: Layer, *statuses: str | None) -> shapely.Geometry:
+    return paving.where("status", *statuses).union
+
+
+def _after(paving: Layer, removed: shapely.Geometry, *proposed: str | None) -> shapely.Geometry:
+    """Existing less removed, plus proposed: paving that replaces removed paving stays."""
+    return _with(paving, "existing").difference(removed).union(_with(paving, *proposed))
+
+
+def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shapely.Geometry]:
+    paving, boundary = site.paving, site.boundary
+    removed, unsure = _with(paving, "removed"), _with(paving, None)
+    existing, proposed = _with(paving, "existing", "removed"), _with(paving, "proposed")
+    post = _after(paving, removed, "proposed")
+
+    def on_site(low: shapely.Geometry, high: shapely.Geometry, *missing: str) -> Quantity:
+        low_sqft = low.intersection(boundary).area
+        return Quantity.between(low_sqft, low_sqft if high is low else high.intersection(boundary).area, *missing)
+
+    # A surface with no status is there afterwards whether it is existing or proposed.
+    post = post.union(unsure)
+    added_low = proposed.difference(existing).difference(unsure)
+    added_high = proposed.union(unsure).difference(existing)
+    connected = [_after(paving.where("connected", *values), removed, "proposed", None) for values in (("yes",), ("yes", None))]
+    facts = {
+        "impervious_existing_sqft": on_site(existing, existing.union(unsure), STATUS),
+        "impervious_post_sqft": on_site(post, post),
+        "impervious_added_sqft": on_site(added_low, added_high, STATUS),
+        "impervious_added_offsite_sqft": Quantity.between(added_low.difference(boundary).area, added_high.difference(boundary).area, STATUS),
+        "connected_impervious_sqft": on_site(connected[0], connected[1], "IMPERVIOUS.connected"),
+    }
+    if not site.has("IMPERVIOUS"):
+        facts = dict.fromkeys(facts, Quantity.unknown("IMPERVIOUS"))
+    if not unsure.is_empty:
+        site.notes.add("Some impervious surfaces have no status, and were tried as existing and as proposed. Give a status field, or IMPERVIOUS_STATUS.", "IMPERVIOUS")
+    for name in ("impervious_existing", "impervious_post", "impervious_added", "connected_impervious"):
+        facts[f"{name}_pct"] = facts[f"{name}_sqft"].percent_of(boundary.area)
+    common = site.project["common_plan_impervious_sqft"]
+    others = Quantity.unknown("COMMON_PLAN_IMPERVIOUS_SQFT") if common is None else Quantity.exactly(common)
+    facts["common_plan_impervious_sqft"] = others
+    facts["impervious_added_total_sqft"] = facts["impervious_added_sqft"] + facts["impervious_added_offsite_sqft"] + others
+    return facts, existing, post
+
+
+def _disturbed(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shapely.Geometry]:
+    declared = site.layer("DISTURBANCE").union
+    undeclared = shapes.without_slivers(_with(site.paving, "proposed", "removed").difference(declared))
+    certain = declared.union(undeclared)
+    possible = certain.union(shapes.without_slivers(_with(site.paving, None).difference(certain)))
+    if site.has("DISTURBANCE") and undeclared.area >= 1:
+        site.notes.add(f"{area(undeclared.area)} of proposed or removed paving lie outside DISTURBANCE, and were counted as disturbed.", "DISTURBANCE", undeclared)
+
+    def measured(low: shapely.Geometry, high: shapely.Geometry) -> Quantity:
+        if not site.has("DISTURBANCE"):
+            return Quantity.between(low.area, math.inf, "DISTURBANCE")
+        return replace(Quantity.between(low.area, high.area, STATUS), value=low.area)
+
+    off_site = (shapes.without_slivers(each.difference(site.boundary)) for each in (certain, possible))
+    return {"disturbed_sqft": measured(certain, possible), "disturbed_offsite_sqft": measured(*off_site)}, certain, possible
+
+
+def greater_of(site: Site, name: str, unit: str, measured: Quantity) -> Quantity:
+    """A stated figure may hold work that no layer shows, but cannot undo what a layer does show."""
+    stated = site.project[name]
+    if stated is None:
+        return measured
+    if stated >= measured.low * 0.995:
+        return Quantity.exactly(stated)
+    site.notes.add(f"{name.upper()} is given as {figure(stated, unit)}, but the inputs show at least {figure(measured.low, unit)}. The greater was used.")
+    return measured
+
+
+def _length(lines: Layer) -> float:
+    """Overlaps count once, even after a transform has moved one copy by a hair."""
+    total, counted = 0.0, shapes.EMPTY
+    for line in lines.shapes:
+        pieces = shapely.get_parts(shapely.union_all(line).difference(counted))
+        total += sum(piece.length for piece in pieces)
+        counted = counted.union(line.buffer(1e-3, cap_style="flat"))
+    return total
+
+
+def _utilities(site: Site) -> dict[str, Quantity]:
+    lines = site.layer("UTILITIES")
+    open_cut, bored = lines.where("method", "trench", "ditch", None), lines.where("method", "plowed", "bored")
+    crossing = bored.near(open_streams(site.layer("STREAMS", bored.union)).union, 0)
+    length_ft = _length(open_cut)
+    measured = replace(Quantity.between(length_ft, length_ft + _length(crossing), "UTILITY_LENGTH_FT"), value=length_ft)
+    if len(crossing):
+        site.notes.add("A plowed or bored utility crosses a stream, where it is not exempt. Give UTILITY_LENGTH_FT to say how much of it counts.", "UTILITIES", crossing.union)
+    if not site.has("UTILITIES"):
+        measured = Quantity.unknown("UTILITIES or UTILITY_LENGTH_FT")
+    return {
+        "utility_length_ft": greater_of(site, "utility_length_ft", "ft", measured),
+        "utility_bored_ft": Quantity.exactly(_length(bored)) if site.has("UTILITIES") else Quantity.unknown("UTILITIES"),
+    }
+
+
+def _nearest_water_ft(site: Site, land: shapely.Geometry) -> float:
+    if land.is_empty:
+        return math.inf
+    waters = [*site.nearest("STREAMS", land, open_streams), *site.nearest("LAKES", land), *site.nearest("WETLANDS", land, unfilled), *site.nearest("CHANNELS", land)]
+    return min((shapes.distance(land, mapped_edge(water)) for water in waters), default=math.inf)
+
+
+def _water_distance(site: Site, certain: shapely.Geometry, possible: shapely.Geometry) -> Quantity:
+    missing = site.lacking("DISTURBANCE", *WATERS)
+    high = _nearest_water_ft(site, certain)
+    if not site.has("DISTURBANCE"):
+        possible = possible.union(site.boundary)
+    low = 0 if site.lacking(*WATERS) else high if possible.equals(certain) else _nearest_water_ft(site, possible)
+    known = site.has("DISTURBANCE") and math.isfinite(high)
+    return Quantity(high if known else None, low, high, missing or ((STATUS,) if low != high else ()))
+
+
+def measure_site(site: Site) -> SiteMetrics:
+    impervious, existing, post = _impervious(site)
+    disturbed, certain, possible = _disturbed(site)
+    facts = {
+        "site_sqft": Quantity.exactly(site.boundary.area),
+        **disturbed,
+        **impervious,
+        **_utilities(site),
+        "water_distance_ft": _water_distance(site, certain, possible),
+    }
+    return SiteMetrics(facts, Footprints(certain, existing, post))

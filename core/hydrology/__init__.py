@@ -1,0 +1,1 @@
+"""Curve numbers, travel time, hydrographs and soil loss."""

@@ -1,0 +1,1 @@
+"""Turns a review into tables and files."""

@@ -1,0 +1,1 @@
+"""Compares measurements with a rule pack, and gives determinations and findings."""

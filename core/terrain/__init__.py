@@ -1,0 +1,1 @@
+"""Measures the ground: flow, subwatersheds, top of channel and earthwork."""
