@@ -12,8 +12,18 @@ from ..inputs.values import key
 from ..ordinances.pack import ProtectiveAreas, Rule, WetlandWidth, Width
 from . import shapes
 
-# Finds the top of channel beside a water: the land inside it, and the reaches where the DEM could not tell.
-BankFinder = Callable[[shapely.Geometry, float], tuple[shapely.Geometry, shapely.Geometry]]
+
+@dataclass(frozen=True)
+class Banks:
+    """The land inside the top of channel; the reaches where the DEM could not tell; those with no steep bank."""
+
+    land: shapely.Geometry
+    untold: shapely.Geometry
+    level: shapely.Geometry
+
+
+# Takes a water, and half its width if it is a centreline.
+BankFinder = Callable[[shapely.Geometry, float], Banks]
 
 
 class Basis(StrEnum):
@@ -179,9 +189,17 @@ def _edge(feature: Feature, mapped: shapely.Geometry, surveyed: shapely.Geometry
     half_ft = 0 if mapped.area else (feature["width_ft"] or 0) / 2
     fallback = Basis.SHORE if mapped.area else Basis.WIDTH if half_ft else Basis.CENTRELINE
     water = shapes.buffer(rest, half_ft) if half_ft else rest
-    banks, untold = find_banks(rest, half_ft) if find_banks else (shapes.EMPTY, rest)
-    told = find_banks is not None and untold.length < 0.99 * rest.length
-    bases += [Basis.DEM] * told + [fallback] * (not untold.is_empty)
+    banks = find_banks(rest, half_ft) if find_banks else Banks(shapes.EMPTY, rest, shapes.EMPTY)
+    bases += [Basis.DEM] * (banks.untold.length < 0.99 * rest.length) + [fallback] * (not banks.untold.is_empty)
     if not surveyed.is_empty:  # past the survey's end the fallback must not widen the surveyed reach
         water = rest.buffer(half_ft, cap_style="flat") if half_ft else water
-    return shapes.union([surveyed, water, banks]), bases, untold if fallback is Basis.CENTRELINE else shapes.EMPTY
+    # With no steep bank the top of channel is the high-water mark, which a centreline does not show.
+    bare = shapes.union([banks.untold, banks.level]) if fallback is Basis.CENTRELINE else shapes.EMPTY
+    return shapes.union([surveyed, water, banks.land]), bases, bare
+
+
+def flow_channel(line: shapely.Geometry, rules: ProtectiveAreas, find_banks: BankFinder | None, cell_ft: float) -> Water:
+    """A line traced on a DEM is known only to within a cell."""
+    rule, banks = rules.flow_channel, find_banks(line, 0).land if find_banks else shapes.EMPTY
+    doubt = Doubt(shapes.buffer(line, cell_ft / 2), rule.width_ft, "a finer DEM")
+    return Water("channel", (), shapes.union([line, banks]), rule, rule.width_ft, Basis.FLOW_LINE if banks.is_empty else Basis.DEM, (doubt,))

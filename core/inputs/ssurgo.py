@@ -17,7 +17,7 @@ Row = dict[str, Any]
 _HEADERLESS = {
     "muaggatt": ("muaggatt.txt", {"musym": 0, "hydgrpdcd": 17, "mukey": -1}),
     "mapunit": ("mapunit.txt", {"musym": 0, "mukey": -1}),
-    "component": ("comp.txt", {"comppct_r": 1, "hydricrating": 18, "hydgrp": 79, "mukey": -2, "cokey": -1}),
+    "component": ("comp.txt", {"comppct_r": 1, "hydricrating": 22, "hydgrp": 79, "mukey": -2, "cokey": -1}),
     "chorizon": ("chorizon.txt", {"hzdept_r": 6, "kwfact": 111, "cokey": -2}),
 }
 

@@ -1,0 +1,136 @@
+"""Where water would stand: the basin of each pit, and the tree of lowest saddles that joins them to the edge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .whitebox import STEPS
+
+OUTSIDE = 0
+
+
+def shifted(padded: np.ndarray, row: int, column: int) -> np.ndarray:
+    """Each cell's neighbour, from an array padded by one cell."""
+    return padded[1 + row : padded.shape[0] - 1 + row, 1 + column : padded.shape[1] - 1 + column]
+
+
+def dilated(mask: np.ndarray, times: int = 1, beyond: bool = False) -> np.ndarray:
+    for _ in range(times):
+        padded = np.pad(mask, 1, constant_values=beyond)
+        rows = padded[:-2] | padded[1:-1] | padded[2:]
+        mask = rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
+    return mask
+
+
+def roots(parent: np.ndarray) -> np.ndarray:
+    """Where each chain ends; an end is its own parent."""
+    while not np.array_equal(jumped := parent[parent], parent):
+        parent = jumped
+    return parent
+
+
+def steepest_descent(elevations: np.ndarray) -> np.ndarray:
+    """Each cell's receiver as a flat index; a pit is its own. Level ground drains to earlier cells."""
+    columns = elevations.shape[1]
+    padded = np.pad(elevations, 1, constant_values=np.nan)
+    best = np.full(elevations.shape, -np.inf, dtype=np.float32)
+    offsets = np.zeros(elevations.shape, dtype=np.int32)
+    for row, column in STEPS:
+        offset = row * columns + column
+        drop = (elevations - shifted(padded, row, column)) / np.float32(np.hypot(row, column))
+        better = (drop > best) & (drop >= 0 if offset < 0 else drop > 0)
+        np.copyto(best, drop, where=better)
+        np.copyto(offsets, offset, where=better)
+    return offsets.ravel() + np.arange(elevations.size, dtype=np.int32)
+
+
+@dataclass(frozen=True)
+class Saddles:
+    """Crossings between two cells, lowest first. A second cell of -1 is beyond the edge."""
+
+    height: np.ndarray
+    cells: np.ndarray
+    basins: np.ndarray
+
+
+class Basins:
+    def __init__(self, elevations: np.ndarray) -> None:
+        self.z = elevations.ravel()
+        self.down = steepest_descent(elevations)
+        is_pit = (self.down == np.arange(self.z.size, dtype=np.int32)) & ~np.isnan(self.z)
+        self.pits = np.concatenate([[-1], np.flatnonzero(is_pit)])
+        self.of_cell = (np.cumsum(is_pit, dtype=np.int32) * is_pit)[roots(self.down)]
+        self.saddles = self._spanning_tree(self._crossings(elevations))
+        self.parent, self.exit, self.entry, self.level = self.towards([OUTSIDE], np.arange(len(self.saddles.height)))
+
+    def _crossings(self, elevations: np.ndarray) -> Saddles:
+        labels = self.of_cell.reshape(elevations.shape)
+        padded = np.pad(labels, 1)
+        rim = np.flatnonzero(dilated(labels == OUTSIDE, beyond=True) & (labels != OUTSIDE)).astype(np.int32)
+        firsts, seconds = [rim], [np.full(len(rim), -1, dtype=np.int32)]
+        for row, column in STEPS[1:5]:
+            other = shifted(padded, row, column)
+            cells = np.flatnonzero((other != labels) & (other != OUTSIDE) & (labels != OUTSIDE)).astype(np.int32)
+            firsts.append(cells)
+            seconds.append(cells + (row * labels.shape[1] + column))
+        first, second = np.concatenate(firsts), np.concatenate(seconds)
+        height = np.where(second < 0, self.z[first], np.maximum(self.z[first], self.z[second]))
+        order = np.argsort(height, kind="stable")
+        first, second = first[order], second[order]
+        basins = np.stack([self.of_cell[first], np.where(second < 0, OUTSIDE, self.of_cell[second])])
+        return Saddles(height[order], np.stack([first, second]), basins)
+
+    def _spanning_tree(self, crossings: Saddles) -> Saddles:
+        """Boruvka's method: every group takes its lowest way out, until all are one."""
+        index, (first, second) = np.arange(len(crossings.height), dtype=np.int32), crossings.basins
+        count, chosen = len(self.pits), [np.empty(0, dtype=np.int32)]
+        while len(index):
+            lowest, order = np.full(count, len(index), dtype=np.int32), np.arange(len(index), dtype=np.int32)
+            np.minimum.at(lowest, first, order)
+            np.minimum.at(lowest, second, order)
+            groups = np.flatnonzero(lowest < len(index))
+            ways, parent = lowest[groups], np.arange(count, dtype=np.int32)
+            parent[groups] = first[ways] + second[ways] - groups
+            mutual = groups[(parent[parent[groups]] == groups) & (groups < parent[groups])]
+            parent[mutual] = mutual
+            parent = roots(parent)
+            chosen.append(index[ways])
+            first, second = parent[first], parent[second]
+            apart = first != second
+            index, first, second = index[apart], first[apart], second[apart]
+        kept = np.unique(np.concatenate(chosen))
+        return Saddles(crossings.height[kept], crossings.cells[:, kept], crossings.basins[:, kept])
+
+    def towards(self, ends: list[int], saddles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Along some saddles: each basin's next basin towards an end, its exit and entry cells, and its water level."""
+        count = len(self.pits)
+        ways: list[list[tuple[int, int, int, float]]] = [[] for _ in range(count)]
+        columns = (*self.saddles.basins[:, saddles], *self.saddles.cells[:, saddles], self.saddles.height[saddles])
+        for first, second, first_cell, second_cell, height in zip(*(each.tolist() for each in columns)):
+            ways[first].append((second, second_cell, first_cell, height))
+            ways[second].append((first, first_cell, second_cell, height))
+        parent, exits, entries, level = list(range(count)), [-1] * count, [-1] * count, [-np.inf] * count
+        queue = list(ends)
+        for basin in queue:
+            for child, exit_cell, entry_cell, height in ways[basin]:
+                if child != parent[basin]:
+                    parent[child], exits[child], entries[child] = basin, exit_cell, entry_cell
+                    level[child] = max(level[basin], height)
+                    queue.append(child)
+        return np.array(parent), np.array(exits), np.array(entries), np.array(level, dtype=np.float32)
+
+    def spilled(self, exits: np.ndarray, entries: np.ndarray) -> np.ndarray:
+        """Receivers with each basin's pit led out over its saddle; -1 at an end."""
+        down = self.down.copy()
+        cell, previous = exits[exits >= 0], entries[exits >= 0]
+        while len(cell):
+            below = self.down[cell]
+            down[cell] = previous
+            going = below != cell
+            cell, previous = below[going], cell[going]
+        return np.where(down == np.arange(len(down), dtype=np.int32), -1, down)
+
+    def pools(self) -> np.ndarray:
+        """For each basin, an id that it shares with the basins whose water would stand as one with its own."""
+        own = np.arange(len(self.pits))
+        return roots(np.where(self.level[self.parent] == self.level, self.parent, own))

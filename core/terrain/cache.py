@@ -1,0 +1,60 @@
+"""Keeps flow grids and overviews on disk. A name holds a hash of all that went into the entry, so none goes stale."""
+
+import dataclasses
+import os
+import tempfile
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..inputs.surface import Window
+
+Entry = TypeVar("Entry")
+_MOST_BYTES = 2_000_000_000
+
+
+class Cache:
+    """Failing to read or write it never fails a run."""
+
+    def __init__(self, folder: Path | None, signature: str | None) -> None:
+        self._folder, self._signature = folder if signature else None, signature
+
+    def _path(self, kind: type, window: Window, digest: str) -> Path:
+        corners = "_".join(map(str, dataclasses.astuple(window)))
+        return (self._folder or Path()) / f"{self._signature}.{kind.__name__}.{corners}.{digest}.npz"
+
+    def windows(self, kind: type) -> list[Window]:
+        """The windows held for this DEM, smallest first."""
+        names = self._folder.glob(f"{self._signature}.{kind.__name__}.*.npz") if self._folder else []
+        found = {Window(*map(int, path.name.split(".")[2].split("_"))) for path in names}
+        return sorted(found, key=lambda window: (window.cells, dataclasses.astuple(window)))
+
+    def get(self, kind: type[Entry], window: Window, digest: str) -> Entry | None:
+        if self._folder is None:
+            return None
+        path = self._path(kind, window, digest)
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                entry = kind(**{"window": window, **arrays})
+            os.utime(path)
+        except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
+            return None
+        return entry
+
+    def put(self, entry: Any, digest: str) -> None:
+        if self._folder is None:
+            return
+        arrays = {name: value for name, value in vars(entry).items() if name != "window"}
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+                np.savez(Path(scratch) / "entry.npz", **arrays)
+                os.replace(Path(scratch) / "entry.npz", self._path(type(entry), entry.window, digest))
+            held = 0
+            for path in sorted(self._folder.glob("*.npz"), key=os.path.getmtime, reverse=True):
+                held += path.stat().st_size
+                if held > _MOST_BYTES:
+                    path.unlink()

@@ -1,0 +1,49 @@
+"""Subwatersheds and flow paths as results. Needs no raster library, so an engineer's own can be used without one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..geometry import shapes
+
+
+@dataclass(frozen=True)
+class FlowPath:
+    line: shapely.LineString
+    # Distances along the line, and the ground there; None where the elevation unit is unknown.
+    stations_ft: np.ndarray
+    elevations_ft: np.ndarray | None
+
+    def slope(self, start_ft: float = 0, end_ft: float | None = None) -> float | None:
+        if self.elevations_ft is None:
+            return None
+        end_ft = self.line.length if end_ft is None else end_ft
+        top, bottom = np.interp([start_ft, end_ft], self.stations_ft, self.elevations_ft)
+        return float((top - bottom) / (end_ft - start_ft))
+
+
+@dataclass(frozen=True)
+class Subwatershed:
+    name: str
+    shape: shapely.Geometry
+    outlet: shapely.Point | None = None
+    kind: str = "outlet"
+    total_sqft: float | None = None
+    drains_to: str | None = None
+    snap_ft: float | None = None
+    truncated: bool = False
+    internally_drained: bool = False
+    path: FlowPath | None = None
+    receiving_water: str | None = None
+    # The engineer's own curve numbers and times.
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+
+def moved_by_grading(existing: list[Subwatershed], proposed: list[Subwatershed], cell_ft: float) -> list[tuple[str, str, shapely.Geometry]]:
+    """Land that drains to one place now and to another afterwards. Strips a cell wide are left out as noise."""
+    pairs = ((before, after) for before in existing for after in proposed if before.name != after.name)
+    moves = [(before.name, after.name, shapes.overlap(before.shape, after.shape)) for before, after in pairs]
+    return [move for move in moves if not move[2].buffer(-1.1 * cell_ft, quad_segs=1).is_empty]

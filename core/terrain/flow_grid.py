@@ -1,0 +1,125 @@
+"""Flow directions on one window of the ground, and tracing along them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..inputs.surface import Window
+from ..progress import Progress, stop_if_cancelled
+from .basins import OUTSIDE, Basins, dilated
+from .kettles import find_kettles
+from .whitebox import STEPS, whitebox
+
+KETTLE = np.dtype([("pit", "i8"), ("bottom_ft", "f8"), ("spill_ft", "f8"), ("storage_cuft", "f8")])
+_DAMMED_DEPTH_FT = 1.5
+
+
+@dataclass(frozen=True)
+class FlowGrid:
+    """Arrays are flat, row by row. Kettles are numbered from 1."""
+
+    window: Window
+    down: np.ndarray  # the cell that each drains to, or -1
+    accumulation: np.ndarray  # in cells; 0 where there is no data
+    kettles: np.ndarray
+    ends_in: np.ndarray  # the kettle that each cell drains to, or 0
+    under: np.ndarray  # the kettle whose full pool would cover each cell, or 0
+    overflow: np.ndarray  # pairs of a kettle and a cell that its overflow would reach
+    deep_pits: np.ndarray  # the lowest cell of each deep pool
+
+    def grid(self, flat: np.ndarray) -> np.ndarray:
+        return flat.reshape(self.window.shape)
+
+    def centres(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Columns and rows on the whole DEM."""
+        rows, columns = np.divmod(cells, self.window.shape[1])
+        return columns + self.window.left + 0.5, rows + self.window.top + 0.5
+
+    def rim(self) -> np.ndarray:
+        """Cells beside the edge or nodata, into which unseen land may drain."""
+        empty = self.grid(self.accumulation == 0)
+        return (dilated(empty, beyond=True) & ~empty).ravel()
+
+    def upstream(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each cell, the number from 1 of the first seed that it reaches, and how many cell widths away."""
+        return trace_upstream(self.down, self.window.shape[1], seeds)
+
+    def path(self, cell: int, until: np.ndarray | None = None) -> np.ndarray:
+        """The cells from one downhill to an end, or to the first for which `until` is true."""
+        cells = [cell]
+        while not (until is not None and until[cells[-1]]) and self.down[cells[-1]] >= 0:
+            cells.append(int(self.down[cells[-1]]))
+        return np.array(cells)
+
+    def at_stake(self, seeds: np.ndarray) -> np.ndarray:
+        """All land on which the seeds' watersheds depend: theirs, and that of kettles which might overflow to them."""
+        land = self.upstream(seeds)[0] > 0
+        counted = np.zeros(len(self.kettles) + 1, dtype=bool)
+        while len(more := np.setdiff1d(np.append(self.overflow[land[self.overflow[:, 1]], 0], self.ends_in[seeds]), np.append(np.flatnonzero(counted), 0))):
+            counted[more] = True
+            land |= counted[self.ends_in]
+        return land
+
+
+def trace_upstream(down: np.ndarray, columns: int, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    offsets = np.array([row * columns + column for row, column in STEPS])
+    lengths = np.array([math.hypot(*each) for each in STEPS], dtype=np.float32)
+    labels, distances = np.zeros(down.size, dtype=np.int32), np.zeros(down.size, dtype=np.float32)
+    front, first = np.unique(seeds, return_index=True)
+    labels[front] = first + 1
+    while len(front):
+        found = [np.empty(0, dtype=np.int64)]
+        for part in np.array_split(front, len(front) // 100_000 + 1):
+            near = part[:, None] + offsets
+            inside = near.clip(0, down.size - 1)
+            source, way = np.nonzero((down[inside] == part[:, None]) & (near == inside) & (labels[inside] == 0))
+            cells = near[source, way]
+            labels[cells], distances[cells] = labels[part[source]], distances[part[source]] + lengths[way]
+            found.append(cells)
+        front = np.concatenate(found)
+    return labels, distances
+
+
+def route(elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path, progress: Progress) -> FlowGrid:
+    """WhiteboxTools routes all land but the kettles' catchments, which it would breach; those drain to their pits."""
+    basins = Basins(elevations)
+    stop_if_cancelled(progress)
+    hollows, ends_in, to_kettles = find_kettles(basins, cell_ft**2, runoff_ft, progress)
+    valid, held = ~np.isnan(elevations), ends_in > 0
+    offsets = np.zeros(256, dtype=np.int32)
+    offsets[1 << np.arange(8)] = [row * elevations.shape[1] + column for row, column in STEPS]
+    with whitebox(program, elevations.shape, progress) as tools:
+        walled = elevations
+        if hollows:  # raised out of the way, so that no breach runs from a kettle or through one
+            walled = np.where(held.reshape(elevations.shape), np.nanmax(elevations) + 1, elevations)
+        pointer = tools.pointer(walled).ravel()
+        cells = np.flatnonzero(held)
+        pointer[cells] = 0
+        for code in (1 << np.arange(8)).tolist():
+            pointer[cells[(to_kettles[cells] == cells + offsets[code]) & (to_kettles[cells] >= 0)]] = code
+        accumulation = tools.accumulation(pointer.reshape(elevations.shape), valid).ravel()
+    down = np.where(pointer > 0, np.arange(pointer.size, dtype=np.int32) + offsets[pointer], -1).astype(np.int32)
+
+    kettles = np.array([(pit := basins.pits[each.basin], basins.z[pit], each.spill_ft, each.storage_cuft) for each in hollows], dtype=KETTLE)
+    own = np.zeros(len(basins.pits), dtype=np.int32)
+    overflow = []
+    for number, hollow in enumerate(hollows, 1):
+        own[list(hollow.basins)] = number
+        overflow += [(number, cell) for cell in basins.saddles.cells[:, hollow.saddle].tolist()]
+        basin = hollow.basin
+        while basin != OUTSIDE:
+            overflow.append((number, basins.entry[basin]))
+            basin = basins.parent[basin]
+    under = own[basins.of_cell]
+    under[~(basins.z < np.append(-np.inf, kettles["spill_ft"])[under])] = 0
+    pairs = np.array(overflow, dtype=np.int64).reshape(-1, 2)
+    return FlowGrid(window, down, accumulation, kettles, ends_in, under, pairs[pairs[:, 1] >= 0], _deep_pits(basins))
+
+
+def _deep_pits(basins: Basins) -> np.ndarray:
+    bottoms = basins.z[basins.pits]
+    deep = np.flatnonzero(basins.level - bottoms >= _DAMMED_DEPTH_FT)
+    deep = deep[np.argsort(bottoms[deep], kind="stable")]
+    return basins.pits[deep[np.unique(basins.pools()[deep], return_index=True)[1]]]

@@ -1,0 +1,107 @@
+"""Closed depressions that hold the design storm's runoff, and so are end points for flow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..progress import Progress, stop_if_cancelled
+from .basins import OUTSIDE, Basins, roots
+
+# Anything less is noise in the DEM, or a puddle.
+MIN_DEPTH_FT = 1.0
+MIN_STORAGE_CUFT = 1_000.0
+
+
+@dataclass(frozen=True)
+class Hollow:
+    """A depression at the moment when it would first overflow."""
+
+    basin: int
+    saddle: int
+    spill_ft: float
+    storage_cuft: float
+    basins: tuple[int, ...]
+
+
+class _Filling:
+    """Raises the water saddle by saddle. A hollow that holds its catchment's runoff stays; any other joins its neighbour."""
+
+    def __init__(self, basins: Basins, cell_sqft: float, runoff_ft: float) -> None:
+        self.basins, self.cell_sqft, self.runoff_ft = basins, cell_sqft, runoff_ft
+        count = len(basins.pits)
+        self.areas = (np.bincount(basins.of_cell, minlength=count) * cell_sqft).tolist()
+        ponded = np.flatnonzero(basins.z < basins.level[basins.of_cell])
+        ponded = ponded[np.argsort(basins.of_cell[ponded], kind="stable")]
+        self._ponded_z = basins.z[ponded].astype(float)
+        self._starts = np.searchsorted(basins.of_cell[ponded], np.arange(count + 1))
+
+    def storage_cuft(self, members: list[int], height: float) -> float:
+        index = np.array(members)
+        starts, sizes = self._starts[index], self._starts[index + 1] - self._starts[index]
+        cells = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        return float(np.clip(height - self._ponded_z[cells], 0, None).sum() * self.cell_sqft)
+
+    def run(self, overflowing: set[tuple[int, int]]) -> tuple[list[tuple[Hollow, float]], list[int]]:
+        """The hollows that stay, each with its final catchment, and the saddles that water crosses."""
+        count, saddles = len(self.areas), self.basins.saddles
+        group, deepest, area = list(range(count)), list(range(count)), self.areas.copy()
+        members = [[basin] for basin in range(count)]
+        bottom = self.basins.z[self.basins.pits].tolist()
+        # An upper bound on each group's storage at `level`, so that the exact sum is seldom needed.
+        level, bound = bottom.copy(), [0.0] * count
+        drained = [basin == OUTSIDE for basin in range(count)]
+        hollows, crossed = [], []
+
+        def find(basin: int) -> int:
+            while group[basin] != basin:
+                group[basin] = group[group[basin]]
+                basin = group[basin]
+            return basin
+
+        for saddle, (height, first, second) in enumerate(zip(saddles.height.tolist(), *saddles.basins.tolist())):
+            first, second = find(first), find(second)
+            for side in (first, second):
+                if drained[side]:
+                    continue
+                bound[side] += (height - level[side]) * area[side]
+                level[side] = height
+                needed = max(MIN_STORAGE_CUFT, self.runoff_ft * area[side])
+                if height - bottom[side] >= MIN_DEPTH_FT and bound[side] >= needed and (deepest[side], saddle) not in overflowing:
+                    bound[side] = self.storage_cuft(members[side], height)
+                    if bound[side] >= needed:
+                        drained[side] = True
+                        hollows.append(Hollow(deepest[side], saddle, height, bound[side], tuple(members[side])))
+            if drained[first] and drained[second]:
+                continue
+            crossed.append(saddle)
+            if len(members[first]) < len(members[second]):
+                first, second = second, first
+            group[second] = first
+            members[first] += members[second]
+            area[first] += area[second]
+            bound[first] += bound[second]
+            drained[first] |= drained[second]
+            if bottom[second] < bottom[first]:
+                bottom[first], deepest[first] = bottom[second], deepest[second]
+        return [(hollow, area[find(hollow.basin)]) for hollow in hollows], crossed
+
+
+def find_kettles(basins: Basins, cell_sqft: float, runoff_ft: float, progress: Progress) -> tuple[list[Hollow], np.ndarray, np.ndarray]:
+    """The kettles; for each cell the number, from 1, of the kettle it ends in; and the receivers that lead there."""
+    depths = basins.level[1:] - basins.z[basins.pits[1:]]
+    if not (depths >= MIN_DEPTH_FT).any():
+        return [], np.zeros(basins.z.size, dtype=np.int32), basins.down
+    filling = _Filling(basins, cell_sqft, runoff_ft)
+    overflowing: set[tuple[int, int]] = set()
+    while True:  # hollows higher up may spill in and overfill one that held its own catchment
+        stop_if_cancelled(progress)
+        found, crossed = filling.run(overflowing)
+        overfilled = {(each.basin, each.saddle) for each, sqft in found if each.storage_cuft < runoff_ft * sqft}
+        if not overfilled:
+            break
+        overflowing |= overfilled
+    ends = [hollow.basin for hollow, _ in found]
+    parent, exits, entries, _ = basins.towards(ends, np.array(crossed, dtype=int))
+    numbers = np.zeros(len(basins.pits), dtype=np.int32)
+    numbers[ends] = np.arange(1, len(ends) + 1)
+    return [hollow for hollow, _ in found], numbers[roots(parent)][basins.of_cell], basins.spilled(exits, entries)

@@ -1,0 +1,108 @@
+"""Runs WhiteboxTools in a scratch folder, under fixed file names, and checks what it writes."""
+
+import re
+import shutil
+import subprocess  # nosec B404
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import rasterio
+
+from ..errors import ReviewError, Unavailable
+from ..progress import Progress, stop_if_cancelled
+
+_NODATA = -9999
+_BYTES_PER_CELL = 24
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+# The row and column steps of pointer codes 1, 2, 4, ... 128.
+STEPS = ((-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0))
+
+
+@cache
+def version(program: Path) -> str:
+    try:
+        text = subprocess.run([program, "--version"], capture_output=True, timeout=20, creationflags=_NO_CONSOLE, stdin=subprocess.DEVNULL).stdout  # nosec B603
+    except (OSError, subprocess.TimeoutExpired):
+        return "unknown"
+    found = re.search(rb"v(\d+\.\d+\.\d+)", text)
+    return found.group(1).decode() if found else "unknown"
+
+
+class Whitebox:
+    def __init__(self, program: Path, folder: Path, shape: tuple[int, ...], progress: Progress) -> None:
+        self._program, self._folder, self._shape, self._progress = program, folder, shape, progress
+
+    def _failed(self, tool: str, cause: str) -> Unavailable:
+        advice = f"Check that {self._program} is WhiteboxTools 2.4, and that the disk and memory are not full."
+        return Unavailable(f"WhiteboxTools failed in {tool}: {cause}. {advice}", "WhiteboxTools")
+
+    def _write(self, name: str, values: np.ndarray) -> None:
+        """Plain float32: WhiteboxTools misreads some compressions and still exits 0."""
+        rows, columns = values.shape
+        transform = rasterio.Affine(1, 0, 500_000, 0, -1, 4_000_000)
+        with rasterio.open(self._folder / name, "w", "GTiff", columns, rows, 1, "EPSG:26916", transform, "float32", _NODATA) as dataset:
+            dataset.write(np.where(np.isnan(values), _NODATA, values).astype(np.float32), 1)
+
+    def _run(self, tool: str, output: str, *arguments: str) -> None:
+        # A quote or an equals sign in a path breaks its parser, so it sees only ./name.
+        command = [str(self._program), f"--run={tool}", f"--output=./{output}", *arguments]
+        with (self._folder / "log").open("w+b") as log:
+            try:
+                process = subprocess.Popen(command, cwd=self._folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, creationflags=_NO_CONSOLE)  # nosec B603
+            except OSError as error:
+                raise self._failed(tool, f"it could not be started ({error.strerror})") from error
+            try:
+                while process.poll() is None:
+                    stop_if_cancelled(self._progress)
+                    try:
+                        process.wait(0.02)
+                    except subprocess.TimeoutExpired:
+                        continue
+            finally:
+                process.kill()
+                process.wait()
+            log.seek(0)
+            said = " ".join(log.read().decode(errors="replace").split())[-200:]
+        if process.returncode or not (self._folder / output).exists():
+            raise self._failed(tool, f"exit status {process.returncode} and no usable output ({said or 'no message'})")
+
+    def _read(self, tool: str, name: str, valid: np.ndarray, low: float, high: float) -> np.ndarray:
+        try:
+            with rasterio.open(self._folder / name) as dataset:
+                values = dataset.read(1)
+        except rasterio.errors.RasterioError as error:
+            raise self._failed(tool, "its output cannot be read") from error
+        if values.shape != self._shape or not ((values >= low) & (values <= high))[valid].all():
+            raise self._failed(tool, "its output has the wrong shape or range")
+        return np.where(valid, values, 0)
+
+    def pointer(self, elevations: np.ndarray) -> np.ndarray:
+        """D8 codes, after breaching every depression."""
+        self._write("dem.tif", elevations)
+        # The default increment once cut a trench 246 ft deep.
+        self._run("BreachDepressions", "breached.tif", "--dem=./dem.tif", "--flat_increment=0.000001")
+        self._run("D8Pointer", "pointer.tif", "--dem=./breached.tif")
+        return self._read("D8Pointer", "pointer.tif", ~np.isnan(elevations), 0, 128).astype(np.uint8)
+
+    def accumulation(self, pointer: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """The number of cells that drain through each cell, itself included."""
+        self._write("routes.tif", np.where(valid, pointer, np.float32("nan")))
+        self._run("D8FlowAccumulation", "cells.tif", "--input=./routes.tif", "--pntr", "--out_type=cells")
+        return self._read("D8FlowAccumulation", "cells.tif", valid, 1, 1.001 * valid.size).astype(np.float32)
+
+
+@contextmanager
+def whitebox(program: Path, shape: tuple[int, ...], progress: Progress) -> Iterator[Whitebox]:
+    way_out = f"Free some space in {tempfile.gettempdir()}, or point TMPDIR (TEMP on Windows) at a larger disk."
+    try:
+        with tempfile.TemporaryDirectory(prefix="stormwater-") as folder:
+            needed = _BYTES_PER_CELL * shape[0] * shape[1]
+            if shutil.disk_usage(folder).free < needed:
+                raise ReviewError(f"The disk is too full: routing flow needs {needed / 1e6:,.0f} MB. {way_out}")
+            yield Whitebox(program, Path(folder), shape, progress)
+    except (OSError, rasterio.errors.RasterioError) as error:
+        raise ReviewError(f"Scratch files could not be written; the disk may be full ({error}). {way_out}") from error
