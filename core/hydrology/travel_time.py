@@ -1,0 +1,74 @@
+"""Time of concentration by TR-55's segments: sheet flow, shallow concentrated flow, and channels."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import shapely
+
+from ..terrain.catchments import FlowPath
+from .curve_numbers import Patch
+
+SHEET_FT = 100
+SHORTEST_MIN = 6.0
+# A path through a breached hollow can be level or climb; TR-55's equations need some fall.
+FLATTEST = 0.002
+_STEP_FT = 5
+
+
+@dataclass(frozen=True)
+class Channel:
+    n: float = 0.05
+    hydraulic_radius_ft: float = 1.0
+
+
+@dataclass(frozen=True)
+class Segment:
+    kind: str
+    length_ft: float
+    slope: float
+    n: float | None
+    minutes: float
+
+
+def sheet_flow_min(n: float, length_ft: float, slope: float, two_year_rain_in: float) -> float:
+    return 60 * 0.007 * (n * length_ft) ** 0.8 / (two_year_rain_in**0.5 * slope**0.4)
+
+
+def shallow_flow_min(length_ft: float, slope: float, paved: bool) -> float:
+    return length_ft / ((20.3282 if paved else 16.1345) * math.sqrt(slope)) / 60
+
+
+def channel_flow_min(length_ft: float, slope: float, channel: Channel) -> float:
+    return length_ft / (1.49 / channel.n * channel.hydraulic_radius_ft ** (2 / 3) * math.sqrt(slope)) / 60
+
+
+def segments_along(path: FlowPath, patches: list[Patch], streams: shapely.Geometry, two_year_rain_in: float, channel: Channel, sheet_n: float | None) -> list[Segment] | None:
+    """None if the cover under the sheet flow has no known roughness. `streams` is the land along mapped streams."""
+    length_ft = path.line.length
+    sheet_ft = min(SHEET_FT, length_ft)
+    edges = np.unique(np.concatenate([np.arange(0, length_ft, _STEP_FT), [sheet_ft, length_ft]]))
+    x, y = shapely.get_coordinates(shapely.line_interpolate_point(path.line, (edges[:-1] + edges[1:]) / 2)).T
+    roughness, paved = np.full(len(x), np.nan), np.zeros(len(x), dtype=bool)
+    for patch in patches:
+        if patch.cover:
+            inside = shapely.intersects_xy(patch.shape, x, y)
+            roughness[inside], paved[inside] = patch.cover.sheet_n, patch.label == "impervious"
+    is_sheet = edges[1:] <= sheet_ft
+    n = sheet_n or float(np.average(roughness[is_sheet], weights=np.diff(edges)[is_sheet]))
+    if math.isnan(n):
+        return None
+    kinds = np.where(is_sheet, "sheet", np.where(shapely.intersects_xy(streams, x, y), "channel", np.where(paved, "shallow, paved", "shallow, unpaved")))
+    segments = []
+    for kind, steps in groupby(range(len(x)), key=lambda index: str(kinds[index])):
+        indices = list(steps)
+        start, end = float(edges[indices[0]]), float(edges[indices[-1] + 1])
+        run, slope = end - start, max(path.slope(start, end) or 0, FLATTEST)
+        if kind == "sheet":
+            segments.append(Segment(kind, run, slope, n, sheet_flow_min(n, run, slope, two_year_rain_in)))
+        elif kind == "channel":
+            segments.append(Segment(kind, run, slope, channel.n, channel_flow_min(run, slope, channel)))
+        else:
+            segments.append(Segment(kind, run, slope, None, shallow_flow_min(run, slope, kind == "shallow, paved")))
+    return segments
