@@ -4,6 +4,8 @@ channels:
 dependencies:
   - qgis=3.44
   - python=3.12
+  # Left free, the solver may take a sqlite from 2020, whose library overwrites the one that GDAL needs.
+  - sqlite>=3.45
   - shapely>=2.0
   - pyproj
   - numpy

@@ -15,7 +15,9 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     existing = [path for path in inputs if path.exists()]
     for output in outputs:
         if output.exists() and any(output.samefile(path) for path in existing):
-            raise ReviewError(f"{output.name} is one of the inputs, and inputs are never changed. Choose another output.")
+            raise ReviewError(
+                f"{output.name} is one of the inputs, and inputs are never changed. Choose another output."
+            )
 
 
 def _swap(new: Path, target: Path) -> None:
@@ -35,15 +37,19 @@ def _swap(new: Path, target: Path) -> None:
 
 
 @contextmanager
-def staged(folder: Path, last: str = "") -> Iterator[Path]:
-    """A scratch folder whose files move into `folder` if the block succeeds; `last` moves last."""
+def staged(folder: Path, replaces: tuple[str, ...] = ()) -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` if the block succeeds.
+
+    `replaces` are the files of one result: any not written again is removed, and the first of them moves last."""
     created = not folder.exists()
     scratch = None
     try:
         folder.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
         yield scratch
-        files = sorted(scratch.iterdir(), key=lambda path: (path.name == last, path.suffix != ".pdf"))
+        files = sorted(scratch.iterdir(), key=lambda path: (path.name in replaces[:1], path.suffix != ".pdf"))
+        for name in set(replaces) - {path.name for path in files}:
+            (folder / name).unlink(missing_ok=True)
         for path in files:  # a PDF goes first: a viewer's lock on it must stop the swap before anything moves
             _swap(path, folder / path.name)
     except (OSError, sqlite3.Error) as error:

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Stormwater Review's development commands. Needs only a stock Python 3.
 
-  demo [--oldest]     review the sample site; --oldest uses QGIS 3.40 without the terrain tools
-  test [PYTEST ARGS]  lint, types and tests; with arguments, only those tests
-  package             build the zip for plugins.qgis.org in dist/
-  qgis_process ARGS   run qgis_process with the plugin enabled
-  exec COMMAND        run any command in the environment
+demo [--oldest]     review the sample site; --oldest uses QGIS 3.40 without the terrain tools
+test [PYTEST ARGS]  lint, types and tests; with arguments, only those tests
+package             build the zip for plugins.qgis.org in dist/
+qgis_process ARGS   run qgis_process with the plugin enabled
+exec COMMAND        run any command in the environment
 """
 
 from __future__ import annotations
@@ -52,7 +52,11 @@ def demo(env: dict[str, str]) -> int:
 
 
 def test(arguments: list[str], env: dict[str, str]) -> int:
-    env = {**env, "MYPYPATH": env["QGIS_PLUGINPATH"], "PYTHONPATH": env["PYTHONPATH"] + os.pathsep + str(ROOT / "tools")}
+    env = {
+        **env,
+        "MYPYPATH": env["QGIS_PLUGINPATH"],
+        "PYTHONPATH": env["PYTHONPATH"] + os.pathsep + str(ROOT / "tools"),
+    }
     pytest = ["pytest", "-c", "tests/pytest.ini"]
     steps = [
         ["ruff", "check", "."],

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - qgis=3.40
+  - sqlite>=3.45
   - shapely>=2.0
   - pyproj
   - numpy

@@ -39,11 +39,23 @@ def well_zones(wells: Layer, rules: Exclusions) -> list[Zone]:
         kind = well["kind"] or "private"
         distance_ft = rule.community_ft if kind == "community" else rule.private_ft
         basis = "kind given" if well["kind"] else "kind unknown; drawn as private"
-        zones.append(Zone(f"{kind}_well", well, rule, distance_ft, rule.applies_to, basis, shapes.buffer(well.geometry, distance_ft)))
+        zones.append(
+            Zone(
+                f"{kind}_well",
+                well,
+                rule,
+                distance_ft,
+                rule.applies_to,
+                basis,
+                shapes.buffer(well.geometry, distance_ft),
+            )
+        )
     return zones
 
 
-def karst_zones(karst: Layer, rules: Exclusions, gradient_at: Callable[[shapely.Geometry], Gradient | None]) -> list[Zone]:
+def karst_zones(
+    karst: Layer, rules: Exclusions, gradient_at: Callable[[shapely.Geometry], Gradient | None]
+) -> list[Zone]:
     rule, zones = rules.karst, []
     for feature in karst:
         shape, gradient = shapes.buffer(feature.geometry, rule.upgradient_ft), gradient_at(feature.geometry)

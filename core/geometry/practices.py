@@ -15,7 +15,9 @@ def whole_practices(layer: Layer) -> list[Feature]:
     for feature in layer:
         alike.setdefault(tuple(feature.values.values()), []).append(feature)
     return [
-        Feature(layer.name, members[group[0]].id, shapes.merged([members[i].geometry for i in group]), members[0].values)
+        Feature(
+            layer.name, members[group[0]].id, shapes.merged([members[i].geometry for i in group]), members[0].values
+        )
         for members in alike.values()
         for group in shapes.adjoining([member.geometry for member in members])
     ]

@@ -50,10 +50,20 @@ class ProtectiveLand:
         tree = shapely.STRtree([water.edge for water in self.waters])
         reach_ft = self.waters[0].width_ft
         # Crossings come last, so that they never excuse other paving that overlaps them.
-        for feature in sorted(paving.near(shapely.geometrycollections(tree.geometries), reach_ft), key=lambda each: each["surface"] == "crossing"):
-            counted = [each.shape for each in found if each.paving["status"] == feature["status"] and each.shape.intersects(feature.geometry)]
+        for feature in sorted(
+            paving.near(shapely.geometrycollections(tree.geometries), reach_ft),
+            key=lambda each: each["surface"] == "crossing",
+        ):
+            counted = [
+                each.shape
+                for each in found
+                if each.paving["status"] == feature["status"] and each.shape.intersects(feature.geometry)
+            ]
             left = feature.geometry.difference(shapes.union(counted))
-            near = [(int(i), shapes.distance(feature.geometry, self.waters[i].edge)) for i in tree.query(feature.geometry, "dwithin", reach_ft)]
+            near = [
+                (int(i), shapes.distance(feature.geometry, self.waters[i].edge))
+                for i in tree.query(feature.geometry, "dwithin", reach_ft)
+            ]
             near.sort(key=lambda pair: (-self.waters[pair[0]].width_ft, round(pair[1], 2), pair[0]))
             for inside in (True, False):
                 for index, distance_ft in near:
@@ -62,6 +72,14 @@ class ProtectiveLand:
                         continue
                     piece = shapes.overlap(left, self._insides.geometries[index] if inside else self.bands[index])
                     left = left.difference(piece)
-                    halves = [(piece, True)] if boundary.is_empty else [(shapes.overlap(piece, boundary), True), (piece.difference(boundary), False)]
-                    found += [Encroachment(feature, water, part, distance_ft, inside, on_site) for part, on_site in halves if part.area > shapes.SLIVER_SQFT]
+                    halves = (
+                        [(piece, True)]
+                        if boundary.is_empty
+                        else [(shapes.overlap(piece, boundary), True), (piece.difference(boundary), False)]
+                    )
+                    found += [
+                        Encroachment(feature, water, part, distance_ft, inside, on_site)
+                        for part, on_site in halves
+                        if part.area > shapes.SLIVER_SQFT
+                    ]
         return found

@@ -86,4 +86,6 @@ def merged(shapes: Sequence[shapely.Geometry]) -> shapely.Geometry:
 
 
 def without_slivers(shape: shapely.Geometry) -> shapely.Geometry:
-    return shapely.MultiPolygon([part for part in parts_of(shape, 2) if part.area > max(SLIVER_SQFT, 0.005 * part.length)])
+    return shapely.MultiPolygon(
+        [part for part in parts_of(shape, 2) if part.area > max(SLIVER_SQFT, 0.005 * part.length)]
+    )

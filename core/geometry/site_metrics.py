@@ -54,24 +54,33 @@ def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shap
     post = post.union(unsure)
     added_low = proposed.difference(existing).difference(unsure)
     added_high = proposed.union(unsure).difference(existing)
-    connected = [_after(paving.where("connected", *values), removed, "proposed", None) for values in (("yes",), ("yes", None))]
+    connected = [
+        _after(paving.where("connected", *values), removed, "proposed", None) for values in (("yes",), ("yes", None))
+    ]
     facts = {
         "impervious_existing_sqft": on_site(existing, existing.union(unsure), STATUS),
         "impervious_post_sqft": on_site(post, post),
         "impervious_added_sqft": on_site(added_low, added_high, STATUS),
-        "impervious_added_offsite_sqft": Quantity.between(added_low.difference(boundary).area, added_high.difference(boundary).area, STATUS),
+        "impervious_added_offsite_sqft": Quantity.between(
+            added_low.difference(boundary).area, added_high.difference(boundary).area, STATUS
+        ),
         "connected_impervious_sqft": on_site(connected[0], connected[1], "IMPERVIOUS.connected"),
     }
     if not site.has("IMPERVIOUS"):
         facts = dict.fromkeys(facts, Quantity.unknown("IMPERVIOUS"))
     if not unsure.is_empty:
-        site.notes.add("Some impervious surfaces have no status, and were tried as existing and as proposed. Give a status field, or IMPERVIOUS_STATUS.", "IMPERVIOUS")
+        site.notes.add(
+            "Some impervious surfaces have no status, and were tried as existing and as proposed. Give a status field, or IMPERVIOUS_STATUS.",
+            "IMPERVIOUS",
+        )
     for name in ("impervious_existing", "impervious_post", "impervious_added", "connected_impervious"):
         facts[f"{name}_pct"] = facts[f"{name}_sqft"].percent_of(boundary.area)
     common = site.project["common_plan_impervious_sqft"]
     others = Quantity.unknown("COMMON_PLAN_IMPERVIOUS_SQFT") if common is None else Quantity.exactly(common)
     facts["common_plan_impervious_sqft"] = others
-    facts["impervious_added_total_sqft"] = facts["impervious_added_sqft"] + facts["impervious_added_offsite_sqft"] + others
+    facts["impervious_added_total_sqft"] = (
+        facts["impervious_added_sqft"] + facts["impervious_added_offsite_sqft"] + others
+    )
     return facts, existing, post
 
 
@@ -81,7 +90,11 @@ def _disturbed(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shape
     certain = declared.union(undeclared)
     possible = certain.union(shapes.without_slivers(_with(site.paving, None).difference(certain)))
     if site.has("DISTURBANCE") and undeclared.area >= 1:
-        site.notes.add(f"{area(undeclared.area)} of proposed or removed paving lie outside DISTURBANCE, and were counted as disturbed.", "DISTURBANCE", undeclared)
+        site.notes.add(
+            f"{area(undeclared.area)} of proposed or removed paving lie outside DISTURBANCE, and were counted as disturbed.",
+            "DISTURBANCE",
+            undeclared,
+        )
 
     def measured(low: shapely.Geometry, high: shapely.Geometry) -> Quantity:
         if not site.has("DISTURBANCE"):
@@ -89,7 +102,11 @@ def _disturbed(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shape
         return replace(Quantity.between(low.area, high.area, STATUS), value=low.area)
 
     off_site = (shapes.without_slivers(each.difference(site.boundary)) for each in (certain, possible))
-    return {"disturbed_sqft": measured(certain, possible), "disturbed_offsite_sqft": measured(*off_site)}, certain, possible
+    return (
+        {"disturbed_sqft": measured(certain, possible), "disturbed_offsite_sqft": measured(*off_site)},
+        certain,
+        possible,
+    )
 
 
 def greater_of(site: Site, name: str, unit: str, measured: Quantity) -> Quantity:
@@ -99,7 +116,9 @@ def greater_of(site: Site, name: str, unit: str, measured: Quantity) -> Quantity
         return measured
     if stated >= measured.low * 0.995:
         return Quantity.exactly(stated)
-    site.notes.add(f"{name.upper()} is given as {figure(stated, unit)}, but the inputs show at least {figure(measured.low, unit)}. The greater was used.")
+    site.notes.add(
+        f"{name.upper()} is given as {figure(stated, unit)}, but the inputs show at least {figure(measured.low, unit)}. The greater was used."
+    )
     return measured
 
 
@@ -120,19 +139,30 @@ def _utilities(site: Site) -> dict[str, Quantity]:
     length_ft = _length(open_cut)
     measured = replace(Quantity.between(length_ft, length_ft + _length(crossing), "UTILITY_LENGTH_FT"), value=length_ft)
     if len(crossing):
-        site.notes.add("A plowed or bored utility crosses a stream, where it is not exempt. Give UTILITY_LENGTH_FT to say how much of it counts.", "UTILITIES", crossing.union)
+        site.notes.add(
+            "A plowed or bored utility crosses a stream, where it is not exempt. Give UTILITY_LENGTH_FT to say how much of it counts.",
+            "UTILITIES",
+            crossing.union,
+        )
     if not site.has("UTILITIES"):
         measured = Quantity.unknown("UTILITIES or UTILITY_LENGTH_FT")
     return {
         "utility_length_ft": greater_of(site, "utility_length_ft", "ft", measured),
-        "utility_bored_ft": Quantity.exactly(_length(bored)) if site.has("UTILITIES") else Quantity.unknown("UTILITIES"),
+        "utility_bored_ft": Quantity.exactly(_length(bored))
+        if site.has("UTILITIES")
+        else Quantity.unknown("UTILITIES"),
     }
 
 
 def _nearest_water_ft(site: Site, land: shapely.Geometry) -> float:
     if land.is_empty:
         return math.inf
-    waters = [*site.nearest("STREAMS", land, open_streams), *site.nearest("LAKES", land), *site.nearest("WETLANDS", land, unfilled), *site.nearest("CHANNELS", land)]
+    waters = [
+        *site.nearest("STREAMS", land, open_streams),
+        *site.nearest("LAKES", land),
+        *site.nearest("WETLANDS", land, unfilled),
+        *site.nearest("CHANNELS", land),
+    ]
     return min((shapes.distance(land, mapped_edge(water)) for water in waters), default=math.inf)
 
 

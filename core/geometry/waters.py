@@ -75,7 +75,14 @@ def less_susceptible_width_ft(average_ft: float, rule: WetlandWidth) -> float:
 
 
 def widest_ft(rules: ProtectiveAreas) -> float:
-    widths = (rules.resource_water, rules.stream, rules.lake, rules.wetland, rules.highly_susceptible, rules.flow_channel)
+    widths = (
+        rules.resource_water,
+        rules.stream,
+        rules.lake,
+        rules.wetland,
+        rules.highly_susceptible,
+        rules.flow_channel,
+    )
     return max(rules.less_susceptible.max_ft, *(each.width_ft for each in widths))
 
 
@@ -85,8 +92,19 @@ def _is_named(text: str | None, rule: Width | WetlandWidth) -> bool:
 
 def _wetland_rule(wetland: Feature, rules: ProtectiveAreas) -> Width | WetlandWidth | None:
     """The more protective of what the class and the type say; None if neither says."""
-    classes: dict[str, Width | WetlandWidth] = {"high": rules.highly_susceptible, "standard": rules.wetland, "less": rules.less_susceptible}
-    return next((rule for name, rule in classes.items() if wetland["susceptibility"] == name or _is_named(wetland["type"], rule)), None)
+    classes: dict[str, Width | WetlandWidth] = {
+        "high": rules.highly_susceptible,
+        "standard": rules.wetland,
+        "less": rules.less_susceptible,
+    }
+    return next(
+        (
+            rule
+            for name, rule in classes.items()
+            if wetland["susceptibility"] == name or _is_named(wetland["type"], rule)
+        ),
+        None,
+    )
 
 
 def unfilled(wetlands: Layer) -> Layer:
@@ -113,7 +131,9 @@ def wetlands_of(layer: Layer, rules: ProtectiveAreas) -> list[Water]:
                 for body in bodies:
                     part = edge if len(bodies) == 1 else shapes.overlap(edge, body)
                     width_ft = less_susceptible_width_ft(given_ft or average_width_ft(body), rule)
-                    waters += [Water("wetland", tuple(alike), part, rule, width_ft, Basis.BOUNDARY)] * (not part.is_empty)
+                    waters += [Water("wetland", tuple(alike), part, rule, width_ft, Basis.BOUNDARY)] * (
+                        not part.is_empty
+                    )
             else:
                 doubts = () if rule else (Doubt(edge, rules.highly_susceptible.width_ft, "WETLANDS.susceptibility"),)
                 rule = rule or rules.wetland
@@ -131,7 +151,9 @@ def _size(shape: shapely.Geometry, like: shapely.Geometry) -> float:
     return float(shape.area if like.area else shape.length)
 
 
-def _channels_by_water(waters: list[Feature], channels: Layer) -> tuple[dict[int, list[shapely.Geometry]], list[Feature]]:
+def _channels_by_water(
+    waters: list[Feature], channels: Layer
+) -> tuple[dict[int, list[shapely.Geometry]], list[Feature]]:
     """Which waters each surveyed channel holds, and the channels that hold none.
 
     A tributary's channel always laps onto the main stream, and must not take that stream's width."""
@@ -139,7 +161,10 @@ def _channels_by_water(waters: list[Feature], channels: Layer) -> tuple[dict[int
     alone = []
     tree = shapely.STRtree([water.geometry for water in waters])
     for channel in channels:
-        inside = {int(i): waters[i].geometry.intersection(channel.geometry) for i in tree.query(channel.geometry, "intersects")}
+        inside = {
+            int(i): waters[i].geometry.intersection(channel.geometry)
+            for i in tree.query(channel.geometry, "intersects")
+        }
         runs = {i: part.length / (2 if part.area else 1) for i, part in inside.items()}
         for i, part in inside.items():
             whole = waters[i].geometry
@@ -150,18 +175,36 @@ def _channels_by_water(waters: list[Feature], channels: Layer) -> tuple[dict[int
     return held, alone
 
 
-def open_waters_of(streams: Layer, lakes: Layer, channels: Layer, rules: ProtectiveAreas, find_banks: BankFinder | None, near: shapely.Geometry | None, reach_ft: float) -> list[Water]:
+def open_waters_of(
+    streams: Layer,
+    lakes: Layer,
+    channels: Layer,
+    rules: ProtectiveAreas,
+    find_banks: BankFinder | None,
+    near: shapely.Geometry | None,
+    reach_ft: float,
+) -> list[Water]:
     features = [*streams, *lakes]
     held, alone = _channels_by_water(features, channels)
     polygons = shapely.STRtree([each.geometry for each in features if each.geometry.area])
-    waters = [Water("channel", (each,), each.geometry, rules.stream, rules.stream.width_ft, Basis.SURVEYED) for each in alone]
-    designated = [each for each in features if each["designation"] in ("orw", "erw") or _is_named(each["name"], rules.resource_water)]
+    waters = [
+        Water("channel", (each,), each.geometry, rules.stream, rules.stream.width_ft, Basis.SURVEYED) for each in alone
+    ]
+    designated = [
+        each
+        for each in features
+        if each["designation"] in ("orw", "erw") or _is_named(each["name"], rules.resource_water)
+    ]
     resource_lines = shapes.union(each.geometry for each in designated if not each.geometry.area)
     for index, feature in enumerate(features):
         mapped = shapes.clipped(feature.geometry, near, reach_ft)
         source = "lake" if feature.layer == "LAKES" else "stream"
         # A wide river is drawn twice, and often only its centreline carries the designation.
-        carried = source == "stream" and mapped.area and mapped.intersection(resource_lines).length > math.sqrt(mapped.area) / 2
+        carried = (
+            source == "stream"
+            and mapped.area
+            and mapped.intersection(resource_lines).length > math.sqrt(mapped.area) / 2
+        )
         is_resource = feature in designated or carried
         if mapped.is_empty or feature["flow"] == "piped" or (feature["flow"] == "ephemeral" and not is_resource):
             continue
@@ -180,7 +223,9 @@ def open_waters_of(streams: Layer, lakes: Layer, channels: Layer, rules: Protect
     return waters
 
 
-def _edge(feature: Feature, mapped: shapely.Geometry, surveyed: shapely.Geometry, find_banks: BankFinder | None) -> tuple[shapely.Geometry, list[str], shapely.Geometry]:
+def _edge(
+    feature: Feature, mapped: shapely.Geometry, surveyed: shapely.Geometry, find_banks: BankFinder | None
+) -> tuple[shapely.Geometry, list[str], shapely.Geometry]:
     """The best edge that each reach has, what it rests on, and the reaches whose bank is not known."""
     bases: list[str] = [] if surveyed.is_empty else [Basis.SURVEYED]
     rest = mapped if surveyed.is_empty else mapped.difference(surveyed)
@@ -198,8 +243,18 @@ def _edge(feature: Feature, mapped: shapely.Geometry, surveyed: shapely.Geometry
     return shapes.union([surveyed, water, banks.land]), bases, bare
 
 
-def flow_channel(line: shapely.Geometry, rules: ProtectiveAreas, find_banks: BankFinder | None, cell_ft: float) -> Water:
+def flow_channel(
+    line: shapely.Geometry, rules: ProtectiveAreas, find_banks: BankFinder | None, cell_ft: float
+) -> Water:
     """A line traced on a DEM is known only to within a cell."""
     rule, banks = rules.flow_channel, find_banks(line, 0).land if find_banks else shapes.EMPTY
     doubt = Doubt(shapes.buffer(line, cell_ft / 2), rule.width_ft, "a finer DEM")
-    return Water("channel", (), shapes.union([line, banks]), rule, rule.width_ft, Basis.FLOW_LINE if banks.is_empty else Basis.DEM, (doubt,))
+    return Water(
+        "channel",
+        (),
+        shapes.union([line, banks]),
+        rule,
+        rule.width_ft,
+        Basis.FLOW_LINE if banks.is_empty else Basis.DEM,
+        (doubt,),
+    )

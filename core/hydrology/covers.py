@@ -46,7 +46,9 @@ def tr55() -> list[Cover]:
     for row in published.rows("curve_numbers"):
         treatment = "" if "%" in row["treatment"] else row["treatment"]
         label = ", ".join(filter(None, (row["cover"], treatment, row["condition"])))
-        covers.append(Cover(row["cover"], treatment, row["condition"], tuple(float(row[group]) for group in GROUPS), label))
+        covers.append(
+            Cover(row["cover"], treatment, row["condition"], tuple(float(row[group]) for group in GROUPS), label)
+        )
     return covers
 
 
@@ -60,7 +62,13 @@ def _by_name() -> dict[str, Cover]:
                 names.setdefault(key(f"{cover.kind} {treatment} {condition}"), cover)
     for row in published.rows("nlcd"):
         numbers = tuple(float(row[group]) for group in GROUPS)
-        cover = Cover(row["like"], "", "fair" if row["fair"] == "yes" else "", numbers, f"NLCD {row['nlcd']}, {row['name'].lower()}")
+        cover = Cover(
+            row["like"],
+            "",
+            "fair" if row["fair"] == "yes" else "",
+            numbers,
+            f"NLCD {row['nlcd']}, {row['name'].lower()}",
+        )
         names[row["nlcd"]] = names[f"nlcd_{row['nlcd']}"] = cover
     return names
 
@@ -69,7 +77,9 @@ def find_cover(text: str) -> Cover | None:
     name = key(text).removesuffix("_condition")
     first, _, rest = name.partition("_")
     names = _by_name()
-    return names.get(name) or names.get(_SYNONYMS.get(name, "")) or names.get(key(f"{_SYNONYMS.get(first, first)} {rest}"))
+    return (
+        names.get(name) or names.get(_SYNONYMS.get(name, "")) or names.get(key(f"{_SYNONYMS.get(first, first)} {rest}"))
+    )
 
 
 def curve_number(cover: Cover, group: str, before: Hydrology | None) -> tuple[float, str]:

@@ -52,7 +52,9 @@ class Gap:
 
 def checked_cn(value: float | None, where: str) -> float | None:
     if value is not None and not LOWEST_CN <= value <= HIGHEST_CN:
-        raise ReviewError(f"{where} has the curve number {value:g}, which is outside {LOWEST_CN} to {HIGHEST_CN}. Correct it.")
+        raise ReviewError(
+            f"{where} has the curve number {value:g}, which is outside {LOWEST_CN} to {HIGHEST_CN}. Correct it."
+        )
     return value
 
 
@@ -77,7 +79,9 @@ class Land:
     def __init__(self, site: Site, area: shapely.Geometry) -> None:
         self._site, self.left, self.patches = site, area, list[Patch]()
 
-    def add(self, shape: shapely.Geometry, label: str, cover: Cover | None, cn: float | None, undeveloped: bool) -> None:
+    def add(
+        self, shape: shapely.Geometry, label: str, cover: Cover | None, cn: float | None, undeveloped: bool
+    ) -> None:
         piece = shapes.overlap(self.left, shape)
         if piece.area:
             self.patches.append(Patch(piece, label, cover, cn, undeveloped))
@@ -87,14 +91,24 @@ class Land:
         alike: dict[tuple[str, float], list[shapely.Geometry]] = {}
         for feature in self._site.layer(name, self.left):
             where = f"{feature.label} ({acres(feature.geometry.area)})"
-            alike.setdefault((feature["cover"] or "", checked_cn(feature["cn"], where) or 0), []).append(feature.geometry)
+            alike.setdefault((feature["cover"] or "", checked_cn(feature["cn"], where) or 0), []).append(
+                feature.geometry
+            )
         layers = {pair: shapes.union(members).difference(outside) for pair, members in sorted(alike.items())}
-        twice = sum(shape.intersection(self.left).area for shape in layers.values()) - shapes.union(layers.values()).intersection(self.left).area
+        twice = (
+            sum(shape.intersection(self.left).area for shape in layers.values())
+            - shapes.union(layers.values()).intersection(self.left).area
+        )
         if twice > _SLIVER_SHARE * self.left.area:
-            self._site.notes.add(f"Different covers overlap in {name}. Each place was counted once, under the cover that is first in the alphabet; remove the overlaps.", name)
+            self._site.notes.add(
+                f"Different covers overlap in {name}. Each place was counted once, under the cover that is first in the alphabet; remove the overlaps.",
+                name,
+            )
         for (text, cn), shape in layers.items():
             cover = find_cover(text)
-            self.add(shape, cover.label if cover else text or "no cover type", cover, cn or None, name == "COVER_EXISTING")
+            self.add(
+                shape, cover.label if cover else text or "no cover type", cover, cn or None, name == "COVER_EXISTING"
+            )
 
     def add_nlcd(self, outside: shapely.Geometry) -> None:
         if self._site.has("NLCD") and self.left.area:
@@ -114,11 +128,16 @@ def cover_of(site: Site, area: shapely.Geometry, paving: shapely.Geometry, chang
     land.add_layer("COVER_EXISTING", changed or shapes.EMPTY)
     land.add_nlcd(changed or shapes.EMPTY)
     if any(patch.cover and patch.cover.is_composite and patch.shape.dwithin(paving, 1) for patch in land.patches):
-        site.notes.add("IMPERVIOUS lies in a cover, such as residential, whose curve number already allows for paving, so that paving counts twice. Use open space there.", "IMPERVIOUS")
+        site.notes.add(
+            "IMPERVIOUS lies in a cover, such as residential, whose curve number already allows for paving, so that paving counts twice. Use open space there.",
+            "IMPERVIOUS",
+        )
     return land
 
 
-def breakdown(site: Site, land: Land, area: shapely.Geometry, rules: Hydrology, cover_layer: str) -> tuple[list[Part], list[Gap]]:
+def breakdown(
+    site: Site, land: Land, area: shapely.Geometry, rules: Hydrology, cover_layer: str
+) -> tuple[list[Part], list[Gap]]:
     """The area by soil group and cover, and whatever keeps a curve number from being computed."""
     soils = site.layer("SOILS", area).features
     groups, rest = {}, area
@@ -131,13 +150,25 @@ def breakdown(site: Site, land: Land, area: shapely.Geometry, rules: Hydrology, 
         if patch.cn is not None:
             parts.append(Part(patch.shape, patch.label, None, patch.cn, "" if patch.label == "impervious" else "given"))
         elif patch.cover is None:
-            gaps.append(Gap(patch.shape, f"have the cover '{patch.label}', which is not a TR-55 type", f"{cover_layer}.cover"))
+            gaps.append(
+                Gap(patch.shape, f"have the cover '{patch.label}', which is not a TR-55 type", f"{cover_layer}.cover")
+            )
         else:
             needs_soil.append(patch.shape)
             for group in sorted(groups):
                 if (piece := shapes.overlap(patch.shape, groups[group])).area > shapes.SLIVER_SQFT:
-                    parts.append(Part(piece, patch.label, group.upper(), *curve_number(patch.cover, group, rules if patch.undeveloped else None)))
+                    parts.append(
+                        Part(
+                            piece,
+                            patch.label,
+                            group.upper(),
+                            *curve_number(patch.cover, group, rules if patch.undeveloped else None),
+                        )
+                    )
     bare = shapes.overlap(rest, shapes.union([*needs_soil, land.left]))
     ungrouped = shapes.union(each.geometry for each in soils if soil_group(each) is None)
-    gaps += [Gap(shapes.overlap(bare, ungrouped), "have soil with no hydrologic group", "SOILS.hsg"), Gap(bare.difference(ungrouped), "have no soil mapped", "SOILS")]
+    gaps += [
+        Gap(shapes.overlap(bare, ungrouped), "have soil with no hydrologic group", "SOILS.hsg"),
+        Gap(bare.difference(ungrouped), "have no soil mapped", "SOILS"),
+    ]
     return parts, [gap for gap in gaps if gap.shape.area > _SLIVER_SHARE * area.area]

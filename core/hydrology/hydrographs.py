@@ -7,7 +7,6 @@ import numpy as np
 
 from . import published
 
-DISTRIBUTIONS = ("mse3", "mse4", "type_ii")
 _STEPS_PER_TC = 30
 _LONGEST_STEP_MIN = 1.0
 
@@ -41,11 +40,17 @@ def cumulative_share(distribution: str, hours: np.ndarray) -> np.ndarray:
     times, shares = (published.column("rainfall_distributions", name) for name in ("hour", distribution))
     width = times[1] - times[0]
     rises = np.diff(shares)
-    tangents = np.concatenate([rises[:1], 2 * rises[:-1] * rises[1:] / np.maximum(rises[:-1] + rises[1:], 1e-15), rises[-1:]])
+    tangents = np.concatenate(
+        [rises[:1], 2 * rises[:-1] * rises[1:] / np.maximum(rises[:-1] + rises[1:], 1e-15), rises[-1:]]
+    )
     position = np.clip(hours, 0, times[-1]) / width
     left = np.minimum(position.astype(int), len(rises) - 1)
     t = position - left
-    return shares[left] + rises[left] * t * t * (3 - 2 * t) + t * (1 - t) * (tangents[left] * (1 - t) - tangents[left + 1] * t)
+    return (
+        shares[left]
+        + rises[left] * t * t * (3 - 2 * t)
+        + t * (1 - t) * (tangents[left] * (1 - t) - tangents[left + 1] * t)
+    )
 
 
 def hydrograph(rain_in: float, distribution: str, cn: float, tc_min: float, area_sqft: float) -> Hydrograph:
@@ -70,7 +75,9 @@ def storage_estimate_cuft(inflow: Hydrograph, allowed_cfs: float) -> float:
     sizes = np.geomspace(least, max(inflow.volume_cuft, least * 1.01), 96)
     outlet = allowed_cfs * group * inflow.step_s / np.sqrt(sizes)
     held, fullest = np.zeros_like(sizes), np.zeros_like(sizes)
-    for volume in volumes[np.argmax(volumes > 0) : np.flatnonzero(volumes > 0.5 * allowed_cfs * group * inflow.step_s).max(initial=0) + 2]:
+    for volume in volumes[
+        np.argmax(volumes > 0) : np.flatnonzero(volumes > 0.5 * allowed_cfs * group * inflow.step_s).max(initial=0) + 2
+    ]:
         held = ((np.sqrt(outlet**2 + 4 * (held + volume)) - outlet) / 2) ** 2  # a backward step, which cannot oscillate
         np.maximum(fullest, held, out=fullest)
     return float(np.interp(-1, -fullest / sizes, sizes))

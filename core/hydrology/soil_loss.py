@@ -89,7 +89,9 @@ def screen_soil_loss(site: Site, disturbed: shapely.Geometry) -> list[SoilLoss]:
     soils = site.layer("SOILS", disturbed)
     for soil in soils:
         if (soil["k_factor"] or 0) > _HIGHEST_K:
-            raise ReviewError(f"{soil.label} has a K factor of {soil['k_factor']:g}; in US units it is at most {_HIGHEST_K}. Correct it.")
+            raise ReviewError(
+                f"{soil.label} has a K factor of {soil['k_factor']:g}; in US units it is at most {_HIGHEST_K}. Correct it."
+            )
     by_k: dict[float | None, shapely.Geometry] = {}
     rest = disturbed
     for k in sorted({each for each in soils["k_factor"] if each is not None}, reverse=True):
@@ -97,8 +99,18 @@ def screen_soil_loss(site: Site, disturbed: shapely.Geometry) -> list[SoilLoss]:
         rest = shapes.polygonal(rest.difference(by_k[k]))
     by_k[None] = shapes.without_slivers(rest)
     if not by_k[None].is_empty:
-        site.notes.add(f"{acres(rest.area)} of the disturbance have no K factor, so their soil loss is not given.", "SOILS", rest)
+        site.notes.add(
+            f"{acres(rest.area)} of the disturbance have no K factor, so their soil loss is not given.", "SOILS", rest
+        )
     slopes: list[tuple[shapely.Geometry, float | None, float | None]] = [*_slopes(site, disturbed)]
     slopes.append((shapes.without_slivers(disturbed.difference(shapes.union(each[0] for each in slopes))), None, None))
-    pieces = ((shapes.overlap(shape, soil), k, slope, length_ft) for shape, slope, length_ft in slopes for k, soil in by_k.items())
-    return [SoilLoss(shape, r, k, slope, site.option("slope_length_ft", length_ft), c, p) for shape, k, slope, length_ft in pieces if shape.area >= 1]
+    pieces = (
+        (shapes.overlap(shape, soil), k, slope, length_ft)
+        for shape, slope, length_ft in slopes
+        for k, soil in by_k.items()
+    )
+    return [
+        SoilLoss(shape, r, k, slope, site.option("slope_length_ft", length_ft), c, p)
+        for shape, k, slope, length_ft in pieces
+        if shape.area >= 1
+    ]

@@ -44,7 +44,14 @@ def channel_flow_min(length_ft: float, slope: float, channel: Channel) -> float:
     return length_ft / (1.49 / channel.n * channel.hydraulic_radius_ft ** (2 / 3) * math.sqrt(slope)) / 60
 
 
-def segments_along(path: FlowPath, patches: list[Patch], streams: shapely.Geometry, two_year_rain_in: float, channel: Channel, sheet_n: float | None) -> list[Segment] | None:
+def segments_along(
+    path: FlowPath,
+    patches: list[Patch],
+    streams: shapely.Geometry,
+    two_year_rain_in: float,
+    channel: Channel,
+    sheet_n: float | None,
+) -> list[Segment] | None:
     """None if the cover under the sheet flow has no known roughness. `streams` is the land along mapped streams."""
     length_ft = path.line.length
     sheet_ft = min(SHEET_FT, length_ft)
@@ -59,7 +66,13 @@ def segments_along(path: FlowPath, patches: list[Patch], streams: shapely.Geomet
     n = sheet_n or float(np.average(roughness[is_sheet], weights=np.diff(edges)[is_sheet]))
     if math.isnan(n):
         return None
-    kinds = np.where(is_sheet, "sheet", np.where(shapely.intersects_xy(streams, x, y), "channel", np.where(paved, "shallow, paved", "shallow, unpaved")))
+    kinds = np.where(
+        is_sheet,
+        "sheet",
+        np.where(
+            shapely.intersects_xy(streams, x, y), "channel", np.where(paved, "shallow, paved", "shallow, unpaved")
+        ),
+    )
     segments = []
     for kind, steps in groupby(range(len(x)), key=lambda index: str(kinds[index])):
         indices = list(steps)

@@ -182,7 +182,9 @@ class Frame:
                 near = link.from_feet(self.anchor.buffer(reach_ft, quad_segs=4))
             except shapely.errors.GEOSException:
                 return False
-        return all(map(math.isfinite, near.bounds)) and near.intersects(shapely.envelope(shapely.multipoints([bounds[:2], bounds[2:]])))
+        return all(map(math.isfinite, near.bounds)) and near.intersects(
+            shapely.envelope(shapely.multipoints([bounds[:2], bounds[2:]]))
+        )
 
     def advice(self, bounds: Bounds) -> str:
         for crs in (self.site_crs, *map(CRS.from_epsg, _USUAL_EPSG)):

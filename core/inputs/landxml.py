@@ -71,7 +71,9 @@ class _Parser:
         tag, attributes = tag.rpartition(":")[2].lower(), {name.lower(): value.strip() for name, value in given.items()}
         if tag in ("metric", "imperial"):
             self.units = attributes
-        elif tag == "coordinatesystem" and attributes.get("epsgcode", "").isdecimal() and len(attributes["epsgcode"]) < 7:
+        elif (
+            tag == "coordinatesystem" and attributes.get("epsgcode", "").isdecimal() and len(attributes["epsgcode"]) < 7
+        ):
             self.epsg = int(attributes["epsgcode"]) if horizontal_crs(f"EPSG:{attributes['epsgcode']}") else None
         elif tag == "surface":
             self.names.append(attributes.get("name", ""))
@@ -133,7 +135,9 @@ def read_surface(path: Path, what: str, name: str = "") -> Tin:
         raise found.wrong("holds no LandXML surface")
     chosen = [each for each in found.names if not name or key(each) == key(name)]
     if len(chosen) != 1:
-        raise ReviewError(f"{what} holds the surfaces {listed(found.names)}. Name one in DEM_SURFACE or PROPOSED_DEM_SURFACE.")
+        raise ReviewError(
+            f"{what} holds the surfaces {listed(found.names)}. Name one in DEM_SURFACE or PROPOSED_DEM_SURFACE."
+        )
     linear = found.units.get("linearunit", "")
     unit_ft, z_unit_ft = (_UNIT_FT.get(each.lower()) for each in (linear, found.units.get("elevationunit", linear)))
     if unit_ft is None or z_unit_ft is None:
@@ -156,7 +160,9 @@ def write_grid(raster: RasterFile, name: str, frame: Frame, notes: Notes, target
     tin = read_surface(Path(raster.location), raster.name, name)
     crs = (tin.epsg and horizontal_crs(f"EPSG:{tin.epsg}")) or frame.site_crs
     if not crs.is_projected:
-        raise ReviewError(f"{raster.name} names no projected coordinate system. Save the site in the one that the drawing uses.")
+        raise ReviewError(
+            f"{raster.name} names no projected coordinate system. Save the site in the one that the drawing uses."
+        )
     if not tin.epsg and frame.site_wkt:
         notes.add(f"{raster.name} names no coordinate system, so the site's was assumed.")
     scale = tin.unit_ft / feet_per_unit(crs)
@@ -165,7 +171,13 @@ def write_grid(raster: RasterFile, name: str, frame: Frame, notes: Notes, target
     cell = min(max(1 / feet_per_unit(crs), math.sqrt(extent / _MOST_CELLS)), math.sqrt(extent / _FEWEST_CELLS))
     shape = math.ceil((north - south) / cell), math.ceil((east - west) / cell)
     limits.GRID_CELLS.enforce(math.prod(shape), raster.name)
-    points = np.column_stack([(tin.points[:, 0] * scale - west) / cell, (north - tin.points[:, 1] * scale) / cell, tin.points[:, 2] * tin.z_unit_ft])
+    points = np.column_stack(
+        [
+            (tin.points[:, 0] * scale - west) / cell,
+            (north - tin.points[:, 1] * scale) / cell,
+            tin.points[:, 2] * tin.z_unit_ft,
+        ]
+    )
     corners = points[tin.faces]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     triangles = (
@@ -181,6 +193,8 @@ def write_grid(raster: RasterFile, name: str, frame: Frame, notes: Notes, target
         tilt = normal[:, 0] * (columns + 0.5 - origin[:, 0]) + normal[:, 1] * (row + 0.5 - origin[:, 1])
         grid[row, columns] = origin[:, 2] - tilt / normal[:, 2]
     transform = rasterio.Affine(cell, 0, west, 0, -cell, north)
-    with rasterio.open(target, "w", "GTiff", shape[1], shape[0], 1, crs.to_wkt(), transform, "float32", np.nan, tiled=True) as dataset:
+    with rasterio.open(
+        target, "w", "GTiff", shape[1], shape[0], 1, crs.to_wkt(), transform, "float32", np.nan, tiled=True
+    ) as dataset:
         dataset.write(grid, 1)
         dataset.set_band_unit(1, "ft")

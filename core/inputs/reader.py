@@ -35,7 +35,9 @@ def find_field(names: list[str], *wanted: str) -> str | None:
 
 
 class Reader:
-    def __init__(self, spec: LayerSpec, source: Source, frame: Frame, mappings: Mappings, notes: Notes, prefix: str = "") -> None:
+    def __init__(
+        self, spec: LayerSpec, source: Source, frame: Frame, mappings: Mappings, notes: Notes, prefix: str = ""
+    ) -> None:
         self.spec, self.source, self._mappings, self._notes, self._prefix = spec, source, mappings, notes, prefix
         limits.FEATURES.enforce(source.count(), source.name)
         extent = source.extent()
@@ -99,7 +101,13 @@ class Reader:
         """The hash is of the features that were read, so it holds for databases and unsaved edits too."""
         digest = hashlib.sha256(b"".join(sorted(self._seen.values()))).hexdigest()
         crs = self.link and crs_label(self.link.crs)
-        return {"layer": self.spec.name, "name": self.source.name, "sha256": digest, "crs": crs, "features_read": len(self._seen)}
+        return {
+            "layer": self.spec.name,
+            "name": self.source.name,
+            "sha256": digest,
+            "crs": crs,
+            "features_read": len(self._seen),
+        }
 
     def normalise(self, records: Records) -> Layer:
         ids = objects([f"{self._prefix}{fid}" for fid in records.ids.tolist()])
@@ -108,7 +116,11 @@ class Reader:
         ids, shapes, records = ids[keep], shapes[keep], records.take(keep)
         columns = self._agency_columns(ids, shapes, records)
         for field in self.spec.fields:
-            own = self._column(field, ids, shapes, records.columns[self.fields[field.name]]) if field.name in self.fields else None
+            own = (
+                self._column(field, ids, shapes, records.columns[self.fields[field.name]])
+                if field.name in self.fields
+                else None
+            )
             default = self._mappings.defaults.get((self.spec.name, field.name))
             # SSURGO's map unit symbol is a better name than the key that stands in for it.
             first, second = (columns.get("name"), own) if field.name == "name" else (own, columns.get(field.name))
@@ -182,13 +194,19 @@ class Reader:
         parsed: dict[Any, Any] = {}
         for value in dict.fromkeys(texts):
             try:
-                parsed[value] = mapped[values.key(value)] if mapped and values.key(value) in mapped else values.parse(field, value)
+                parsed[value] = (
+                    mapped[values.key(value)] if mapped and values.key(value) in mapped else values.parse(field, value)
+                )
             except values.Unrecognised:
                 parsed[value] = field.unrecognised
                 self.unrecognised[field.name].add(str(value))
                 rows = np.array([each == value for each in texts])
                 outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
-                self._note(f"{field.name} '{value}' is not {values.accepted(field)}, so it is {outcome}.", ids[rows], shapes[rows])
+                self._note(
+                    f"{field.name} '{value}' is not {values.accepted(field)}, so it is {outcome}.",
+                    ids[rows],
+                    shapes[rows],
+                )
         return objects([parsed[value] for value in texts])
 
     @cached_property
@@ -197,7 +215,9 @@ class Reader:
         if units:
             self._notes.add(f"{self.source.name} was joined to its SSURGO tables by MUKEY.", "SOILS")
         elif "hsg" not in self.fields:
-            self._notes.add(f"{self.source.name} has MUKEY, but no SSURGO tables were found beside it or in ../tabular.", "SOILS")
+            self._notes.add(
+                f"{self.source.name} has MUKEY, but no SSURGO tables were found beside it or in ../tabular.", "SOILS"
+            )
         return units
 
     def _agency_columns(self, ids: np.ndarray, shapes: np.ndarray, records: Records) -> dict[str, np.ndarray]:
@@ -211,9 +231,15 @@ class Reader:
                     for name, ours in schema.decode(value).items():
                         columns[name][rows] = ours
                 except values.Unrecognised:
-                    self._note(f"{theirs} '{value}' is not a code that we know, so it is treated as unknown.", ids[rows], shapes[rows])
+                    self._note(
+                        f"{theirs} '{value}' is not a code that we know, so it is treated as unknown.",
+                        ids[rows],
+                        shapes[rows],
+                    )
         if self._mukey and self._map_units:
             units = [self._map_units.get(values.key(mukey), {}) for mukey in records.columns[self._mukey]]
             for name in ("name", "hsg", "hydric", "k_factor"):
-                columns[name] = self._column(self.spec.by_name[name], ids, shapes, objects([unit.get(name) for unit in units]))
+                columns[name] = self._column(
+                    self.spec.by_name[name], ids, shapes, objects([unit.get(name) for unit in units])
+                )
         return dict(columns)

@@ -9,7 +9,7 @@ from osgeo import ogr
 # WKB types that may hold arcs or surfaces: collections, curves, polyhedral surfaces and triangles.
 _FIRST_NONLINEAR_TYPE = 7
 # With this step an arc of 5,000 ft radius is drawn within 0.005 ft.
-_ARC_STEP_DEGREES = math.degrees(2 * math.acos(1 - 0.005 / 5000))
+ARC_STEP_DEGREES = math.degrees(2 * math.acos(1 - 0.005 / 5000))
 _CLOSING_GAP_FT = 0.05
 
 
@@ -26,7 +26,7 @@ def _straightened(wkb: bytes) -> bytes | None:
         geometry.FlattenTo2D()
         if geometry.GetGeometryType() in (ogr.wkbTIN, ogr.wkbPolyhedralSurface, ogr.wkbTriangle):
             geometry = ogr.ForceToMultiPolygon(geometry)
-        return bytes(geometry.GetLinearGeometry(_ARC_STEP_DEGREES).ExportToIsoWkb())
+        return bytes(geometry.GetLinearGeometry(ARC_STEP_DEGREES).ExportToIsoWkb())
 
 
 def decode(wkb: np.ndarray) -> np.ndarray:
@@ -112,7 +112,9 @@ def with_holes(polygons: list[shapely.Geometry]) -> list[shapely.Geometry]:
     repeats = set(inner[same & (inner > outer)])
     nested = [(i, o) for i, o in zip(inner[~same], outer[~same]) if i not in repeats and o not in repeats]
     depth = np.bincount([i for i, _ in nested], minlength=len(shapes))
-    result = [shapely.Polygon() if index in repeats or depth[index] % 2 else shape for index, shape in enumerate(shapes)]
+    result = [
+        shapely.Polygon() if index in repeats or depth[index] % 2 else shape for index, shape in enumerate(shapes)
+    ]
     for i, o in nested:
         if depth[i] == depth[o] + 1:
             result[o] = result[o].difference(shapes[i])

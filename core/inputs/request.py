@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..errors import ReviewError
+from . import values
 from .mappings import Mappings
+from .options import SETTINGS
 from .sources import Source
 
 
@@ -27,8 +30,21 @@ class Request:
     mappings: Mappings = field(default_factory=Mappings)
     whitebox: str = ""
     cache: Path | None = None
+    # In a batch the layers are a county's, and a submittal's own outrank them.
+    layers_are_shared: bool = False
+
+    def setting(self, name: str) -> Any:
+        """A project fact or option in our own form; None if it was not given."""
+        spec, given = SETTINGS[name], self.settings.get(name)
+        try:
+            return values.parse(spec, given)
+        except values.Unrecognised:
+            raise ReviewError(f"{name.upper()} is '{given}', but must be {values.accepted(spec)}.") from None
 
     def paths(self) -> list[Path]:
         found = [source.path for sources in self.layers.values() for source in sources]
         found += [self.submittal, *(raster.path for raster in self.rasters.values())]
+        found += [
+            Path(self.settings[name]) for name in ("rule_pack", "mapping", "decisions") if self.settings.get(name)
+        ]
         return [path for path in found if path is not None]

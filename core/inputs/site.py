@@ -1,6 +1,5 @@
 """A site's inputs: checked, in one frame, and read only as far from the site as they are needed."""
 
-import math
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ import shapely
 
 from ..errors import ReviewError, Unavailable
 from ..units import listed
-from . import agencies, submittal, values
+from . import agencies, submittal
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import Layer
 from .notes import Notes
@@ -40,17 +39,19 @@ class Site:
         self._readers: dict[str, list[Reader] | None] = {}
         self._read: dict[str, tuple[Bounds | None, Layer]] = {}
         self._surfaces: dict[str, Surface] = {}
-        self.frame, self._anchor = self._find_frame(anchors)
+        self.frame = self._find_frame(anchors)
 
     def _gather(self) -> tuple[dict[str, list[Source]], dict[str, Any]]:
         request = self.request
         layers, rasters, others = submittal.open_submittal(request.submittal) if request.submittal else ({}, {}, [])
         if others:
-            self.notes.add(f"The submittal's layers {listed(others)} do not have names that we know, and were not read.")
-        none_present = [name.upper() for name in values.words(request.settings.get("none_present", ""))]
+            self.notes.add(
+                f"The submittal's layers {listed(others)} do not have names that we know, and were not read."
+            )
+        none_present = [name.upper() for name in request.setting("none_present") or ()]
         for name in set(none_present) - set(LAYERS):
             raise ReviewError(f"NONE_PRESENT names {name}, which is not a layer. The layers are {', '.join(LAYERS)}.")
-        shared = request.settings.get("submittal_first", False)
+        shared = request.layers_are_shared
         found: dict[str, list[Source]] = {name: [] for name in none_present}
         for group in (request.layers, layers) if shared else (layers, request.layers):
             for name, sources in group.items():
@@ -69,22 +70,24 @@ class Site:
         answers = submittal.checklist(source.path)
         return answers is None or answers.get(name, False)
 
-    def _find_frame(self, anchors: tuple[str, ...]) -> tuple[Frame, str]:
+    def _find_frame(self, anchors: tuple[str, ...]) -> Frame:
         if "SITE" in anchors and self._sources.get("SITE") == []:
             raise ReviewError("The site is empty. Draw or select the site's polygon and run again.")
         for name in anchors:
             for source in self._sources.get(name, []):
                 if extent := source.extent():
-                    return Frame.around(source.name, source.crs_wkt, extent), name
+                    return Frame.around(source.name, source.crs_wkt, extent)
                 raise ReviewError(f"{source.name} is empty: it has rows but no geometry. Draw it and run again.")
             if name in self.rasters:
                 from .surface_files import frame_of
 
-                return frame_of(self.rasters[name], self._surface_name(name)), name
+                return frame_of(self.rasters[name], self._surface_name(name))
         if anchors == ("SITE",):
-            raise ReviewError("The site is missing or empty. Give SITE, or a SUBMITTAL with a polygon in its SITE layer.")
+            raise ReviewError(
+                "The site is missing or empty. Give SITE, or a SUBMITTAL with a polygon in its SITE layer."
+            )
         if any(name in self._sources for name in anchors):
-            return Frame.around("", "EPSG:4326", (0, 0, 0, 0)), ""  # every layer is empty, so nothing is measured
+            return Frame.around("", "EPSG:4326", (0, 0, 0, 0))  # every layer is empty, so nothing is measured
         raise ReviewError(f"There is nothing to work on. Give at least one of {', '.join(anchors)}.")
 
     def readers(self, name: str) -> list[Reader] | None:
@@ -98,7 +101,9 @@ class Site:
             for reader in readers or []:
                 if reader.is_far and reader.source.extent():
                     advice = self.frame.advice(reader.source.extent() or (0, 0, 0, 0))
-                    self.notes.add(f"{reader.source.name} lies over 25 miles from the site, so it was not used. {advice}", name)
+                    self.notes.add(
+                        f"{reader.source.name} lies over 25 miles from the site, so it was not used. {advice}", name
+                    )
                     readers = None
                 elif reader.link:
                     self._check_datum(reader.source.name, reader.link)
@@ -140,7 +145,9 @@ class Site:
             if origin == name or any(reader.has_codes for reader in self.readers(origin) or []):
                 layer = self._as_supplied(origin, bounds)
                 if origin == name:
-                    parts.append(layer.where(agencies.BELONGS, name, None) if agencies.BELONGS in layer.columns else layer)
+                    parts.append(
+                        layer.where(agencies.BELONGS, name, None) if agencies.BELONGS in layer.columns else layer
+                    )
                 else:
                     moved = layer.where(agencies.BELONGS, name)
                     parts.append(Layer(name, f"{origin}:" + moved.ids, moved.shapes, moved.columns))
@@ -161,7 +168,9 @@ class Site:
     def nearest(self, name: str, to: shapely.Geometry, keep: Any = lambda layer: layer) -> Layer:
         """Features that include the nearest to a shape, searched for in widening rings."""
         reach = float(PROJECT_REACH_FT)
-        while not len(found := keep(self.layer(name, to, reach))) and reach < FAR_FT and any(self._sources.get(name, [])):
+        while (
+            not len(found := keep(self.layer(name, to, reach))) and reach < FAR_FT and any(self._sources.get(name, []))
+        ):
             reach *= 3
         return found
 
@@ -193,7 +202,11 @@ class Site:
         """The site with all of the project's work off it; None when there is no site."""
         if self.boundary.is_empty:
             return None
-        work = (self.layer("DISTURBANCE"), self.layer("PRACTICES"), self.paving.where("status", "proposed", "removed", None))
+        work = (
+            self.layer("DISTURBANCE"),
+            self.layer("PRACTICES"),
+            self.paving.where("status", "proposed", "removed", None),
+        )
         return shapely.union_all([self.boundary, *(layer.union for layer in work)])
 
     @cached_property
@@ -201,11 +214,7 @@ class Site:
         """The project facts: a parameter outranks the site's field, and None is unknown."""
         facts, outlines = {}, self.layer("SITE")
         for field in PROJECT_FACTS:
-            given = self.request.settings.get(field.name)
-            try:
-                facts[field.name] = values.parse(field, given)
-            except values.Unrecognised:
-                raise ReviewError(f"{field.name.upper()} is '{given}', but must be {values.accepted(field)}.") from None
+            facts[field.name] = self.request.setting(field.name)
             if facts[field.name] in (None, "auto"):
                 stored = {value for value in outlines[field.name] if value is not None}
                 if len(stored) > 1:
@@ -218,17 +227,15 @@ class Site:
 
     @property
     def name(self) -> str:
-        names = [self.request.settings.get("project_name"), *self.layer("SITE")["name"]]
+        names = [self.option("project_name"), *self.layer("SITE")["name"]]
         return next(filter(None, names), self.request.submittal.stem if self.request.submittal else "Unnamed site")
 
     def option(self, name: str, default: Any = None) -> Any:
-        value = self.request.settings.get(name)
-        if isinstance(value, float) and not math.isfinite(value):
-            raise ReviewError(f"{name.upper()} must be a finite number.")
+        value = self.request.setting(name)
         return default if value is None else value
 
     def _surface_name(self, name: str) -> str:
-        return self.request.settings.get(f"{name.lower()}_surface") or ""
+        return self.option(f"{name.lower()}_surface", "") if name.endswith("DEM") else ""
 
     def surface(self, name: str) -> "Surface":
         """A raster input, opened. Raises Unavailable if it, or rasterio, is not there."""
@@ -239,7 +246,9 @@ class Site:
 
             unit = self.project["z_unit"]
             own = self.option("proposed_z_unit", "auto") if name == "PROPOSED_DEM" else unit if name == "DEM" else None
-            surface = open_surface(name, self.rasters[name], self.frame, self.notes, self._surface_name(name), own, unit)
+            surface = open_surface(
+                name, self.rasters[name], self.frame, self.notes, self._surface_name(name), own, unit
+            )
             surface.check_covers(self.boundary, self.notes, holes_matter=name == "DEM")
             self._check_datum(surface.name, surface.link)
             self._surfaces[name] = surface

@@ -42,6 +42,8 @@ class Source(Protocol):
 
     def read(self, fields: Sequence[str], bounds: Bounds | None = None) -> Records: ...
 
+    def batches(self, fields: Sequence[str], bounds: Bounds | None = None, size: int = 20_000) -> Iterator[Records]: ...
+
 
 def objects(items: Sequence[Any]) -> np.ndarray:
     array = np.empty(len(items), dtype=object)
@@ -96,9 +98,6 @@ class GdalSource:
             yield layer
             self._held.append(dataset)
 
-    def close(self) -> None:
-        self._held.clear()
-
     def count(self) -> int:
         return int(self._count)
 
@@ -151,6 +150,9 @@ class MemorySource:
             return self._records
         near = (self._boxes[:, :2] <= bounds[2:]).all(axis=1) & (self._boxes[:, 2:] >= bounds[:2]).all(axis=1)
         return self._records.take(near)
+
+    def batches(self, fields: Sequence[str], bounds: Bounds | None = None, size: int = 20_000) -> Iterator[Records]:
+        yield self.read(fields, bounds)
 
 
 def layer_names(location: str, what: str) -> list[str]:

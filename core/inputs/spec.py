@@ -10,6 +10,9 @@ class Kind(Enum):
     CHOICE = "choice"
     LIST = "list"
     DATE = "date"
+    BOOLEAN = "boolean"
+    FILE = "file"
+    CRS = "crs"
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,9 @@ TEXTURES = (
 
 PROJECT_FACTS = (
     Field("ordinance", "Ordinance", Kind.CHOICE, ORDINANCES),
-    _choice("land_use", "Land use", "one_two_family residential commercial industrial institutional agricultural other"),
+    _choice(
+        "land_use", "Land use", "one_two_family residential commercial industrial institutional agricultural other"
+    ),
     _choice("development", "Kind of development", "new redevelopment infill"),
     _choice("land_division", "Land division", "none csm plat"),
     _choice("new_road", "New public or private road", "yes no"),
@@ -155,6 +160,8 @@ _LAYERS = (
     LayerSpec("CULVERTS", "Culverts", (LINE,), "Pipes through embankments, drawn from end to end.", (NAME,), base=True),
     LayerSpec("SUBWATERSHEDS", "Subwatersheds", (POLYGON,), "The engineer's own subwatersheds, for runoff.", (
         NAME, _choice("condition", "Condition (blank for both)", "existing proposed"), *OVERRIDES,
+        _choice("truncated", "Cut short by the DEM's edge", "yes no"),
+        _choice("internally_drained", "Ends in a kettle", "yes no"),
     )),
     LayerSpec("PARCELS", "Parcels", (POLYGON,), "The parcels to screen.", base=True),
 )  # fmt: skip

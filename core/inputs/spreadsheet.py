@@ -44,7 +44,9 @@ def read_points(path: Path, name: str, crs_wkt: str) -> MemorySource:
     in_degrees = _columns(header, _DEGREES)
     axes = in_degrees or _columns(header, _PROJECTED) or []
     if not in_degrees and not crs_wkt:
-        raise ReviewError(f"{name} has x and y but no coordinate system. Give CSV_CRS, or use latitude and longitude.")
+        raise ReviewError(
+            f"{name} has x and y but no coordinate system. Give SOURCE_CRS, or use latitude and longitude."
+        )
     keys = [values.key(cell) for cell in header if cell]
     for repeated in {each for each in keys if keys.count(each) > 1}:
         raise ReviewError(f"{name} has two columns named {repeated}. Rename or remove one.")
@@ -54,17 +56,25 @@ def read_points(path: Path, name: str, crs_wkt: str) -> MemorySource:
         if not any(cells) or cells == header:
             continue
         if any(cells[len(header) :]):
-            raise ReviewError(f"{name}, row {number}, has more cells than the header. Put quotes round text with '{separator}'.")
+            raise ReviewError(
+                f"{name}, row {number}, has more cells than the header. Put quotes round text with '{separator}'."
+            )
         cells += [""] * (len(header) - len(cells))
         pair = [cells[axis] for axis in axes]
         try:
-            xy = [values.number(cell, decimal_comma=bool(in_degrees) or separator == ";") for cell in pair] if any(pair) else None
+            xy = (
+                [values.number(cell, decimal_comma=bool(in_degrees) or separator == ";") for cell in pair]
+                if any(pair)
+                else None
+            )
         except values.Unrecognised:
             raise ReviewError(
                 f"{name}, row {number}, has the coordinates '{pair[0]}' and '{pair[1]}'. Write both as decimal numbers."
             ) from None
         if xy and in_degrees and not (abs(xy[0]) <= 180 and abs(xy[1]) <= 90):
-            raise ReviewError(f"{name}, row {number}: {pair[1]}, {pair[0]} is not a latitude and longitude. Correct it.")
+            raise ReviewError(
+                f"{name}, row {number}: {pair[1]}, {pair[0]} is not a latitude and longitude. Correct it."
+            )
         numbers.append(number)
         points.append(xy)
         kept.append(cells)

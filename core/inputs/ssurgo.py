@@ -36,7 +36,9 @@ def _table(path: Path, table: str) -> list[Row]:
             text = read_text(folder / f"{table}.csv", "Soils table", limits.CSV_BYTES)
             return [{values.key(name): cell for name, cell in row.items()} for row in csv.DictReader(io.StringIO(text))]
         if (folder / file_name).is_file():
-            rows = csv.reader(io.StringIO(read_text(folder / file_name, "Soils table", limits.CSV_BYTES)), delimiter="|")
+            rows = csv.reader(
+                io.StringIO(read_text(folder / file_name, "Soils table", limits.CSV_BYTES)), delimiter="|"
+            )
             return [{name: row[at] for name, at in positions.items() if at < len(row)} for row in rows if len(row) > 2]
     return []
 
@@ -57,9 +59,15 @@ def map_units(path: Path) -> dict[str, Row]:
         if not values.is_blank(horizon.get("kwfact")):
             surface_k[values.key(horizon.get("cokey"))] = horizon["kwfact"]
     # Between equal shares the group with more runoff comes last, and so stands.
-    for row in sorted(_table(path, "component"), key=lambda row: (_number(row.get("comppct_r")), (row.get("hydgrp") or "")[-1:])):
+    for row in sorted(
+        _table(path, "component"), key=lambda row: (_number(row.get("comppct_r")), (row.get("hydgrp") or "")[-1:])
+    ):
         k_factor = surface_k.get(values.key(row.get("cokey")))
-        units[values.key(row.get("mukey"))] = {"hsg": row.get("hydgrp"), "hydric": row.get("hydricrating"), "k_factor": k_factor}
+        units[values.key(row.get("mukey"))] = {
+            "hsg": row.get("hydgrp"),
+            "hydric": row.get("hydricrating"),
+            "k_factor": k_factor,
+        }
     for row in _table(path, "mapunit") + _table(path, "muaggatt"):
         given = {"name": row.get("musym"), "hsg": row.get("hydgrpdcd")}
         units[values.key(row.get("mukey"))].update({name: value for name, value in given.items() if value})

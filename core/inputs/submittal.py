@@ -29,7 +29,9 @@ def _contents(path: Path) -> list[tuple[str, str]]:
                     raise ReviewError(f"Submittal ({path.name}) has format {stored}. Update the plugin to open it.")
             return tables
     except sqlite3.Error as error:
-        raise ReviewError(f"Submittal ({path.name}) cannot be read as a GeoPackage: {error}. Check the file.") from error
+        raise ReviewError(
+            f"Submittal ({path.name}) cannot be read as a GeoPackage: {error}. Check the file."
+        ) from error
 
 
 def checklist(path: Path | None) -> dict[str, bool] | None:
@@ -47,7 +49,9 @@ def confirm_none(path: Path, answers: dict[str, bool]) -> None:
             rows = [("yes" if none else "no", layer) for layer, none in answers.items()]
             database.executemany("UPDATE CHECKLIST SET there_are_none = ? WHERE layer = ?", rows)
     except sqlite3.Error as error:
-        raise ReviewError(f"The checklist of {path.name} could not be saved: {error}. Save your edits and try again.") from error
+        raise ReviewError(
+            f"The checklist of {path.name} could not be saved: {error}. Save your edits and try again."
+        ) from error
 
 
 def layer_for(table: str) -> str | None:

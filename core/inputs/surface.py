@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ from ..errors import ReviewError, Unavailable
 from ..units import acres
 from .frame import Link, crs_label
 from .notes import Notes
+
+# rasterio 1.5 raises this on every read with NumPy 2.5, and QGIS would show each one to the user.
+warnings.filterwarnings("ignore", "Setting the shape on a NumPy array", DeprecationWarning)
 
 # No ground is this low or high in feet or metres, so such values are nodata that the file did not declare.
 _LOWEST, _HIGHEST = -9_000, 32_000
@@ -46,16 +50,28 @@ class Window:
         return Window(self.top - by, self.left - by, self.bottom + by, self.right + by)
 
     def __and__(self, other: "Window") -> "Window":
-        return Window(max(self.top, other.top), max(self.left, other.left), min(self.bottom, other.bottom), min(self.right, other.right))
+        return Window(
+            max(self.top, other.top),
+            max(self.left, other.left),
+            min(self.bottom, other.bottom),
+            min(self.right, other.right),
+        )
 
     def __or__(self, other: "Window") -> "Window":
-        return Window(min(self.top, other.top), min(self.left, other.left), max(self.bottom, other.bottom), max(self.right, other.right))
+        return Window(
+            min(self.top, other.top),
+            min(self.left, other.left),
+            max(self.bottom, other.bottom),
+            max(self.right, other.right),
+        )
 
     def covers(self, other: "Window") -> bool:
         return self | other == self
 
     def slices_in(self, outer: "Window") -> tuple[slice, slice]:
-        return slice(self.top - outer.top, self.bottom - outer.top), slice(self.left - outer.left, self.right - outer.left)
+        return slice(self.top - outer.top, self.bottom - outer.top), slice(
+            self.left - outer.left, self.right - outer.left
+        )
 
     def around(self, mask: np.ndarray, scale: int = 1) -> "Window | None":
         """The window round the true cells of a mask of this window, whose cells may be `scale` times larger."""
@@ -73,7 +89,15 @@ class Window:
 class Surface:
     """`opener` gives a fresh dataset for each read, which frees GDAL's block cache as we go."""
 
-    def __init__(self, layer: str, name: str, opener: Callable[[ExitStack], Any], link: Link, z_ft: float | None, near: shapely.Geometry) -> None:
+    def __init__(
+        self,
+        layer: str,
+        name: str,
+        opener: Callable[[ExitStack], Any],
+        link: Link,
+        z_ft: float | None,
+        near: shapely.Geometry,
+    ) -> None:
         self.layer, self.name, self._opener, self.link, self.z_ft = layer, name, opener, link, z_ft
         self.cleanup = ExitStack()
         with self._opened() as dataset:
@@ -81,7 +105,9 @@ class Surface:
             self.whole = Window(0, 0, dataset.height, dataset.width)
             self._files = list(dataset.files)
         column, row = self.to_cells(near.centroid).coords[0]
-        corner, across, down = shapely.get_parts(self.to_feet(shapely.multipoints([(column, row), (column + 1, row), (column, row + 1)])))
+        corner, across, down = shapely.get_parts(
+            self.to_feet(shapely.multipoints([(column, row), (column + 1, row), (column, row + 1)]))
+        )
         self.cell_sides_ft = corner.distance(across), corner.distance(down)
         self.cell_ft = math.sqrt(math.prod(self.cell_sides_ft))
         self._hash = hashlib.sha256()
@@ -92,20 +118,26 @@ class Surface:
             with ExitStack() as stack:
                 yield self._opener(stack)
         except rasterio.errors.RasterioError as error:
-            raise ReviewError(f"{self.name} cannot be read: {error.__cause__ or error} Check the file, or export it again.") from error
+            raise ReviewError(
+                f"{self.name} cannot be read: {error.__cause__ or error} Check the file, or export it again."
+            ) from error
 
     def close(self) -> None:
         self.cleanup.close()
 
     def require_unit(self) -> None:
         if self.z_ft is None:
-            raise Unavailable(f"{self.name} does not say whether its elevations are in feet or metres. Set Z_UNIT.", "Z_UNIT")
+            raise Unavailable(
+                f"{self.name} does not say whether its elevations are in feet or metres. Set Z_UNIT.", "Z_UNIT"
+            )
 
     def signature(self) -> str | None:
         """Changes whenever a file of the raster does; None for a raster that is not in local files."""
         if not self._files or not all(map(os.path.exists, self._files)):
             return None
-        stamps = [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name in self._files for each in [os.stat(name)]]
+        stamps = [
+            (name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name in self._files for each in [os.stat(name)]
+        ]
         return hashlib.sha256(repr((self.layer, stamps, self.transform, self.z_ft)).encode()).hexdigest()[:24]
 
     def provenance(self) -> dict[str, Any]:
@@ -148,7 +180,11 @@ class Surface:
         with self._opened() as dataset:
             span = ((inside.top, inside.bottom), (inside.left, inside.right))
             raw = dataset.read(1, window=span)
-            empty = np.zeros(raw.shape, bool) if dataset.nodata is None else raw == np.array(dataset.nodata).astype(raw.dtype)
+            empty = (
+                np.zeros(raw.shape, bool)
+                if dataset.nodata is None
+                else raw == np.array(dataset.nodata).astype(raw.dtype)
+            )
             if MaskFlags.per_dataset in dataset.mask_flag_enums[0]:
                 empty |= dataset.read_masks(1, window=span) == 0
             scale, offset = dataset.scales[0], dataset.offsets[0]
@@ -201,7 +237,9 @@ class Surface:
         if geometry.is_empty or not window.cells:
             return np.zeros(window.shape, bool)
         cells = self.to_cells(geometry)
-        return rasterize([cells], window.shape, transform=window.offset, all_touched=touched, dtype="uint8").astype(bool)
+        return rasterize([cells], window.shape, transform=window.offset, all_touched=touched, dtype="uint8").astype(
+            bool
+        )
 
     def polygons(self, labels: np.ndarray, window: Window) -> dict[int, shapely.Geometry]:
         """Each positive label's cells as one valid shape in feet. Neighbours share their vertices exactly."""
@@ -210,7 +248,9 @@ class Surface:
             parts.setdefault(int(label), []).append(shapely.geometry.shape(shape))
         merged = {label: shapely.union_all(shapely.make_valid(each)) for label, each in parts.items()}
         # A vertex at every cell corner keeps shared edges shared when the transform bends them.
-        return {label: self.to_feet(shape if len(merged) == 1 else shape.segmentize(1)) for label, shape in merged.items()}
+        return {
+            label: self.to_feet(shape if len(merged) == 1 else shape.segmentize(1)) for label, shape in merged.items()
+        }
 
     def check_covers(self, boundary: shapely.Geometry, notes: Notes, holes_matter: bool) -> None:
         if boundary.is_empty:
@@ -227,9 +267,19 @@ class Surface:
             if holes_matter and holes.any():
                 place = self.polygons(holes, strip)[1].intersection(boundary)
                 if place.area > 1:
-                    notes.add(f"{self.name} has no data under {acres(place.area)} of the site. Results there are incomplete.", self.layer, place)
+                    notes.add(
+                        f"{self.name} has no data under {acres(place.area)} of the site. Results there are incomplete.",
+                        self.layer,
+                        place,
+                    )
         if not covered_sqft:
-            raise ReviewError(f"{self.name} does not cover the site. Choose the right tile, or check its coordinate system.")
+            raise ReviewError(
+                f"{self.name} does not cover the site. Choose the right tile, or check its coordinate system."
+            )
         beyond = boundary.difference(self.outline())
         if holes_matter and beyond.area > 0.001 * boundary.area:
-            notes.add(f"{self.name} stops short of {acres(beyond.area)} of the site. Results there are incomplete.", self.layer, beyond)
+            notes.add(
+                f"{self.name} stops short of {acres(beyond.area)} of the site. Results there are incomplete.",
+                self.layer,
+                beyond,
+            )

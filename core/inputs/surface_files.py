@@ -36,7 +36,9 @@ def rasterio_step() -> str | None:
         return "Open the OSGeo4W Shell from the Start menu, run: python -m pip install rasterio, and restart QGIS."
     if sys.platform == "darwin":
         return "In Terminal, run: /Applications/QGIS.app/Contents/MacOS/bin/python3 -m pip install rasterio, and restart QGIS."
-    return "Run: sudo apt install python3-rasterio (with conda: conda install -c conda-forge rasterio), and restart QGIS."
+    return (
+        "Run: sudo apt install python3-rasterio (with conda: conda install -c conda-forge rasterio), and restart QGIS."
+    )
 
 
 def _require_rasterio() -> Any:
@@ -53,7 +55,9 @@ def _open(raster: RasterFile, location: str) -> Any:
         with warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):
             dataset = rasterio.open(location)
     except rasterio.errors.RasterioError as error:
-        raise ReviewError(f"{raster.name} cannot be read as a raster: {error} Check the file, or export it again.") from error
+        raise ReviewError(
+            f"{raster.name} cannot be read as a raster: {error} Check the file, or export it again."
+        ) from error
     if not dataset.count:
         raise ReviewError(f"{raster.name} holds several rasters. Add the one that you mean to QGIS and choose that.")
     limits.DEM_CELLS.enforce(dataset.width * dataset.height, raster.name)
@@ -84,14 +88,26 @@ def frame_of(raster: RasterFile, surface_name: str) -> Frame:
 def _declared_unit_ft(dataset: Any, wkt: str) -> float | None:
     for axis in CRS.from_user_input(wkt).axis_info:
         if axis.direction == "up":
-            return 1.0 if abs(axis.unit_conversion_factor * FT_PER_M - 1) < 1e-4 else axis.unit_conversion_factor * FT_PER_M
+            return (
+                1.0
+                if abs(axis.unit_conversion_factor * FT_PER_M - 1) < 1e-4
+                else axis.unit_conversion_factor * FT_PER_M
+            )
     words = set(key(dataset.units[0] or "").split("_"))
     if words & {"ft", "foot", "feet", "ftus"}:
         return 1.0
     return FT_PER_M if words & {"m", "metre", "metres", "meter", "meters"} else None
 
 
-def open_surface(layer: str, raster: RasterFile, frame: Frame, notes: Notes, surface_name: str, own_unit: str | None, fallback_unit: str | None) -> "Surface":
+def open_surface(
+    layer: str,
+    raster: RasterFile,
+    frame: Frame,
+    notes: Notes,
+    surface_name: str,
+    own_unit: str | None,
+    fallback_unit: str | None,
+) -> "Surface":
     """`own_unit` outranks what the file declares, and `fallback_unit` serves when it declares nothing."""
     rasterio = _require_rasterio()
     from rasterio.vrt import WarpedVRT
@@ -101,7 +117,9 @@ def open_surface(layer: str, raster: RasterFile, frame: Frame, notes: Notes, sur
     with ExitStack() as scratch:
         location = raster.location
         if landxml.is_landxml(raster.path):
-            location = str(Path(scratch.enter_context(tempfile.TemporaryDirectory(prefix="stormwater-"))) / "surface.tif")
+            location = str(
+                Path(scratch.enter_context(tempfile.TemporaryDirectory(prefix="stormwater-"))) / "surface.tif"
+            )
             landxml.write_grid(raster, surface_name, frame, notes, location)
             own_unit = None
         with _open(raster, location) as dataset:
@@ -110,11 +128,19 @@ def open_surface(layer: str, raster: RasterFile, frame: Frame, notes: Notes, sur
             declared = _declared_unit_ft(dataset, wkt)
             nodata = dataset.nodata
         if not frame.is_near(link, bounds):
-            raise ReviewError(f"{raster.name} does not cover the site: it lies over 25 miles away. Choose the right tile, or check its coordinate system.")
-        z_ft = None if layer in _NOT_ELEVATIONS else _UNIT_FT.get(own_unit or "") or declared or _UNIT_FT.get(fallback_unit or "")
+            raise ReviewError(
+                f"{raster.name} does not cover the site: it lies over 25 miles away. Choose the right tile, or check its coordinate system."
+            )
+        z_ft = (
+            None
+            if layer in _NOT_ELEVATIONS
+            else _UNIT_FT.get(own_unit or "") or declared or _UNIT_FT.get(fallback_unit or "")
+        )
         if declared and z_ft and declared != z_ft:
             notes.add(f"{raster.name} declares another elevation unit, but was read in {own_unit} as you asked.", layer)
-        surface = Surface(layer, raster.name, lambda stack: stack.enter_context(_open(raster, location)), link, z_ft, frame.anchor)
+        surface = Surface(
+            layer, raster.name, lambda stack: stack.enter_context(_open(raster, location)), link, z_ft, frame.anchor
+        )
         across, down = surface.cell_sides_ft
         if layer not in _NOT_ELEVATIONS and (link.crs.is_geographic or abs(across / down - 1) > 0.01):
             cell = min(across, down) / frame.ft_per_unit
@@ -131,6 +157,9 @@ def open_surface(layer: str, raster: RasterFile, frame: Frame, notes: Notes, sur
                 return stack.enter_context(vrt)
 
             surface = Surface(layer, raster.name, warped, Link(frame.crs, frame), z_ft, frame.anchor)
-            notes.add(f"{raster.name} is in degrees or has oblong cells, so it was resampled to {surface.cell_ft:.1f} ft.", layer)
+            notes.add(
+                f"{raster.name} is in degrees or has oblong cells, so it was resampled to {surface.cell_ft:.1f} ft.",
+                layer,
+            )
         surface.cleanup = scratch.pop_all()
         return surface

@@ -110,7 +110,7 @@ def day(value: object) -> date:
 
 def parse(field: Field, value: Any) -> Any:
     """Our form of a value, or None for a blank. Raises Unrecognised."""
-    if field.kind is Kind.TEXT:
+    if field.kind in (Kind.TEXT, Kind.FILE, Kind.CRS):
         text = int(value) if isinstance(value, float) and value.is_integer() else value
         return None if value is None or value != value else str(text).strip() or None
     if is_blank(value):
@@ -119,6 +119,8 @@ def parse(field: Field, value: Any) -> Any:
         return None
     if field.kind is Kind.CHOICE:
         return _choose(field, value)
+    if field.kind is Kind.BOOLEAN:
+        return _choose(field, value) == "yes"
     if field.kind is Kind.LIST:
         return words(value)
     if field.kind is Kind.DATE:

@@ -19,7 +19,16 @@ _CHOICES = {
     **{f"practice_{field.name}": field.values for field in LAYERS["PRACTICES"].fields if field.kind is Kind.CHOICE},
 }
 _WORDS = {str: "text in quotes", float: "a number of 0 or more", int: "a whole number", bool: "true or false"}
-_POSITIVE = ("run_ft", "max_cell_ft", "contour_ft", "max_ft_per_inch", "closer_ft_per_inch", "run_per_rise", "rain_in", "width_ft")
+_POSITIVE = (
+    "run_ft",
+    "max_cell_ft",
+    "contour_ft",
+    "max_ft_per_inch",
+    "closer_ft_per_inch",
+    "run_per_rise",
+    "rain_in",
+    "width_ft",
+)
 _LARGEST = 1e12
 
 
@@ -100,7 +109,9 @@ def _check_condition(condition: pack.Condition, where: str) -> None:
     for value in values:
         if value != key(value) or value not in _CHOICES.get(condition.fact, values):
             known = _CHOICES.get(condition.fact, [key(value)])
-            raise WrongKey(f"{where}.{'one_of' if value in condition.one_of else 'none_of'}", f"has {value!r}{_hint(value, known)}")
+            raise WrongKey(
+                f"{where}.{'one_of' if value in condition.one_of else 'none_of'}", f"has {value!r}{_hint(value, known)}"
+            )
 
 
 def _among(where: str, given: Iterable[str], known: Iterable[str]) -> None:

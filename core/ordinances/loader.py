@@ -34,7 +34,14 @@ def _merged(base: Any, change: Any, where: str) -> Any:
             else:
                 result[name] = _merged(result.get(name), value, f"{where}{name}.")
         return result
-    identity = next((name for name in _IDENTITY if isinstance(base, list) and base and isinstance(base[0], dict) and name in base[0]), None)
+    identity = next(
+        (
+            name
+            for name in _IDENTITY
+            if isinstance(base, list) and base and isinstance(base[0], dict) and name in base[0]
+        ),
+        None,
+    )
     if identity is None or not isinstance(change, list):
         return change
     rules = {rule[identity]: rule for rule in base}
@@ -63,7 +70,9 @@ def load_pack(path: Path) -> Pack:
             document = _merged(base, document, "")
         pack: Pack = build(Pack, document)
     except WrongKey as error:
-        raise ReviewError(f"Rule pack ({path.name}): {str(error).rstrip('?')}{'?' if str(error).endswith('?') else '.'}") from None
+        raise ReviewError(
+            f"Rule pack ({path.name}): {str(error).rstrip('?')}{'?' if str(error).endswith('?') else '.'}"
+        ) from None
     return dataclasses.replace(pack, sha256=hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest())
 
 
@@ -84,7 +93,9 @@ def part_of(pack: Pack, name: str) -> Any:
     """A part that only some ordinances have."""
     if (part := getattr(pack, name)) is None:
         having = [each for each in ORDINANCES if getattr(bundled(each), name)]
-        raise ReviewError(f"{pack.title} has no rules on {name.replace('_', ' ')}. Use {' or '.join(having)}, which has.")
+        raise ReviewError(
+            f"{pack.title} has no rules on {name.replace('_', ' ')}. Use {' or '.join(having)}, which has."
+        )
     return part
 
 

@@ -226,7 +226,9 @@ class Setback(Rule):
 
     under: Under
     practices: Condition
-    clear_of: tuple[Literal["STREAMS", "LAKES", "WETLANDS", "FLOODPLAINS", "CORRIDORS", "ROADS", "DITCHES", "BUILDINGS"], ...]
+    clear_of: tuple[
+        Literal["STREAMS", "LAKES", "WETLANDS", "FLOODPLAINS", "CORRIDORS", "ROADS", "DITCHES", "BUILDINGS"], ...
+    ]
     min_ft: float
 
 

@@ -10,7 +10,7 @@ import shapely
 from ..geometry import shapes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FlowPath:
     line: shapely.LineString
     # Distances along the line, and the ground there; None where the elevation unit is unknown.
@@ -25,7 +25,7 @@ class FlowPath:
         return float((top - bottom) / (end_ft - start_ft))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subwatershed:
     name: str
     shape: shapely.Geometry
@@ -42,7 +42,9 @@ class Subwatershed:
     given: Mapping[str, Any] = field(default_factory=dict)
 
 
-def moved_by_grading(existing: list[Subwatershed], proposed: list[Subwatershed], cell_ft: float) -> list[tuple[str, str, shapely.Geometry]]:
+def moved_by_grading(
+    existing: list[Subwatershed], proposed: list[Subwatershed], cell_ft: float
+) -> list[tuple[str, str, shapely.Geometry]]:
     """Land that drains to one place now and to another afterwards. Strips a cell wide are left out as noise."""
     pairs = ((before, after) for before in existing for after in proposed if before.name != after.name)
     moves = [(before.name, after.name, shapes.overlap(before.shape, after.shape)) for before, after in pairs]

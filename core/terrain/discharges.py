@@ -70,7 +70,9 @@ def find_discharges(model: FlowModel, on_site: np.ndarray, earlier: list[Dischar
     xy, is_pit = model.xy(ends), np.isin(ends, grid.kettles["pit"])
     gap_ft = max(_SAME_POINT_FT, 3 * model.ground.dem.cell_ft)
     exits = np.flatnonzero(~is_pit)
-    groups = [(exits[members], kind) for members, kind in _groups(xy[exits], shares[exits], gap_ft)] if len(exits) else []
+    groups = (
+        [(exits[members], kind) for members, kind in _groups(xy[exits], shares[exits], gap_ft)] if len(exits) else []
+    )
     groups += [(np.array([pit]), "kettle") for pit in np.flatnonzero(is_pit)]
 
     named: dict[str, tuple[list[int], str]] = {}
@@ -82,8 +84,12 @@ def find_discharges(model: FlowModel, on_site: np.ndarray, earlier: list[Dischar
             names = [alike[index].name for index in apart.argmin(axis=0)]
         else:
             stem = "Kettle" if kind == "kettle" else "Discharge"
-            names = [next(name for number in range(1, len(taken) + 2) if (name := f"{stem} {number}") not in taken)] * len(members)
+            names = [
+                next(name for number in range(1, len(taken) + 2) if (name := f"{stem} {number}") not in taken)
+            ] * len(members)
             taken.add(names[0])
         for member, name in zip(members.tolist(), names):
             named.setdefault(name, ([], kind))[0].append(member)
-    return [Discharge(name, ends[sorted(members)], xy[sorted(members)], kind) for name, (members, kind) in named.items()]
+    return [
+        Discharge(name, ends[sorted(members)], xy[sorted(members)], kind) for name, (members, kind) in named.items()
+    ]

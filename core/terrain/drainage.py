@@ -48,7 +48,10 @@ def router_for(site: Site, runoff_in: float, progress: Progress, graded: bool = 
     for surface in (dem, proposed) if proposed else ():
         surface.require_unit()
     if dem.z_ft is None:
-        site.notes.add(f"{dem.name} does not give its elevation unit. Only depressions that would be kettles in feet were kept, and no slopes or storage are given. Set Z_UNIT.", "DEM")
+        site.notes.add(
+            f"{dem.name} does not give its elevation unit. Only depressions that would be kettles in feet were kept, and no slopes or storage are given. Set Z_UNIT.",
+            "DEM",
+        )
     program = find_whitebox(site.request.whitebox)
     return Router(Ground(dem, lines, proposed), runoff_in / 12, program, site.request.cache, progress)
 
@@ -65,9 +68,17 @@ def model_of(router: Router, place: shapely.Geometry) -> FlowModel:
 
 def _receiver(site: Site, line: shapely.Geometry, near_ft: float) -> str | None:
     """The first mapped water that a line comes to."""
-    waters = [*site.layer("STREAMS", line, near_ft), *site.layer("LAKES", line, near_ft), *unfilled(site.layer("WETLANDS", line, near_ft))]
+    waters = [
+        *site.layer("STREAMS", line, near_ft),
+        *site.layer("LAKES", line, near_ft),
+        *unfilled(site.layer("WETLANDS", line, near_ft)),
+    ]
     points = shapely.points(shapely.get_coordinates(line.segmentize(near_ft / 2)))
-    reached = [(int(np.argmax(near)), order) for order, water in enumerate(waters) if (near := shapely.dwithin(water.geometry, points, near_ft)).any()]
+    reached = [
+        (int(np.argmax(near)), order)
+        for order, water in enumerate(waters)
+        if (near := shapely.dwithin(water.geometry, points, near_ft)).any()
+    ]
     if not reached:
         return None
     water = waters[min(reached)[1]]
@@ -90,18 +101,32 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
             raise ReviewError(f"{dem.name} has no data under the site. Choose another DEM.")
         discharges = find_discharges(model, usable, earlier and earlier.discharges)
         sheds = from_discharges(model, discharges, lambda line: _receiver(site, line, max(dem.cell_ft, 10)))
-        kept = np.isin(grid.ends_in, [grid.ends_in[each.cells[0]] for each in discharges if each.kind == "kettle"]) & usable
+        kept = (
+            np.isin(grid.ends_in, [grid.ends_in[each.cells[0]] for each in discharges if each.kind == "kettle"])
+            & usable
+        )
         unseen = np.count_nonzero(on_site & ~usable) + boundary.difference(dem.outline()).area / model.cell_sqft
         low, high = (100 * cells / (np.count_nonzero(usable) + unseen) for cells in (kept.sum(), kept.sum() + unseen))
-        internal = Quantity.between(low, high, "a DEM of the whole site") if dem.z_ft else Quantity.between(low, 100, "Z_UNIT")
+        internal = (
+            Quantity.between(low, high, "a DEM of the whole site") if dem.z_ft else Quantity.between(low, 100, "Z_UNIT")
+        )
     truncated = any(shed.truncated for shed in sheds)
     if len(outlets):
         model, sheds = from_outlets(router, outlets, site.option("snap_ft", DEFAULT_SNAP_FT), site.notes)
         models.append(model)
     if cut_short := [shed.name for shed in sheds if shed.truncated]:
-        site.notes.add(f"The watershed of {listed(cut_short)} reaches the edge of {dem.name} or its nodata. Its area, and every figure that rests on it, is a lower bound; use a wider DEM.", "DEM")
+        site.notes.add(
+            f"The watershed of {listed(cut_short)} reaches the edge of {dem.name} or its nodata. Its area, and every figure that rests on it, is a lower bound; use a wider DEM.",
+            "DEM",
+        )
     culverts = features.likely_culverts(models[0])
     for number, culvert in enumerate(culverts if earlier is None else [], 1):
-        site.notes.add(f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} drain against an embankment. If there is a pipe, add it to CULVERTS.", "CULVERTS", culvert.line)
+        site.notes.add(
+            f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} drain against an embankment. If there is a pipe, add it to CULVERTS.",
+            "CULVERTS",
+            culvert.line,
+        )
     channels = features.flow_channels(models[0], channel_sqft)
-    return Drainage(sheds, channels, features.kettles(models[0]), culverts, dem.cell_ft, truncated, discharges, internal)
+    return Drainage(
+        sheds, channels, features.kettles(models[0]), culverts, dem.cell_ft, truncated, discharges, internal
+    )

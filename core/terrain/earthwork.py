@@ -39,7 +39,9 @@ class Earthwork:
     def write_depths(self, path: Path, with_crs: bool) -> None:
         rows, columns = self.depth_ft.shape
         crs, transform = self.grid.link.crs.to_wkt() if with_crs else None, self.grid.transform * self.window.offset
-        with rasterio.open(path, "w", "GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate") as dataset:
+        with rasterio.open(
+            path, "w", "GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate"
+        ) as dataset:
             dataset.write(np.nan_to_num(self.depth_ft, nan=-9999), 1)
             dataset.set_band_unit(1, "ft")
 
@@ -57,14 +59,23 @@ def _patches(grid: Surface, mask: np.ndarray, window: Window) -> shapely.Geometr
     return grid.polygons(mask, window).get(1, shapes.EMPTY)
 
 
-def measure_earthwork(existing: Surface, proposed: Surface, disturbance: shapely.Geometry | None, within: shapely.Geometry | None, steep_slope: float | None, notes: Notes) -> Earthwork:
+def measure_earthwork(
+    existing: Surface,
+    proposed: Surface,
+    disturbance: shapely.Geometry | None,
+    within: shapely.Geometry | None,
+    steep_slope: float | None,
+    notes: Notes,
+) -> Earthwork:
     """Measured on the finer grid, wherever both surfaces have data."""
     existing.require_unit()
     proposed.require_unit()
     grid = existing if existing.cell_ft < 0.99 * proposed.cell_ft else proposed
     shared = existing.outline().intersection(proposed.outline())
     shared = shared if within is None else shared.intersection(within)
-    apart = ReviewError(f"{proposed.name} does not overlap {existing.name}. Check their coordinate systems and extents.")
+    apart = ReviewError(
+        f"{proposed.name} does not overlap {existing.name}. Check their coordinate systems and extents."
+    )
     if not shared.area:
         raise apart
     window = grid.window(shared) & grid.whole
@@ -75,8 +86,14 @@ def measure_earthwork(existing: Surface, proposed: Surface, disturbance: shapely
     if not known.any():
         raise apart
     cy_per_ft = grid.cell_ft**2 / CUFT_PER_CY
-    cut, fill, certain = (float(size[keep].sum(dtype=float)) * cy_per_ft for keep in (depth < 0, depth > 0, size >= NOISE_FT))
-    total, undeclared, graded = Quantity(cut + fill, certain, cut + fill, ("EARTHWORK_CY",)), shapes.EMPTY, size >= NOISE_FT
+    cut, fill, certain = (
+        float(size[keep].sum(dtype=float)) * cy_per_ft for keep in (depth < 0, depth > 0, size >= NOISE_FT)
+    )
+    total, undeclared, graded = (
+        Quantity(cut + fill, certain, cut + fill, ("EARTHWORK_CY",)),
+        shapes.EMPTY,
+        size >= NOISE_FT,
+    )
     if disturbance is not None:
         declared = grid.mask(disturbance, window)
         certain = float(size[known & (declared | graded)].sum(dtype=float)) * cy_per_ft
@@ -86,14 +103,28 @@ def measure_earthwork(existing: Surface, proposed: Surface, disturbance: shapely
         if not clear.is_empty:
             outside = shapely.get_parts(_patches(grid, size >= GRADED_FT, window).difference(disturbance))
             undeclared = shapes.union(part for part in outside if part.intersects(clear))
-            notes.add(f"The surfaces show {area(undeclared.area)} of grading outside DISTURBANCE.", "DISTURBANCE", undeclared)
+            notes.add(
+                f"The surfaces show {area(undeclared.area)} of grading outside DISTURBANCE.", "DISTURBANCE", undeclared
+            )
         bare_sqft = disturbance.area - np.count_nonzero(declared & known) * grid.cell_ft**2
         if bare_sqft > 0.01 * disturbance.area + disturbance.length * grid.cell_ft:
-            notes.add(f"The two surfaces do not both cover {acres(bare_sqft)} of the disturbance, so the earthwork is a lower bound.", "PROPOSED_DEM")
+            notes.add(
+                f"The two surfaces do not both cover {acres(bare_sqft)} of the disturbance, so the earthwork is a lower bound.",
+                "PROPOSED_DEM",
+            )
             total = Quantity(cut + fill, certain, math.inf, ("PROPOSED_DEM over all of the disturbance",))
     if abs(middle := float(np.median(depth[known]))) > _IMPLAUSIBLE_FT:
-        notes.add(f"{proposed.name} lies {abs(middle):,.0f} ft {'above' if middle > 0 else 'below'} {existing.name}. They are probably in different units or on different datums, so the volumes cannot be trusted.", "PROPOSED_DEM")
+        notes.add(
+            f"{proposed.name} lies {abs(middle):,.0f} ft {'above' if middle > 0 else 'below'} {existing.name}. They are probably in different units or on different datums, so the volumes cannot be trusted.",
+            "PROPOSED_DEM",
+        )
         total, undeclared = Quantity.unknown("two surfaces in one unit and on one datum"), shapes.EMPTY
     # Rounded, so that a slope built exactly to the limit is not lost to float32.
-    steep = shapes.EMPTY if steep_slope is None else _patches(grid, dilated(graded) & (np.round(slope_of(after, grid.cell_ft), 3) >= round(steep_slope, 3)), window)
+    steep = (
+        shapes.EMPTY
+        if steep_slope is None
+        else _patches(
+            grid, dilated(graded) & (np.round(slope_of(after, grid.cell_ft), 3) >= round(steep_slope, 3)), window
+        )
+    )
     return Earthwork(cut, fill, total, undeclared, steep, depth, grid, window)

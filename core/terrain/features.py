@@ -47,7 +47,10 @@ def flow_channels(model: FlowModel, more_than_sqft: float) -> list[FlowChannel]:
     steps = shapely.linestrings(np.stack([starts, model.xy(grid.down[cells])], axis=1))
     drained = dict(zip(map(tuple, starts.tolist()), grid.accumulation[cells].tolist()))
     reaches = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(steps), directed=True))
-    return [FlowChannel(reach.simplify(model.ground.dem.cell_ft * 0.75), drained[reach.coords[-2]] * model.cell_sqft) for reach in reaches]
+    return [
+        FlowChannel(reach.simplify(model.ground.dem.cell_ft * 0.75), drained[reach.coords[-2]] * model.cell_sqft)
+        for reach in reaches
+    ]
 
 
 def kettles(model: FlowModel) -> list[Kettle]:
@@ -57,7 +60,14 @@ def kettles(model: FlowModel) -> list[Kettle]:
     found = []
     for number, pool in sorted(pools.items()):
         pit, *levels = grid.kettles[number - 1].tolist()
-        found.append(Kettle(pool, float(grid.accumulation[pit]) * model.cell_sqft, number in cut_short, *(levels if dem.z_ft else [None] * 3)))
+        found.append(
+            Kettle(
+                pool,
+                float(grid.accumulation[pit]) * model.cell_sqft,
+                number in cut_short,
+                *(levels if dem.z_ft else [None] * 3),
+            )
+        )
     return found
 
 
@@ -65,7 +75,9 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
     """A deep pool with lower ground just past its rim is most likely held by a road, with a pipe beneath."""
     grid, dem = model.grid, model.ground.dem
     reach = max(2, round(_EMBANKMENT_FT / dem.cell_ft))
-    pits = grid.deep_pits[model.at_stake[grid.deep_pits] & (grid.accumulation[grid.deep_pits] * model.cell_sqft >= _CULVERT_SQFT)]
+    pits = grid.deep_pits[
+        model.at_stake[grid.deep_pits] & (grid.accumulation[grid.deep_pits] * model.cell_sqft >= _CULVERT_SQFT)
+    ]
     found = []
     for pit in pits.tolist():
         column, row = (int(each[0]) for each in grid.centres(np.array([pit])))
@@ -73,7 +85,9 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
         rows, columns = np.nonzero(patch < patch[reach, reach])
         apart = np.hypot(rows - reach, columns - reach)
         if len(apart) and 2 <= apart.min() <= reach:
-            far = dem.cells_to_xy(column + 0.5 + columns[apart.argmin()] - reach, row + 0.5 + rows[apart.argmin()] - reach)
+            far = dem.cells_to_xy(
+                column + 0.5 + columns[apart.argmin()] - reach, row + 0.5 + rows[apart.argmin()] - reach
+            )
             line = shapely.LineString([model.point(pit), far])
             if shapes.union(model.ground.lines("CULVERTS", line.buffer(25))).is_empty:
                 found.append(LikelyCulvert(line, float(grid.accumulation[pit]) * model.cell_sqft))

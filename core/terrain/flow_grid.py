@@ -57,7 +57,12 @@ class FlowGrid:
         """All land on which the seeds' watersheds depend: theirs, and that of kettles which might overflow to them."""
         land = self.upstream(seeds)[0] > 0
         counted = np.zeros(len(self.kettles) + 1, dtype=bool)
-        while len(more := np.setdiff1d(np.append(self.overflow[land[self.overflow[:, 1]], 0], self.ends_in[seeds]), np.append(np.flatnonzero(counted), 0))):
+        while len(
+            more := np.setdiff1d(
+                np.append(self.overflow[land[self.overflow[:, 1]], 0], self.ends_in[seeds]),
+                np.append(np.flatnonzero(counted), 0),
+            )
+        ):
             counted[more] = True
             land |= counted[self.ends_in]
         return land
@@ -82,7 +87,9 @@ def trace_upstream(down: np.ndarray, columns: int, seeds: np.ndarray) -> tuple[n
     return labels, distances
 
 
-def route(elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path, progress: Progress) -> FlowGrid:
+def route(
+    elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path, progress: Progress
+) -> FlowGrid:
     """WhiteboxTools routes all land but the kettles' catchments, which it would breach; those drain to their pits."""
     basins = Basins(elevations)
     stop_if_cancelled(progress)
@@ -102,7 +109,10 @@ def route(elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: flo
         accumulation = tools.accumulation(pointer.reshape(elevations.shape), valid).ravel()
     down = np.where(pointer > 0, np.arange(pointer.size, dtype=np.int32) + offsets[pointer], -1).astype(np.int32)
 
-    kettles = np.array([(pit := basins.pits[each.basin], basins.z[pit], each.spill_ft, each.storage_cuft) for each in hollows], dtype=KETTLE)
+    kettles = np.array(
+        [(pit := basins.pits[each.basin], basins.z[pit], each.spill_ft, each.storage_cuft) for each in hollows],
+        dtype=KETTLE,
+    )
     own = np.zeros(len(basins.pits), dtype=np.int32)
     overflow = []
     for number, hollow in enumerate(hollows, 1):

@@ -46,7 +46,9 @@ class FlowModel:
 
 
 class Router:
-    def __init__(self, ground: Ground, runoff_ft: float, program: Path, cache_folder: Path | None, progress: Progress) -> None:
+    def __init__(
+        self, ground: Ground, runoff_ft: float, program: Path, cache_folder: Path | None, progress: Progress
+    ) -> None:
         self.ground, self._runoff_ft, self._program, self._progress = ground, runoff_ft, program, progress
         self._cache = Cache(cache_folder, ground.dem.signature())
         self._whole, self._cell_ft = ground.dem.whole, round(ground.dem.cell_ft, 3)
@@ -73,7 +75,11 @@ class Router:
         enough = window.padded(reach // 2) & self._whole
         digest = hashlib.sha256(self._method.encode()).hexdigest()[:8]
         for held in self._cache.windows(Overview):
-            if held.covers(enough) and held.cells <= 4 * window.padded(reach).cells and (found := self._cache.get(Overview, held, digest)):
+            if (
+                held.covers(enough)
+                and held.cells <= 4 * window.padded(reach).cells
+                and (found := self._cache.get(Overview, held, digest))
+            ):
                 return found
         overview = survey(self.ground.dem, window.padded(reach) & self._whole, self._progress)
         self._cache.put(overview, digest)
@@ -94,7 +100,9 @@ class Router:
         start = self._whole if whole else self.ground.dem.window(place, DOWNSTREAM_FT) & self._whole
         limits.ROUTED_CELLS.enforce(start.cells, f"The part of {self.ground.dem.name} under the site")
         overview = self._overview(start)
-        for held in [each for each in self._cache.windows(FlowGrid) if each.covers(start) and overview.window.covers(each)][:3]:
+        for held in [
+            each for each in self._cache.windows(FlowGrid) if each.covers(start) and overview.window.covers(each)
+        ][:3]:
             if grid := self._cache.get(FlowGrid, held, self._conditioned(held)[1]):
                 land = grid.at_stake(seeds(grid))
                 if held.covers(self._needed(grid, land, overview)):
@@ -102,7 +110,9 @@ class Router:
         rows, columns = np.nonzero(self.ground.dem.mask(place, start, touched=True))
         blocks = overview.blocks(columns + start.left, rows + start.top)
         guess = overview.with_pools(overview.draining_to(blocks, 1))
-        window = (start | guess.padded(_FIRST_MARGIN) if guess.cells <= _TRUSTED_GUESS_CELLS else start.padded(_FIRST_MARGIN)) & self._whole
+        window = (
+            start | guess.padded(_FIRST_MARGIN) if guess.cells <= _TRUSTED_GUESS_CELLS else start.padded(_FIRST_MARGIN)
+        ) & self._whole
         while True:
             grid = self._grid(window)
             stop_if_cancelled(self._progress)

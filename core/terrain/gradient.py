@@ -26,6 +26,8 @@ def upgradient(surface: Surface, feature: shapely.Geometry, reach_ft: float, bas
 
     def land(mask: np.ndarray) -> shapely.Geometry:
         found = trace(mask.astype(np.uint8), mask, transform=Affine(step, 0, west, 0, step, south))
-        return shapes.union(shapely.make_valid(shapely.geometry.shape(shape).simplify(step * 0.75)) for shape, _ in found)
+        return shapes.union(
+            shapely.make_valid(shapely.geometry.shape(shape).simplify(step * 0.75)) for shape, _ in found
+        )
 
     return Gradient(land(heights >= levels.min()), land(np.isnan(heights)), basis)

@@ -48,7 +48,9 @@ class Ground:
     def lines_in(self, name: str, window: Window) -> list[np.ndarray]:
         """Lines in cell coordinates. Pieces are joined, since a stream is often split just at a road."""
         parts = [part for shape in self.lines(name, self.dem.outline(window)) for part in parts_of(shape, 1)]
-        joined = shapely.get_parts(shapely.line_merge(shapely.union_all(parts))) if parts and name == "STREAMS" else parts
+        joined = (
+            shapely.get_parts(shapely.line_merge(shapely.union_all(parts))) if parts and name == "STREAMS" else parts
+        )
         return [shapely.get_coordinates(self.dem.to_cells(line)) for line in joined]
 
     def conditioned(self, window: Window) -> np.ndarray:

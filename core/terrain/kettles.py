@@ -66,7 +66,11 @@ class _Filling:
                 bound[side] += (height - level[side]) * area[side]
                 level[side] = height
                 needed = max(MIN_STORAGE_CUFT, self.runoff_ft * area[side])
-                if height - bottom[side] >= MIN_DEPTH_FT and bound[side] >= needed and (deepest[side], saddle) not in overflowing:
+                if (
+                    height - bottom[side] >= MIN_DEPTH_FT
+                    and bound[side] >= needed
+                    and (deepest[side], saddle) not in overflowing
+                ):
                     bound[side] = self.storage_cuft(members[side], height)
                     if bound[side] >= needed:
                         drained[side] = True
@@ -86,7 +90,9 @@ class _Filling:
         return [(hollow, area[find(hollow.basin)]) for hollow in hollows], crossed
 
 
-def find_kettles(basins: Basins, cell_sqft: float, runoff_ft: float, progress: Progress) -> tuple[list[Hollow], np.ndarray, np.ndarray]:
+def find_kettles(
+    basins: Basins, cell_sqft: float, runoff_ft: float, progress: Progress
+) -> tuple[list[Hollow], np.ndarray, np.ndarray]:
     """The kettles; for each cell the number, from 1, of the kettle it ends in; and the receivers that lead there."""
     depths = basins.level[1:] - basins.z[basins.pits[1:]]
     if not (depths >= MIN_DEPTH_FT).any():

@@ -28,7 +28,10 @@ class Overview:
 
     def blocks(self, column: np.ndarray, row: np.ndarray) -> np.ndarray:
         """The blocks that hold some cells of the DEM."""
-        rows, columns = (np.asarray(row) - self.window.top) // self.factor, (np.asarray(column) - self.window.left) // self.factor
+        rows, columns = (
+            (np.asarray(row) - self.window.top) // self.factor,
+            (np.asarray(column) - self.window.left) // self.factor,
+        )
         return np.ravel_multi_index((rows.astype(int), columns.astype(int)), self.pool.shape, mode="clip")
 
     def _mask(self, blocks: np.ndarray, spread: int) -> np.ndarray:

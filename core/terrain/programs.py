@@ -25,7 +25,9 @@ def find_whitebox(setting: str = "") -> Path:
         if given:
             path = Path(given) / _PROGRAM if Path(given).is_dir() else Path(given)
             if not (path.is_file() and os.access(path, os.X_OK)):
-                raise Unavailable(f"WhiteboxTools is not at {given}, which {origin} names. {install_step()}", "WhiteboxTools")
+                raise Unavailable(
+                    f"WhiteboxTools is not at {given}, which {origin} names. {install_step()}", "WhiteboxTools"
+                )
             return path.resolve()
     if found := shutil.which(_PROGRAM):
         return Path(found)

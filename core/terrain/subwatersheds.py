@@ -36,7 +36,9 @@ def _delineate(model: FlowModel, outlets: list[np.ndarray]) -> tuple[np.ndarray,
     """A watershed for each group of cells. A cell that two groups share goes to the first."""
     grid, seeds = model.grid, np.concatenate(outlets)
     reached, distances = grid.upstream(seeds)
-    labels = np.append(0, np.repeat(np.arange(1, len(outlets) + 1), [len(each) for each in outlets])).astype(np.int32)[reached]
+    labels = np.append(0, np.repeat(np.arange(1, len(outlets) + 1), [len(each) for each in outlets])).astype(np.int32)[
+        reached
+    ]
     tight = grid.window.around(grid.grid(labels > 0)) or grid.window
     polygons = model.ground.dem.polygons(grid.grid(labels)[tight.slices_in(grid.window)], tight)
     is_seed = np.zeros(labels.size, dtype=bool)
@@ -63,12 +65,16 @@ def _unique_names(outlets: Layer) -> list[str]:
     return names
 
 
-def from_outlets(router: Router, outlets: Layer, reach_ft: float, notes: Notes, whole: bool = False) -> tuple[FlowModel, list[Subwatershed]]:
+def from_outlets(
+    router: Router, outlets: Layer, reach_ft: float, notes: Notes, whole: bool = False
+) -> tuple[FlowModel, list[Subwatershed]]:
     dem, names = router.ground.dem, _unique_names(outlets)
     points = [shapely.get_parts(outlet.geometry)[0] for outlet in outlets]
 
     def off_the_dem(name: str) -> ReviewError:
-        return ReviewError(f"The outlet {name} lies off {dem.name}, or on its nodata. Move the outlet, or choose another DEM.")
+        return ReviewError(
+            f"The outlet {name} lies off {dem.name}, or on its nodata. Move the outlet, or choose another DEM."
+        )
 
     def snaps(grid: FlowGrid) -> list[Snap]:
         found = [snap(grid, dem, point, reach_ft) for point in points]
@@ -100,7 +106,11 @@ def from_outlets(router: Router, outlets: Layer, reach_ft: float, notes: Notes, 
     for index, (shed, each, outlet) in enumerate(zip(found, chosen, outlets)):
         owner = labels[each.cell] - 1
         if owner != index:
-            notes.add(f"The outlets {names[owner]} and {names[index]} fall in one cell, so {names[index]} has no area of its own.", "OUTLETS", shed.outlet)
+            notes.add(
+                f"The outlets {names[owner]} and {names[index]} fall in one cell, so {names[index]} has no area of its own.",
+                "OUTLETS",
+                shed.outlet,
+            )
         if each.rival_sqft:
             notes.add(
                 f"The outlet {names[index]} was put on the nearest channel, which drains {acres(totals[owner])}; another within "
@@ -113,7 +123,9 @@ def from_outlets(router: Router, outlets: Layer, reach_ft: float, notes: Notes, 
     return model, result
 
 
-def from_discharges(model: FlowModel, discharges: list[Discharge], receiver: Callable[[shapely.Geometry], str | None]) -> list[Subwatershed]:
+def from_discharges(
+    model: FlowModel, discharges: list[Discharge], receiver: Callable[[shapely.Geometry], str | None]
+) -> list[Subwatershed]:
     """`receiver` names the first mapped water along a line."""
     result = []
     for shed, discharge in zip(_delineate(model, [each.cells for each in discharges])[1], discharges):
@@ -121,7 +133,16 @@ def from_discharges(model: FlowModel, discharges: list[Discharge], receiver: Cal
         water = "stays on the site" if shed.internally_drained else receiver(_downstream(model, cell))
         if water is None and model.grid.ends_in[cell]:
             water = "a kettle off the site"
-        result.append(replace(shed, name=discharge.name, kind=discharge.kind, total_sqft=shed.shape.area, snap_ft=0, receiving_water=water))
+        result.append(
+            replace(
+                shed,
+                name=discharge.name,
+                kind=discharge.kind,
+                total_sqft=shed.shape.area,
+                snap_ft=0,
+                receiving_water=water,
+            )
+        )
     return result
 
 

@@ -46,7 +46,9 @@ class BankSurvey:
             sides = [side for line in lines for side in (line, line.reverse())]
         found = [self._right_bank(side, half_width_ft) for side in sides if side.length]
         land = shapes.union(each.land for each in found)
-        return Banks(land.simplify(0.05), shapes.union(each.untold for each in found), shapes.union(each.level for each in found))
+        return Banks(
+            land.simplify(0.05), shapes.union(each.untold for each in found), shapes.union(each.level for each in found)
+        )
 
     def _right_bank(self, line: shapely.Geometry, half_width_ft: float) -> Banks:
         if not line.intersects(self._covered):
@@ -73,10 +75,15 @@ class BankSurvey:
         steep = (offsets[:-1] > 0) | (offsets[1:] > 0)
         # Each strip starts a little inside the water, so that no hairline is left along a curved edge.
         feet = centres - normals * np.minimum(offsets, 1)[:, None] * line.is_closed
-        strips = shapely.convex_hull(shapely.multipoints(np.stack([feet[:-1], feet[1:], tops[1:], tops[:-1]], axis=1)[steep]))
+        strips = shapely.convex_hull(
+            shapely.multipoints(np.stack([feet[:-1], feet[1:], tops[1:], tops[:-1]], axis=1)[steep])
+        )
         steps = shapely.linestrings(np.stack([centres[:-1], centres[1:]], axis=1))
         known = told[:-1] & told[1:]
-        untold, level = (shapely.line_merge(shapely.multilinestrings(steps[keep])) if keep.any() else shapes.EMPTY for keep in (~known, known & ~steep))
+        untold, level = (
+            shapely.line_merge(shapely.multilinestrings(steps[keep])) if keep.any() else shapes.EMPTY
+            for keep in (~known, known & ~steep)
+        )
         return Banks(shapes.polygonal(shapes.union(strips)), untold, level)
 
     def _sections(self, starts: np.ndarray, normals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

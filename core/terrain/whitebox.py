@@ -25,7 +25,9 @@ STEPS = ((-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0))
 @cache
 def version(program: Path) -> str:
     try:
-        text = subprocess.run([program, "--version"], capture_output=True, timeout=20, creationflags=_NO_CONSOLE, stdin=subprocess.DEVNULL).stdout  # nosec B603
+        text = subprocess.run(
+            [program, "--version"], capture_output=True, timeout=20, creationflags=_NO_CONSOLE, stdin=subprocess.DEVNULL
+        ).stdout  # nosec B603
     except (OSError, subprocess.TimeoutExpired):
         return "unknown"
     found = re.search(rb"v(\d+\.\d+\.\d+)", text)
@@ -44,7 +46,9 @@ class Whitebox:
         """Plain float32: WhiteboxTools misreads some compressions and still exits 0."""
         rows, columns = values.shape
         transform = rasterio.Affine(1, 0, 500_000, 0, -1, 4_000_000)
-        with rasterio.open(self._folder / name, "w", "GTiff", columns, rows, 1, "EPSG:26916", transform, "float32", _NODATA) as dataset:
+        with rasterio.open(
+            self._folder / name, "w", "GTiff", columns, rows, 1, "EPSG:26916", transform, "float32", _NODATA
+        ) as dataset:
             dataset.write(np.where(np.isnan(values), _NODATA, values).astype(np.float32), 1)
 
     def _run(self, tool: str, output: str, *arguments: str) -> None:
@@ -52,7 +56,14 @@ class Whitebox:
         command = [str(self._program), f"--run={tool}", f"--output=./{output}", *arguments]
         with (self._folder / "log").open("w+b") as log:
             try:
-                process = subprocess.Popen(command, cwd=self._folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, creationflags=_NO_CONSOLE)  # nosec B603
+                process = subprocess.Popen(
+                    command,
+                    cwd=self._folder,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    creationflags=_NO_CONSOLE,
+                )  # nosec B603
             except OSError as error:
                 raise self._failed(tool, f"it could not be started ({error.strerror})") from error
             try:

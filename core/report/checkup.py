@@ -1,0 +1,128 @@
+"""What is wrong with, or missing from, a submittal: a quick check for the applicant, with no routing and no judging."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import shapely
+
+from ..errors import ReviewError, Unavailable
+from ..geometry.practices import INFILTRATING
+from ..geometry.site_metrics import measure_site
+from ..hydrology.covers import find_cover
+from ..hydrology.curve_numbers import checked_cn
+from ..inputs.layer import Feature
+from ..inputs.site import Site
+from ..inputs.spec import LAYERS, SUBMITTAL_LAYERS, WATERS
+from ..units import listed
+from .html import templates
+from .outputs import Table
+from .tables import table
+
+ERROR, MISSING, WARNING = "error", "missing", "warning"
+_NEEDED = (
+    "DISTURBANCE",
+    "IMPERVIOUS",
+    "UTILITIES",
+    *WATERS,
+    "WELLS",
+    "KARST",
+    "SOURCE_AREAS",
+    "PRACTICES",
+    "SOILS",
+    "COVER_EXISTING",
+    "COVER_PROPOSED",
+)
+_FACTS = ("ordinance", "land_use", "development", "land_division", "new_road", "common_plan_impervious_sqft")
+# The fields that a review turns on. Of those joined by a bar, any one will do.
+_FIELDS = {
+    "IMPERVIOUS": "status surface connected", "STREAMS": "flow", "WETLANDS": "susceptibility|type", "WELLS": "kind", "SOURCE_AREAS": "kind",
+    "PRACTICES": "kind source bottom_ft", "SOILS": "hsg", "COVER_EXISTING": "cover|cn", "COVER_PROPOSED": "cover|cn",
+}  # fmt: skip
+_REACH_FT = 1_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: str
+    layer: str
+    message: str
+    place: Any = None
+
+
+def _is_blank(feature: Feature, fields: str) -> bool:
+    asked = feature.layer != "PRACTICES" or fields == "kind" or feature["kind"] in INFILTRATING
+    return asked and all(feature[name] is None for name in fields.split("|"))
+
+
+def _layer_problems(site: Site, name: str) -> Iterator[Problem]:
+    features, label = (
+        site.layer(name, site.boundary if LAYERS[name].base else None, _REACH_FT).features,
+        LAYERS[name].label,
+    )
+    for fields in _FIELDS.get(name, "").split():
+        if blank := [each for each in features if _is_blank(each, fields)]:
+            place = shapely.multipoints([each.geometry.representative_point() for each in blank])
+            yield Problem(
+                MISSING,
+                name,
+                f"{label}: fill in {fields.replace('|', ' or ')} for feature {listed([each.id for each in blank])}.",
+                place,
+            )
+    for each in features if name.startswith("COVER") else []:
+        if checked_cn(each["cn"], each.label) is None and each["cover"] and not find_cover(each["cover"]):
+            yield Problem(
+                ERROR,
+                name,
+                f"{each.label}: '{each['cover']}' is not a TR-55 cover type. Choose one from the list, or give cn.",
+                each.geometry,
+            )
+
+
+def check_submittal(site: Site) -> list[Problem]:
+    """Every layer is tried, so that one fault does not hide the next."""
+    problems = []
+    for name in (*SUBMITTAL_LAYERS, *site.rasters):
+        try:
+            if not site.has(name):
+                advice = "Add it, or say in the CHECKLIST table that there are none."
+                problems += [Problem(MISSING, name, f"{name} is not supplied. {advice}")] * (name in _NEEDED)
+            elif name in LAYERS:
+                problems += _layer_problems(site, name)
+            elif (surface := site.surface(name)) and name.endswith("DEM"):
+                surface.require_unit()
+        except Unavailable as error:
+            problems.append(Problem(MISSING, name, str(error)))
+        except ReviewError as error:
+            problems.append(Problem(ERROR, name, str(error)))
+    problems += [
+        Problem(MISSING, name, f"{name} is not supplied. Add it to the GeoPackage, or send it alongside.")
+        for name in site.lacking("DEM", "PROPOSED_DEM")
+    ]
+    if not any(each.severity == ERROR for each in problems):
+        measure_site(site)  # for its warnings, such as paving outside the disturbance
+    if blank := [name for name in _FACTS if site.project[name] is None]:
+        problems.append(Problem(MISSING, "SITE", f"Site: fill in {listed(blank)}.", site.boundary))
+    problems += [Problem(WARNING, note.layer, note.text, note.place) for note in site.notes]
+    return sorted(problems, key=lambda each: (ERROR, MISSING, WARNING).index(each.severity))
+
+
+def problems_table(problems: list[Problem]) -> Table:
+    def points(place: Any) -> Any:
+        return (
+            None
+            if place is None or place.is_empty
+            else shapely.multipoints(shapely.point_on_surface(shapely.get_parts(place)))
+        )
+
+    return table(
+        "problems",
+        (
+            {"geometry": points(each.place), "severity": each.severity, "layer": each.layer, "message": each.message}
+            for each in problems
+        ),
+    )
+
+
+def render_checkup(name: str, problems: list[Problem]) -> str:
+    return templates().get_template("checkup.html").render(name=name, problems=problems)

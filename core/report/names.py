@@ -1,0 +1,13 @@
+"""The files of a review."""
+
+FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS = (
+    "findings.json",
+    "review.gpkg",
+    "report.html",
+    "exhibit.pdf",
+    "constraints.dxf",
+)
+ALL = (FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS)
+DECISIONS = "decisions.json"
+METADATA_TABLE = "stormwater_review"
+GEOPACKAGE_FORMAT = 1

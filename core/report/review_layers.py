@@ -1,0 +1,140 @@
+"""All the layers of a review: its results, the inputs round the site, contours and dimensions."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import shapely
+
+from ..errors import Unavailable
+from ..geometry import shapes
+from ..geometry.waters import unfilled
+from ..inputs.layer import Feature
+from ..review import Review
+from ..rules.infiltration import creditable_land
+from ..rules.protective_areas import encroaching
+from ..study import Study
+from . import tables
+from .outputs import OUTPUTS, Table
+from .tables import sized, table
+
+CONTEXT_FT = 1_100
+_CONTOUR_REACH_FT = 400
+_INDEX_EVERY = 5
+_MOST_DIMENSIONS = 60
+
+
+def _as_given(name: str, features: Iterable[Feature], boundary: shapely.Geometry, reach_ft: float) -> Table:
+    return table(
+        name,
+        (
+            {**each.values, "source_id": each.id, "geometry": shapes.clipped(each.geometry, boundary, 3 * reach_ft)}
+            for each in features
+        ),
+    )
+
+
+def _inputs(study: Study) -> list[Table]:
+    site, boundary = study.site, study.site.boundary
+    nearby = study.pack.siting.nearby_waters
+    reach_ft = nearby.within_ft if nearby else CONTEXT_FT
+    streams = site.layer("STREAMS", boundary, reach_ft).features
+    features: dict[str, Iterable[Feature]] = {
+        "streams": [each for each in streams if not each.geometry.area],
+        "lakes": [*site.layer("LAKES", boundary, reach_ft), *(each for each in streams if each.geometry.area)],
+        "wetlands": unfilled(site.layer("WETLANDS", boundary, reach_ft)),
+        "wells": site.layer("WELLS", boundary, CONTEXT_FT),
+        "culverts": site.layer("CULVERTS", boundary, CONTEXT_FT),
+        "impervious": site.paving,
+    }
+    karst = (
+        {**each.values, "source_id": each.id, "geometry": each.geometry.representative_point()}
+        for each in site.layer("KARST", boundary, CONTEXT_FT)
+    )
+    found = [_as_given(name, each, boundary, reach_ft) for name, each in features.items()]
+    return [*found, table("karst", karst), tables.patches("disturbance", site.layer("DISTURBANCE").union)]
+
+
+def _contours(study: Study) -> Table:
+    rows: list[dict[str, Any]] = []
+    site, interval_ft = study.site, study.pack.exhibit.contour_ft if study.pack.exhibit else 2
+    around = site.boundary.envelope.buffer(_CONTOUR_REACH_FT, join_style="mitre")
+    for name, kind, within in (("DEM", "existing", around), ("PROPOSED_DEM", "proposed", study.metrics.land.disturbed)):
+        surface = study.attempt(partial(site.surface, name), "The maps have no contours.")
+        if not isinstance(surface, Unavailable) and not within.is_empty:
+            from ..terrain.contours import contours
+
+            for level, line in contours(surface, within, interval_ft):
+                is_index = round(level / interval_ft) % _INDEX_EVERY == 0
+                rows.append(
+                    {
+                        "geometry": line,
+                        "elevation_ft": level,
+                        "surface": kind,
+                        "label": f"{level:g}" if is_index else None,
+                    }
+                )
+    return table("contours", rows)
+
+
+def _dimensions(study: Study) -> Table:
+    """The clearance of each water's worst encroachment, and the width of each protective area that reaches the site."""
+    land, boundary, rows = study.protective_land, study.site.boundary, []
+    pieces = [each for each in encroaching(study) if each.on_site and not each.inside_water]
+    for water, band in zip(land.waters, land.bands):
+        own = [each for each in pieces if each.water is water]
+        paved = shapes.union(each.shape for each in own)
+        if own and (gap := shapely.shortest_line(water.edge, paved)).length > 1:
+            rows.append(
+                {"geometry": gap, "kind": "encroachment", "text": f"{gap.length:.1f} ft; {paved.area:,.0f} sq ft"}
+            )
+        rim = (
+            shapes.buffer(water.edge, water.width_ft)
+            .boundary.intersection(band.buffer(0.1))
+            .intersection(boundary)
+            .difference(paved.buffer(60))
+        )
+        stretch = max(shapely.get_parts(shapely.line_merge(rim)), key=lambda each: each.length, default=None)
+        if stretch is not None and stretch.length > 10:
+            line = shapely.shortest_line(water.edge, stretch.interpolate(0.5, normalized=True))
+            rows.append({"geometry": line, "kind": "width", "text": f"{water.width_ft:g} ft"})
+    return table("dimensions", sorted(rows, key=lambda row: row["kind"])[:_MOST_DIMENSIONS])
+
+
+def review_layers(review: Review) -> dict[str, Table]:
+    """In drawing order. A layer that the review has nothing for is there, and empty."""
+    study, pack = review.study, review.study.pack
+    found = [tables.site(study), tables.practices(study), *_inputs(study), _contours(study)]
+    found += tables.drainage(study, study.drainage, study.graded_drainage)
+    if pack.protective_areas:
+        banks = [
+            water
+            for water in study.protective_land.waters
+            if not water.edge.equals(shapes.union(each.geometry for each in water.features))
+        ]
+        found += [
+            tables.protective_areas(study),
+            *tables.encroachments(study),
+            tables.top_of_channel(banks),
+            _dimensions(study),
+        ]
+    if pack.exclusions:
+        lacking = study.site.lacking("WELLS", "KARST", "SOURCE_AREAS")
+        credited = (
+            []
+            if len(lacking) == 3 or (land := creditable_land(study)).is_empty
+            else [sized(land, not_checked=", ".join(lacking) or None)]
+        )
+        found += [tables.infiltration_exclusions(study), table("creditable_land", credited)]
+    if not isinstance(study.earthwork, Unavailable):
+        found += [
+            tables.patches("undeclared_grading", study.earthwork.undeclared),
+            tables.patches("steep_slopes", study.earthwork.steep),
+        ]
+    if pack.hydrology and not isinstance(study.catchments, Unavailable):
+        found += tables.runoff(study.catchments)
+    if pack.sediment and not isinstance(study.soil_loss, Unavailable):
+        found.append(tables.soil_loss(study.soil_loss, pack.sediment.tons_ac_yr))
+    by_name = {each.output.name: each for each in found}
+    left_out = ("problems", "parcels", "parcel_totals", "applicability", "hydrographs")
+    return {name: by_name.get(name, Table(output)) for name, output in OUTPUTS.items() if name not in left_out}

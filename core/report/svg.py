@@ -1,0 +1,157 @@
+"""The report's maps and charts, as plain values for its SVG templates."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..geometry import shapes
+from ..hydrology.runoff import Catchment
+from ..inputs.repair import parts_of
+from .outputs import POINT, POLYGON, Symbol, Table
+
+WIDTH = 900
+PX_PER_MM = 3.4
+_TALLEST = 720
+_CHARACTER_PX, _LINE_PX = 6.2, 14
+_MARKERS = {
+    "circle": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+    "square": "m-5-5h10v10h-10z",
+    "triangle": "m0-7l7 12h-14z",
+    "diamond": "m0-7l7 7l-7 7l-7-7z",
+}
+
+
+def round_step(limit: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is within a limit."""
+    power = 10 ** math.floor(math.log10(limit))
+    return max(step * power for step in (1, 2, 5) if step * power <= limit * (1 + 1e-9))
+
+
+@dataclass(frozen=True)
+class Drawn:
+    symbol: Symbol
+    path: str
+    swatch: str
+    closed: bool
+
+
+class Map:
+    """`pins` are numbered places, such as the findings that need attention."""
+
+    def __init__(
+        self, name: str, layers: list[Table], focus: shapely.Geometry, pins: dict[int, shapely.Geometry] | None = None
+    ) -> None:
+        west, south, east, north = focus.bounds
+        self.name = name
+        self._scale = min(WIDTH / (east - west), _TALLEST / (north - south)) / 1.16
+        self.width, self.height = WIDTH, round(max((north - south) * self._scale * 1.16, 360))
+        self._centre = np.array([(west + east) / 2, (south + north) / 2])
+        self._view = shapely.box(-9, -9, self.width + 9, self.height + 9)
+        self.bar_ft = round_step(WIDTH / 5 / self._scale)
+        self.bar_px = round(self.bar_ft * self._scale, 1)
+        self._taken = [
+            shapely.box(0, self.height - 44, self.bar_px + 40, self.height),
+            shapely.box(WIDTH - 50, 0, WIDTH, 64),
+        ]
+        self.pins = [(number, *spot) for number, place in (pins or {}).items() if (spot := self._place(place, 24, 24))]
+        self.drawn: list[Drawn] = []
+        self.labels: list[tuple[str, float, float, float, float]] = []
+        for layer in layers:
+            self._add(layer)
+
+    def _pixels(self, shape: shapely.Geometry) -> shapely.Geometry:
+        moved = shapely.transform(
+            shape, lambda xy: (xy - self._centre) * (self._scale, -self._scale) + (self.width / 2, self.height / 2)
+        )
+        return shapely.clip_by_rect(moved, *self._view.bounds) if not self._view.covers(moved.envelope) else moved
+
+    def _place(self, shape: shapely.Geometry, width: float, height: float) -> tuple[float, float, float, float] | None:
+        """A free spot on or beside a shape, and the point that it stands for."""
+        parts = [part for part in shapely.get_parts(self._pixels(shape)) if not part.is_empty]
+        if not parts:
+            return None
+        largest = max(parts, key=lambda part: (part.area, part.length))
+        anchor = (
+            largest.interpolate(0.5, normalized=True)
+            if largest.geom_type == "LineString"
+            else largest.representative_point()
+        )
+        across, up = width / 2 + 9, height / 2 + 9
+        offsets = [(0.0, 0.0)] * (largest.area > 2 * width * height)
+        offsets += [
+            (x * far, y * far)
+            for far in (1, 2)
+            for x, y in ((across, -up), (0, -up), (0, up), (across, 0), (-across, 0), (-across, up))
+            if far == 1 or width < 30
+        ]
+        for x, y in ((anchor.x + dx, anchor.y + dy) for dx, dy in offsets):
+            box = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+            if self._view.buffer(-11).covers(box) and not shapely.intersects(box, self._taken).any():
+                self._taken.append(box)
+                return round(x, 1), round(y, 1), round(anchor.x, 1), round(anchor.y, 1)
+        return None
+
+    def _add(self, layer: Table) -> None:
+        output = layer.output
+        for symbol in output.symbols:
+            rows = [row for row in layer.rows if symbol.fits(row) and row["geometry"] is not None]
+            outlines = [row["geometry"] for row in rows]
+            if output.name in ("protective_areas", "infiltration_exclusions"):
+                outlines = [shapes.union(outlines)]
+            marker = _MARKERS[symbol.marker] if output.geometry == POINT else ""
+            path = "".join(_path(self._pixels(shape), marker) for shape in outlines if not shape.is_empty)
+            if path:
+                swatch = f"M14 8{marker}" if marker else "M2 2h24v12h-24z" if output.geometry == POLYGON else "M1 8h26"
+                self.drawn.append(Drawn(symbol, path, swatch, bool(marker) or output.geometry == POLYGON))
+        for row in layer.rows if output.label and output.name != "contours" else []:
+            text = row.get(output.label)
+            if (
+                text
+                and row["geometry"] is not None
+                and all(text != label[0] or output.name == "dimensions" for label in self.labels)
+            ):
+                spot = self._place(row["geometry"], _CHARACTER_PX * len(str(text)) + 4, _LINE_PX)
+                self.labels += [(text, *spot)] if spot else []
+
+
+def _path(shape: shapely.Geometry, marker: str) -> str:
+    if marker:
+        return "".join(f"M{x:.1f} {y:.1f}{marker}" for x, y in shapely.get_coordinates(shape))
+    # Outer rings and holes turn opposite ways, so that shapes which overlap do not cancel.
+    polygons = [shapely.geometry.polygon.orient(each) for each in parts_of(shape, 2)]
+    lines = [ring for each in polygons for ring in (each.exterior, *each.interiors)] + parts_of(shape, 1)
+    points = (shapely.get_coordinates(line.simplify(0.25)) for line in lines)
+    return "".join("M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in each.tolist()) for each in points)
+
+
+def hydrograph_chart(before: Catchment | None, after: Catchment) -> list[dict[str, Any]]:
+    """A panel for each storm, on one scale: existing and developed flow, and the allowed rate."""
+    flows = [storm.hydrograph for each in (before, after) if each for storm in each.storms if storm.hydrograph]
+    top = max((each.peak_cfs for each in flows), default=0)
+    if top < 0.005 or not all(storm.hydrograph for storm in after.storms):
+        return []
+    step = round_step(top / 2)
+    top = math.ceil(top / step) * step
+    first, last = 11, 12 + max(2, math.ceil(3 * max(each.tc_min or 0 for each in (before, after) if each) / 60))
+    hours = np.linspace(first, last, 180)
+
+    def y(cfs: Any) -> Any:
+        return np.round(130 - 110 * cfs / top, 1)
+
+    def curve(catchment: Catchment | None, index: int) -> str:
+        flow = catchment.storms[index].hydrograph if catchment else None
+        heights = y(np.interp(hours, flow.hours, flow.flow_cfs)) if flow else []
+        return " ".join(f"{36 + position},{height}" for position, height in enumerate(heights))
+
+    return [
+        {
+            "storm": storm.storm.name, "existing": curve(before, index), "proposed": curve(after, index),
+            "allowed": None if storm.allowed_cfs is None else y(storm.allowed_cfs),
+            "flows": [(f"{cfs:g}", y(cfs)) for cfs in np.arange(0, top + step / 2, step).round(6)],
+            "hours": [(hour, round(36 + 179 * (hour - first) / (last - first))) for hour in range(first, last + 1, math.ceil((last - first) / 6))],
+        }
+        for index, storm in enumerate(after.storms)
+    ]  # fmt: skip

@@ -1,0 +1,91 @@
+"""Writes a submittal GeoPackage: every layer, with value lists, aliases, styles and a checklist."""
+
+from pathlib import Path
+from typing import Any
+
+import shapely
+from osgeo import gdal, ogr
+
+from ..errors import ReviewError
+from ..hydrology.covers import tr55
+from ..inputs.frame import horizontal_crs
+from ..inputs.sources import gdal_errors
+from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, SUBMITTAL_LAYERS, Field, Kind
+from ..inputs.submittal import CHECKLIST, FORMAT, FORMAT_TABLE
+from .vector_files import DISK_ADVICE, add_rows, embed_styles, field_definition, reference, style_of
+
+Rows = list[tuple[shapely.Geometry, dict[str, Any]]]
+_TYPES = {POINT: ogr.wkbPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}
+_KINDS = (POINT, LINE, POLYGON)
+CHECKLIST_FIELDS = (
+    Field("layer", "Layer"),
+    Field("there_are_none", "There are none on or near the site", Kind.CHOICE, ("yes", "no")),
+)
+
+
+def choices(field: Field) -> tuple[str, ...]:
+    """The drop-down values of a field, if it has any."""
+    if field.name == "cover":
+        return tuple(cover.label for cover in tr55())
+    return field.values if field.kind is Kind.CHOICE else ()
+
+
+def _create(dataset: Any, table: str, crs: Any, kind: int, description: str, fields: tuple[Field, ...]) -> Any:
+    layer = dataset.CreateLayer(table, crs, kind, [f"DESCRIPTION={description}"])
+    for field in fields:
+        definition = field_definition(field.name, float if field.kind is Kind.NUMBER else str)
+        definition.SetAlternativeName(field.label)
+        if values := choices(field):  # a field domain gives the drop-down in any GIS, not only in QGIS
+            domain = f"{table}_{field.name}"
+            dataset.AddFieldDomain(
+                ogr.CreateCodedFieldDomain(domain, "", ogr.OFTString, ogr.OFSTNone, {value: value for value in values})
+            )
+            definition.SetDomainName(domain)
+        layer.CreateField(definition)
+    return layer
+
+
+def _text(value: Any) -> Any:
+    return (
+        ",".join(value)
+        if isinstance(value, tuple)
+        else value
+        if value is None or isinstance(value, float | int)
+        else str(value)
+    )
+
+
+def write_submittal(
+    path: Path, crs_wkt: str, content: dict[str, Rows] | None = None, none: tuple[str, ...] = ()
+) -> None:
+    """An empty layer means "not supplied" until its row in the checklist says that there are none."""
+    if horizontal_crs(crs_wkt) is None:
+        raise ReviewError(
+            "A submittal needs a coordinate system. Give CRS, such as EPSG:6609 for southern Wisconsin in feet."
+        )
+    styles = {CHECKLIST: style_of("submittal/checklist")}
+    with gdal_errors(f"{path.name} could not be written", DISK_ADVICE):
+        dataset, crs = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown), reference(crs_wkt)
+        dataset.StartTransaction()
+        for name in SUBMITTAL_LAYERS:
+            spec = LAYERS[name]
+            for kind in spec.geometry:
+                rows = [row for row in (content or {}).get(name, []) if _KINDS[shapely.get_dimensions(row[0])] == kind]
+                if rows or kind == spec.geometry[0]:
+                    table = name if kind == spec.geometry[0] else f"{name}_{kind}s"
+                    layer = _create(dataset, table, crs, _TYPES[kind], spec.help, spec.fields)
+                    multi = {LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}.get(kind)
+                    add_rows(layer, (
+                        ((multi(shapely.get_parts(shape)) if multi else shape).wkb, [_text(values.get(field.name)) for field in spec.fields])
+                        for shape, values in rows
+                    ))  # fmt: skip
+                    styles[table] = style_of(f"submittal/{table.lower()}")
+        about = "An empty layer counts as not supplied. Set there_are_none to yes once you know that there are none."
+        checklist = _create(dataset, CHECKLIST, None, ogr.wkbNone, about, CHECKLIST_FIELDS)
+        add_rows(checklist, ((None, [name, "yes" if name in none else "no"]) for name in SUBMITTAL_LAYERS[1:]))
+        version = dataset.CreateLayer(FORMAT_TABLE, None, ogr.wkbNone)
+        version.CreateField(field_definition("format", int))
+        add_rows(version, [(None, [FORMAT])])
+        dataset.CommitTransaction()
+        dataset.Close()
+    embed_styles(path, styles)

@@ -1,0 +1,163 @@
+"""Writes tables to a GeoPackage with their styles, and constraints to DXF."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shapely
+from osgeo import gdal, ogr, osr
+
+from ..about import STYLES
+from ..inputs.frame import Frame
+from ..inputs.repair import parts_of
+from ..inputs.sources import gdal_errors
+from .outputs import LINE, POINT, POLYGON, Output, Table
+
+_GEOMETRY = {
+    POLYGON: (2, shapely.MultiPolygon, ogr.wkbMultiPolygon),
+    LINE: (1, shapely.MultiLineString, ogr.wkbMultiLineString),
+    POINT: (0, shapely.MultiPoint, ogr.wkbMultiPoint),
+}
+_FIELD = {str: ogr.OFTString, float: ogr.OFTReal, int: ogr.OFTInteger64, bool: ogr.OFTInteger}
+DISK_ADVICE = "Check that the disk is not full."
+_STYLE_COLUMNS = (
+    "f_table_catalog",
+    "f_table_schema",
+    "f_table_name",
+    "f_geometry_column",
+    "styleName",
+    "styleQML",
+    "styleSLD",
+    "description",
+    "owner",
+    "ui",
+)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A table ready to write: WKB in the output's CRS, and plain values in column order."""
+
+    output: Output
+    crs_wkt: str
+    rows: list[tuple[bytes | None, list[Any]]]
+
+
+def stored(table: Table, frame: Frame) -> Stored:
+    output, rows = table.output, []
+    for row in table.rows:
+        wkb = None
+        if output.geometry and row.get("geometry") is not None:
+            dimension, multi, _ = _GEOMETRY[output.geometry]
+            shape = frame.site_link.from_feet(row["geometry"])
+            parts = parts_of(shape if shape.is_valid else shapely.make_valid(shape), dimension)
+            wkb = multi(parts).wkb if parts else None
+        rows.append(
+            (wkb, [None if row.get(name) is None else kind(row[name]) for name, kind in output.columns.items()])
+        )
+    return Stored(output, frame.site_wkt, rows)
+
+
+def reference(crs_wkt: str) -> Any:
+    if not crs_wkt:
+        return None
+    result = osr.SpatialReference()
+    result.SetFromUserInput(crs_wkt)
+    result.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return result
+
+
+def field_definition(name: str, kind: type) -> Any:
+    definition = ogr.FieldDefn(name, _FIELD[kind])
+    if kind is bool:
+        definition.SetSubType(ogr.OFSTBoolean)
+    return definition
+
+
+def add_rows(layer: Any, rows: Iterable[tuple[bytes | None, list[Any]]]) -> None:
+    definition = layer.GetLayerDefn()
+    for wkb, values in rows:
+        feature = ogr.Feature(definition)
+        for index, value in enumerate(values):
+            if value is not None:
+                feature.SetField(index, int(value) if isinstance(value, bool) else value)
+        if wkb:
+            feature.SetGeometryDirectly(ogr.CreateGeometryFromWkb(wkb))
+        layer.CreateFeature(feature)
+
+
+def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> None:
+    """`name` is for a file of one layer, which QGIS names after the file."""
+    styles = {}
+    with (
+        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
+        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
+    ):
+        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
+        dataset.StartTransaction()
+        for each in layers:
+            output = each.output
+            kind = _GEOMETRY[output.geometry][2] if output.geometry else ogr.wkbNone
+            layer = dataset.CreateLayer(
+                name or output.name,
+                reference(each.crs_wkt) if output.geometry else None,
+                kind,
+                [f"DESCRIPTION={output.title}"],
+            )
+            layer.CreateFields([field_definition(*column) for column in output.columns.items()])
+            add_rows(layer, each.rows)
+            if output.symbols:
+                styles[layer.GetName()] = style_of(output.name)
+        dataset.CommitTransaction()
+        dataset.Close()
+    embed_styles(path, styles)
+
+
+def style_of(name: str) -> str:
+    return (STYLES / f"{name}.qml").read_text(encoding="utf-8")
+
+
+def embed_styles(path: Path, styles: dict[str, str]) -> None:
+    """Store each layer's QML where QGIS looks for a GeoPackage layer's default style."""
+    with closing(sqlite3.connect(path)) as database, database:
+        columns = ", ".join(f"{name} TEXT" for name in _STYLE_COLUMNS)
+        database.execute(
+            f"CREATE TABLE IF NOT EXISTS layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT, {columns}, useAsDefault BOOLEAN, update_time DATETIME)"
+        )
+        database.execute(
+            "INSERT OR IGNORE INTO gpkg_contents (table_name, data_type, identifier) VALUES ('layer_styles', 'attributes', 'layer_styles')"
+        )
+        geometry = dict(database.execute("SELECT table_name, column_name FROM gpkg_geometry_columns"))
+        database.executemany(
+            "INSERT INTO layer_styles (f_table_catalog, f_table_schema, f_table_name, f_geometry_column, styleName, styleQML, useAsDefault) VALUES ('', '', ?, ?, ?, ?, 1)",
+            [(name, geometry.get(name, ""), name, qml) for name, qml in styles.items()],
+        )
+
+
+def write_dxf(path: Path, layers: dict[str, Table], frame: Frame) -> None:
+    """Closed polylines in the site's CRS or, where that is in degrees, in the CRS of measurement."""
+    projected = frame.site_crs.is_projected
+    shapes = [(f"PROTECTIVE_{row['source']}".upper(), row["geometry"]) for row in layers["protective_areas"].rows]
+    shapes += [
+        (f"EXCLUSION_{row['reason']}".upper(), row["geometry"]) for row in layers["infiltration_exclusions"].rows
+    ]
+    shapes += [("ENCROACHMENT", row["geometry"]) for row in layers["encroachments"].rows] + [
+        ("SITE", layers["site"].rows[0]["geometry"])
+    ]
+    in_feet = (frame.site_crs if projected else frame.crs).axis_info[0].unit_conversion_factor < 0.5
+    with gdal_errors(f"{path.name} could not be written", DISK_ADVICE), gdal.config_option("DXF_WRITE_HATCH", "NO"):
+        dataset = gdal.GetDriverByName("DXF").Create(
+            str(path), 0, 0, 0, gdal.GDT_Unknown, [f"INSUNITS={'FEET' if in_feet else 'METERS'}"]
+        )
+        layer = dataset.CreateLayer("entities")
+        for name, shape in shapes:
+            placed = (
+                frame.site_link.from_feet(shape)
+                if projected
+                else shapely.transform(shape, lambda xy: xy / frame.ft_per_unit)
+            )
+            add_rows(layer, [(part.wkb, [name]) for part in parts_of(placed, 2)])
+        dataset.Close()

@@ -1,0 +1,30 @@
+"""stormwater:infiltrationexclusions"""
+
+from typing import TYPE_CHECKING, Any
+
+from ..base import GROUND, LAW, READING, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "infiltrationexclusions"
+    title = "Infiltration exclusions"
+    about = (
+        "Draws where infiltration earns no credit: near wells and karst features, and in industrial, fueling and "
+        "contaminated areas. Each proposed practice is checked against the exclusions that cover its runoff. "
+        "Without a water table, karst zones follow the ground or, with no DEM, run all round."
+    )
+    inputs = ("SUBMITTAL", "WELLS", "KARST", "SOURCE_AREAS", "PRACTICES", "LAND_USE", "DEM", "WATER_TABLE")
+    advanced_inputs = ("SITE", *LAW, *GROUND, *READING)
+    sinks = {"OUTPUT": "infiltration_exclusions", "CHECKED_PRACTICES": "practices"}
+    anchors = ("SITE", "WELLS", "KARST", "SOURCE_AREAS", "PRACTICES")
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.report import tables
+
+        run.progress.report(10, "Drawing exclusions")
+        run.write(tables.infiltration_exclusions(run.study), tables.practices(run.study))
+        run.warn_if_lacking("WELLS", "KARST", "SOURCE_AREAS")
+        return {}

@@ -1,0 +1,43 @@
+"""stormwater:protectiveareas"""
+
+from typing import TYPE_CHECKING, Any
+
+from ..base import GROUND, LAW, READING, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "protectiveareas"
+    title = "Protective areas"
+    about = (
+        "Draws the band of land to be kept unpaved beside each stream, lake, wetland and large flow channel, and "
+        "finds the proposed paving in it. A band starts at the surveyed channel, else the top of channel on the "
+        "DEM, else half of width_ft, else the mapped water; the basis field says which. With a site, only waters "
+        "near it are drawn."
+    )
+    inputs = (
+        "SUBMITTAL",
+        "STREAMS",
+        "LAKES",
+        "WETLANDS",
+        "CHANNELS",
+        "DEM",
+        "IMPERVIOUS",
+        "IMPERVIOUS_STATUS",
+        "DISSOLVE",
+    )
+    advanced_inputs = ("SITE", "CULVERTS", *LAW, "DEVELOPMENT", "KETTLE_RUNOFF_IN", *GROUND, *READING)
+    sinks = {"OUTPUT": "protective_areas", "ENCROACHMENTS": "encroachments", "UNJUDGED_PAVING": "unjudged_paving"}
+    anchors = ("SITE", "STREAMS", "LAKES", "WETLANDS", "CHANNELS", "DEM")
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.report import tables
+
+        run.progress.report(10, "Drawing protective areas")
+        areas = tables.protective_areas(run.study, bool(run.request.setting("dissolve")))
+        run.progress.report(60, "Finding encroachments")
+        run.write(areas, *tables.encroachments(run.study))
+        run.warn_if_lacking("STREAMS", "LAKES", "WETLANDS", "DEM", "IMPERVIOUS")
+        return {}

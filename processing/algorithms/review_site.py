@@ -1,0 +1,71 @@
+"""stormwater:reviewsite"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsProcessingOutputFile,
+    QgsProcessingOutputHtml,
+    QgsProcessingOutputString,
+    QgsProcessingParameterFolderDestination,
+)
+
+from ...core.errors import ReviewError
+from ...core.report import names
+from ..base import EVERYTHING, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+_FILES = {
+    "REPORT": (names.REPORT, QgsProcessingOutputHtml),
+    "FINDINGS": (names.FINDINGS, QgsProcessingOutputFile),
+    "GEOPACKAGE": (names.GEOPACKAGE, QgsProcessingOutputFile),
+    "EXHIBIT": (names.EXHIBIT, QgsProcessingOutputFile),
+    "DXF": (names.CONSTRAINTS, QgsProcessingOutputFile),
+}
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "reviewsite"
+    title = "Review a site"
+    section = "Review"
+    about = (
+        "Reviews a site against one ordinance. Choose the site (or a submittal GeoPackage), the ordinance and a "
+        "folder; every other layer and fact makes the review more complete. What is left out is reported as not "
+        "checked, never as a pass. The folder gets report.html, findings.json, review.gpkg, exhibit.pdf and "
+        "constraints.dxf."
+    )
+    inputs = ("SUBMITTAL", "SITE", "ORDINANCE")
+    advanced_inputs = (*EVERYTHING, "PROJECT_NAME", "DECISIONS")
+    has_default_pack = False
+
+    def declare_more(self) -> None:
+        self.addParameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
+        for output, (name, kind) in _FILES.items():
+            self.addOutput(kind(output, name))
+        for name in ("SUMMARY", "EROSION_CONTROL", "STORMWATER_MANAGEMENT"):
+            self.addOutput(QgsProcessingOutputString(name, name.replace("_", " ").capitalize()))
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.report.document import summary
+        from ...core.report.packet import write_review
+        from ...core.staging import refuse_overwriting
+        from ..exhibit import write_exhibit
+
+        folder = run.required_destination("OUTPUT_FOLDER")
+        refuse_overwriting([folder / name for name in names.ALL], run.request.paths())
+        decisions = run.request.setting("decisions")
+        if decisions and not Path(decisions).is_file():
+            raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
+        study, scratch = run.study, run.scratch_for(folder, replaces=names.ALL)
+        document = write_review(study, scratch, Path(decisions or folder / names.DECISIONS), run.qgis_version)
+        if not run.request.setting("skip_exhibit"):
+            run.progress.report(85, "Drawing the exhibit")
+            run.progress.in_qgis(lambda: write_exhibit(scratch), on_main_thread=True)
+        run.say(summary(document))
+        return {
+            "SUMMARY": summary(document),
+            **{name.upper(): outcome for name, outcome in document["determinations"].items()},
+            **{output: str(folder / name) for output, (name, _) in _FILES.items() if (scratch / name).exists()},
+        }

@@ -1,0 +1,74 @@
+"""stormwater:runoff"""
+
+from typing import TYPE_CHECKING, Any
+
+from ...core.errors import ReviewError, Unavailable
+from ..base import GRADING, GROUND, LAW, READING, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "runoff"
+    title = "Runoff and release rates"
+    about = (
+        "Gives curve numbers, times of concentration, runoff volumes, hydrographs and peaks for each subwatershed, "
+        "existing and proposed, with the allowed release rates and a first estimate of storage. Fields cn and "
+        "tc_min on the subwatersheds override ours. Land with no soil group or cover gets no default: its rows are "
+        "null and say why."
+    )
+    inputs = (
+        "SUBMITTAL",
+        "SUBWATERSHEDS",
+        "SOILS",
+        "COVER_EXISTING",
+        "COVER_PROPOSED",
+        "IMPERVIOUS",
+        "IMPERVIOUS_STATUS",
+        "DEM",
+        "RAINFALL_IN",
+        "DISTRIBUTION",
+    )
+    advanced_inputs = (
+        "SITE",
+        "DISTURBANCE",
+        "OUTLETS",
+        "CULVERTS",
+        "STREAMS",
+        "NLCD",
+        "SHEET_N",
+        "CHANNEL_N",
+        "CHANNEL_RADIUS_FT",
+        "SNAP_FT",
+        "KETTLE_RUNOFF_IN",
+        *LAW,
+        *GROUND,
+        *GRADING,
+        *READING,
+    )
+    sinks = {
+        "OUTPUT": "runoff",
+        "CURVE_NUMBERS": "curve_numbers",
+        "TRAVEL_TIMES": "travel_times",
+        "HYDROGRAPHS": "hydrographs",
+    }
+    anchors = ("SITE", "SUBWATERSHEDS", "OUTLETS")
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.report import tables
+
+        run.progress.report(10, "Computing runoff")
+        catchments = run.study.catchments
+        if isinstance(catchments, Unavailable):
+            raise ReviewError(f"{catchments} Runoff needs SUBWATERSHEDS, or a DEM with SITE or OUTLETS.")
+        problems = [
+            f"{each.shed.name}, {each.condition}: {each.problem}. Give {', '.join(each.missing)}."
+            for each in catchments
+            if each.missing
+        ]
+        if all(each.cn is None for each in catchments):
+            raise ReviewError(f"No curve number can be computed. {' '.join(problems[:4])}")
+        run.warn(*problems)
+        run.write(*tables.runoff(catchments))
+        return {}

@@ -1,0 +1,34 @@
+"""stormwater:soilloss"""
+
+from typing import TYPE_CHECKING, Any
+
+from ..base import GRADING, GROUND, LAW, READING, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "soilloss"
+    title = "Soil loss screening"
+    about = (
+        "Maps soil loss from the disturbed land by the USLE, showing every factor, against the ordinance's limit. "
+        "The ground is bare for a whole year unless you give C and P. It is a screening, and does not replace the "
+        "Wisconsin DNR's own soil loss calculation."
+    )
+    inputs = ("SUBMITTAL", "DISTURBANCE", "SOILS", "DEM", "R_FACTOR", "Z_UNIT")
+    advanced_inputs = ("SITE", "C_FACTOR", "P_FACTOR", "SLOPE_LENGTH_FT", *LAW, *GROUND, *GRADING, *READING)
+    sinks = {"OUTPUT": "soil_loss"}
+    anchors = ("SITE", "DISTURBANCE")
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.hydrology.soil_loss import DISCLAIMER, screen_soil_loss
+        from ...core.report import tables
+
+        run.progress.report(10, "Screening soil loss")
+        rule = run.study.pack.sediment
+        run.write(
+            tables.soil_loss(screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union), rule and rule.tons_ac_yr)
+        )
+        run.say(DISCLAIMER)
+        return {}

@@ -1,0 +1,131 @@
+"""What every algorithm shares: parameters from the declarations, core on its own thread, and plain errors."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
+
+from ..core.errors import ReviewError
+from ..core.inputs.spec import SUBMITTAL_LAYERS
+from ..core.report.outputs import OUTPUTS
+from . import parameters as declared
+
+if TYPE_CHECKING:
+    from ..core.inputs.request import Request
+    from .run import Run
+
+LAW = ("ORDINANCE", "RULE_PACK")
+GROUND = ("Z_UNIT", "DEM_SURFACE")
+GRADING = ("PROPOSED_DEM", "PROPOSED_Z_UNIT", "PROPOSED_DEM_SURFACE")
+READING = ("NONE_PRESENT", "MAPPING", "SOURCE_CRS")
+TRIGGER_FACTS = ("LAND_USE", "DEVELOPMENT", "LAND_DIVISION", "NEW_ROAD", "EARTHWORK_CY", "UTILITY_LENGTH_FT", "COMMON_PLAN_IMPERVIOUS_SQFT", "ACTIVITIES", "THRESHOLD_SQFT")  # fmt: skip
+# All that a review can take besides its site, grouped by subject.
+EVERYTHING = (
+    "RULE_PACK", *TRIGGER_FACTS, "RECEIVED_DATE", "HOLIDAYS", "COST_ESTIMATE",
+    *SUBMITTAL_LAYERS[1:], "IMPERVIOUS_STATUS",
+    "DEM", *GROUND, *GRADING, "WATER_TABLE", "SNAP_FT", "KETTLE_RUNOFF_IN",
+    "NLCD", "RAINFALL_IN", "DISTRIBUTION", "SHEET_N", "CHANNEL_N", "CHANNEL_RADIUS_FT",
+    "R_FACTOR", "C_FACTOR", "P_FACTOR", "SLOPE_LENGTH_FT",
+    *READING, "SKIP_EXHIBIT",
+)  # fmt: skip
+
+
+class StormwaterAlgorithm(QgsProcessingAlgorithm):
+    """A subclass declares its inputs and outputs, and implements `work`."""
+
+    algorithm_id = ""
+    title = ""
+    section = "Single checks"
+    about = ""
+    inputs: tuple[str, ...] = ()
+    advanced_inputs: tuple[str, ...] = ()
+    # Output parameter to output layer. The first is made by default.
+    sinks: dict[str, str] = {}
+    # The inputs that can set the CRS of the outputs, in order.
+    anchors: tuple[str, ...] = ("SITE",)
+    has_default_pack = True
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        """Runs on core's thread, and so touches QGIS only through `run`."""
+        raise NotImplementedError
+
+    def declare_more(self) -> None:
+        """Parameters and outputs that the declarations do not cover."""
+
+    def name(self) -> str:
+        return self.algorithm_id
+
+    def displayName(self) -> str:
+        return self.title
+
+    def group(self) -> str:
+        return self.section
+
+    def groupId(self) -> str:
+        return self.section.lower().replace(" ", "")
+
+    def shortHelpString(self) -> str:
+        return self.about
+
+    def createInstance(self) -> "StormwaterAlgorithm":
+        return type(self)()
+
+    def _input_names(self) -> list[str]:
+        return list(dict.fromkeys([*self.inputs, *self.advanced_inputs]))
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for name in self._input_names():
+            parameter = declared.input_parameter(name)
+            self.addParameter(parameter if name in self.inputs else declared.advanced(parameter))
+        for name in self._input_names():
+            for parameter in declared.field_parameters(name):
+                self.addParameter(parameter)
+        for index, (name, output) in enumerate(self.sinks.items()):
+            self.addParameter(declared.sink_parameter(name, OUTPUTS[output], by_default=index < 2))
+        self.declare_more()
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        """Our own checks give the cause and the way out, and take files that QGIS would not, such as LandXML."""
+        return True, ""
+
+    def prepareAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        self._request: Callable[[], Request] | ReviewError
+        try:
+            from .gather import gather
+
+            self._request = gather(self._input_names(), parameters, context)
+        except (ReviewError, ImportError) as error:
+            self._request = ReviewError(_plain_words(error))
+        return True
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        for name in parameters:
+            if self.parameterDefinition(name) is None:
+                feedback.pushWarning(f"{name} is not a parameter of {self.id()}, and was ignored.")
+        try:
+            if isinstance(self._request, ReviewError):
+                raise self._request
+            from .run import Run
+
+            with ExitStack() as staging:
+                return Run(self, self._request, parameters, context, feedback, staging).execute()
+        except (ReviewError, ImportError, MemoryError) as error:
+            message = _plain_words(error)
+        finally:
+            del self._request  # it holds the input layers open
+        raise QgsProcessingException(message)
+
+
+def _plain_words(error: Exception) -> str:
+    if isinstance(error, ImportError):
+        return f"Stormwater Review needs the Python package {error.name}, which this QGIS lacks. Install it with pip, and restart QGIS."
+    return (
+        "The computer ran out of memory. Close other programs, or use a coarser DEM."
+        if isinstance(error, MemoryError)
+        else str(error)
+    )

@@ -1,0 +1,101 @@
+"""Processing parameters, made from the inputs' declarations."""
+
+from collections.abc import Iterator
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+
+from ..core.inputs.options import SETTINGS
+from ..core.inputs.spec import LAYERS, LINE, POINT, POLYGON, PROJECT_FACTS, RASTERS, Field, Kind
+from ..core.report import outputs
+
+_Type = Qgis.ProcessingSourceType
+_SOURCE_TYPES = {POINT: _Type.VectorPoint, LINE: _Type.VectorLine, POLYGON: _Type.VectorPolygon}
+_SINK_TYPES = {
+    outputs.POINT: _Type.VectorPoint,
+    outputs.LINE: _Type.VectorLine,
+    outputs.POLYGON: _Type.VectorPolygon,
+    None: _Type.Vector,
+}
+
+
+def advanced(parameter: QgsProcessingParameterDefinition) -> QgsProcessingParameterDefinition:
+    parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return parameter
+
+
+def _layer(name: str) -> QgsProcessingParameterDefinition:
+    spec = LAYERS[name]
+    if name == "IMPERVIOUS":
+        parameter = QgsProcessingParameterMultipleLayers(name, spec.label, _Type.VectorPolygon, optional=True)
+    else:
+        parameter = QgsProcessingParameterFeatureSource(
+            name, spec.label, [_SOURCE_TYPES[kind] for kind in spec.geometry], optional=True
+        )
+    fields = ", ".join(field.name for field in spec.fields)
+    parameter.setHelp(
+        f"{spec.help}{f' Fields: {fields}.' if fields else ''} Left out, it is unknown; empty, there are none."
+    )
+    return parameter
+
+
+def _setting(field: Field) -> QgsProcessingParameterDefinition:
+    name = field.name.upper()
+    if field.kind in (Kind.CHOICE, Kind.LIST):
+        return QgsProcessingParameterEnum(
+            name, field.label, list(field.values), field.kind is Kind.LIST, None, True, usesStaticStrings=True
+        )
+    if field.kind is Kind.NUMBER:
+        return QgsProcessingParameterNumber(
+            name, field.label, Qgis.ProcessingNumberParameterType.Double, optional=True, minValue=field.minimum or 0
+        )
+    if field.kind is Kind.BOOLEAN:
+        return QgsProcessingParameterBoolean(name, field.label, False)
+    if field.kind is Kind.CRS:
+        return QgsProcessingParameterCrs(name, field.label, optional=True)
+    if field.kind is Kind.FILE:
+        return QgsProcessingParameterFile(name, field.label, optional=True)
+    return QgsProcessingParameterString(name, field.label, optional=True)
+
+
+def input_parameter(name: str) -> QgsProcessingParameterDefinition:
+    if name == "SUBMITTAL":
+        return QgsProcessingParameterFile(
+            name, "Submittal GeoPackage (in place of the layers)", extension="gpkg", optional=True
+        )
+    if name in RASTERS:
+        return QgsProcessingParameterRasterLayer(name, RASTERS[name], optional=True)
+    return _layer(name) if name in LAYERS else _setting(SETTINGS[name.lower()])
+
+
+def field_choices(name: str) -> Iterator[tuple[str, Field]]:
+    """The parameters that say which of a layer's fields is which of ours."""
+    for field in LAYERS[name].fields if name in LAYERS else ():
+        if field not in PROJECT_FACTS:
+            yield f"{name}_{field.name.upper()}_FIELD", field
+
+
+def field_parameters(name: str) -> Iterator[QgsProcessingParameterDefinition]:
+    for parameter, field in field_choices(name):
+        yield advanced(
+            QgsProcessingParameterField(
+                parameter, f"{LAYERS[name].label}: field for {field.name}", parentLayerParameterName=name, optional=True
+            )
+        )
+
+
+def sink_parameter(name: str, output: outputs.Output, by_default: bool) -> QgsProcessingParameterDefinition:
+    return QgsProcessingParameterFeatureSink(name, output.title, _SINK_TYPES[output.geometry], None, True, by_default)

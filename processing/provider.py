@@ -1,0 +1,31 @@
+"""The `stormwater` provider."""
+
+from importlib import import_module
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..core import about
+
+ALGORITHMS = (
+    "review_site", "applicability", "site_metrics", "protective_areas", "infiltration_exclusions", "subwatersheds", "top_of_channel",
+    "earthwork", "runoff", "soil_loss", "screen_parcels", "review_batch", "new_submittal", "import_cad", "check_submittal",
+)  # fmt: skip
+
+
+class StormwaterProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "stormwater"
+
+    def name(self) -> str:
+        return "Stormwater Review"
+
+    def versionInfo(self) -> str:
+        return about.version()
+
+    def icon(self) -> QIcon:
+        return QIcon(str(about.ROOT / "plugin" / "icons" / "review.svg"))
+
+    def loadAlgorithms(self) -> None:
+        for name in ALGORITHMS:
+            self.addAlgorithm(import_module(f".algorithms.{name}", __package__).Algorithm())

@@ -1,0 +1,151 @@
+"""One run of an algorithm: its inputs, its progress, and outputs that appear only if it succeeds."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import Qgis, QgsProcessingContext, QgsProcessingFeedback
+
+from ..core.about import STYLES
+from ..core.errors import ReviewError
+from ..core.inputs.request import Request
+from ..core.progress import stop_if_cancelled
+from ..core.report.outputs import Table
+from ..core.staging import refuse_overwriting, staged
+from .gather import value_of
+from .threads import Bridge
+
+if TYPE_CHECKING:
+    from ..core.inputs.site import Site
+    from ..core.study import Study
+    from .base import StormwaterAlgorithm
+    from .sinks import Sink
+
+
+class Run:
+    qgis_version = Qgis.version()
+
+    def __init__(
+        self,
+        algorithm: "StormwaterAlgorithm",
+        request: Callable[[], Request],
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+        staging: ExitStack,
+    ) -> None:
+        self._algorithm, self._open, self._parameters, self.context = algorithm, request, parameters, context
+        self._feedback, self._staging = feedback, staging
+        self.progress = Bridge(feedback)
+        self._scratch: dict[Path, Path] = {}
+        self._results: dict[str, Any] = {}
+
+    def execute(self) -> dict[str, Any]:
+        results = self.progress.run(self._work)
+        stop_if_cancelled(self.progress)
+        self._feedback.setProgress(100)
+        return self._results | results
+
+    def _work(self) -> dict[str, Any]:
+        try:
+            refuse_overwriting(filter(None, (sink.path for sink in self.sinks.values())), self.request.paths())
+            return self._algorithm.work(self)
+        finally:  # all of core's objects end on the thread that made them
+            held = vars(self)
+            if site := held.pop("site", None):
+                self.warn(*site.notes.texts())
+                site.close()
+            for name in ("study", "request"):
+                held.pop(name, None)
+
+    @cached_property
+    def request(self) -> Request:
+        return self._open()
+
+    @cached_property
+    def site(self) -> "Site":
+        from ..core.inputs.site import Site
+
+        return Site(self.request, self._algorithm.anchors)
+
+    @cached_property
+    def study(self) -> "Study":
+        from ..core.study import Study
+
+        return Study(self.site, self.progress, self._algorithm.has_default_pack)
+
+    @cached_property
+    def sinks(self) -> dict[str, "Sink"]:
+        from .sinks import Sink
+
+        return self.progress.in_qgis(
+            lambda: {
+                name: Sink(self._algorithm, name, self._parameters, self.context) for name in self._algorithm.sinks
+            }
+        )
+
+    def warn(self, *texts: str) -> None:
+        self.progress.in_qgis(lambda: [self._feedback.pushWarning(text) for text in texts])
+
+    def warn_if_lacking(self, *names: str) -> None:
+        self.warn(
+            *(f"{name} was not supplied, so what rests on it is not checked." for name in self.site.lacking(*names))
+        )
+
+    def say(self, text: str) -> None:
+        self.progress.in_qgis(lambda: self._feedback.pushInfo(text))
+
+    def text(self, name: str) -> str:
+        return str(self.progress.in_qgis(lambda: value_of(self._parameters.get(name), self.context)) or "")
+
+    def destination(self, name: str) -> Path | None:
+        """Where a file or folder output goes, if it was asked for."""
+        text = self.progress.in_qgis(
+            lambda: (
+                self._parameters.get(name)
+                and self._algorithm.parameterAsFileOutput(self._parameters, name, self.context)
+            )
+        )
+        if not text:
+            return None
+        refuse_overwriting([Path(text)], self.request.paths())
+        self._results[name] = text
+        return Path(text)
+
+    def required_destination(self, name: str, suffix: str = "") -> Path:
+        path = self.destination(name)
+        if path is None or not path.name.lower().endswith(suffix):
+            raise ReviewError(f"Give {name}{suffix and f', as a file that ends in {suffix}'}.")
+        return path
+
+    def scratch_for(self, folder: Path, replaces: tuple[str, ...] = ()) -> Path:
+        """Files written here move into the folder when the whole run has succeeded."""
+        if folder not in self._scratch:
+            self._scratch[folder] = self._staging.enter_context(staged(folder, replaces))
+        return self._scratch[folder]
+
+    def staged_file(self, name: str) -> Path | None:
+        path = self.destination(name)
+        return path and self.scratch_for(path.parent) / path.name
+
+    def staged_raster(self, name: str, style: str) -> Path | None:
+        """With its style beside it, where QGIS finds it."""
+        path = self.staged_file(name)
+        if path and path.suffix.lower() not in (".tif", ".tiff"):
+            raise ReviewError(f"{name} must be a GeoTIFF. Give a name that ends in .tif.")
+        if path:
+            path.with_suffix(".qml").write_bytes((STYLES / f"{style}.qml").read_bytes())
+        return path
+
+    def write(self, *tables: Table) -> None:
+        """Write each table that has a sink which was asked for."""
+        from ..core.report.vector_files import stored
+
+        by_name = {table.output.name: table for table in tables}
+        for name, sink in self.sinks.items():
+            if sink.destination and self._algorithm.sinks[name] in by_name:
+                stop_if_cancelled(self.progress)
+                layer = stored(by_name[self._algorithm.sinks[name]], self.site.frame)
+                self._results[name] = self.progress.in_qgis(partial(sink.write, layer, self.scratch_for))

@@ -1,0 +1,91 @@
+"""Runs core on a thread of its own, and layouts on the main thread."""
+
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from qgis.core import QgsApplication, QgsProcessingFeedback
+from qgis.PyQt.QtCore import QCoreApplication, QObject, Qt, QThread, pyqtSignal, pyqtSlot
+
+T = TypeVar("T")
+# A main thread that stays busy this long is waiting for us, and will not come.
+_MAIN_THREAD_WAIT_S = 15
+
+
+def _is_main_thread() -> bool:
+    return QThread.currentThread() == QCoreApplication.instance().thread()
+
+
+class _Errand(QObject):
+    """Work for the main thread, done once by whichever thread claims it."""
+
+    due = pyqtSignal()
+
+    def __init__(self, work: Callable[[], Any]) -> None:
+        super().__init__()
+        self._work, self._claim, self.future = work, threading.Lock(), Future[Any]()
+
+    @pyqtSlot()
+    def run(self) -> None:
+        if self._claim.acquire(blocking=False):
+            try:
+                self.future.set_result(self._work())
+            except Exception as error:  # noqa: BLE001 - raised again on the thread that asked
+                self.future.set_exception(error)
+
+
+def _on_main_thread(work: Callable[[], T]) -> T:
+    if _is_main_thread():
+        return work()
+    errand = _Errand(work)
+    errand.moveToThread(QCoreApplication.instance().thread())
+    errand.due.connect(errand.run, Qt.ConnectionType.QueuedConnection)
+    errand.due.emit()
+    wait([errand.future], _MAIN_THREAD_WAIT_S)
+    errand.run()
+    try:
+        return errand.future.result()
+    finally:
+        errand.deleteLater()
+
+
+class Bridge:
+    """Fits core's Progress to Processing's feedback. Core's threads post work; the algorithm's thread does it."""
+
+    def __init__(self, feedback: QgsProcessingFeedback) -> None:
+        self._feedback = feedback
+        self._posted: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+
+    def report(self, percent: float, text: str) -> None:
+        self._posted.put(lambda: self._feedback.setProgress(percent))
+        if text:
+            self._posted.put(lambda: self._feedback.setProgressText(text))
+
+    def cancelled(self) -> bool:
+        return self._feedback.isCanceled()
+
+    def in_qgis(self, work: Callable[[], T], on_main_thread: bool = False) -> T:
+        """Have QGIS's side do something, and wait for it."""
+        errand = _Errand((lambda: _on_main_thread(work)) if on_main_thread else work)
+        self._posted.put(errand.run)
+        return errand.future.result()
+
+    def run(self, work: Callable[[], T]) -> T:
+        """pyproj crashes on the second job in one of Qt's reused threads, so each job gets a fresh Python thread."""
+        # qgis_process hears Ctrl-C only through its event loop.
+        pump = _is_main_thread() and QgsApplication.platform() == "qgis_process"
+        with ThreadPoolExecutor(1, "stormwater") as pool:
+            job = pool.submit(work)
+            job.add_done_callback(lambda _: self._posted.put(lambda: None))
+            while not (job.done() and self._posted.empty()):
+                try:
+                    self._posted.get(timeout=0.1)()
+                except queue.Empty:
+                    pass
+                except KeyboardInterrupt:
+                    self._feedback.cancel()
+                if pump:
+                    QCoreApplication.processEvents()
+            return job.result()

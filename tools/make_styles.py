@@ -1,0 +1,238 @@
+"""Writes styles/ from the symbols that core/report/outputs.py declares.
+
+python3 tools/dev.py exec python tools/make_styles.py
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsColorRampShader,
+    QgsEditorWidgetSetup,
+    QgsFillSymbol,
+    QgsLinePatternFillSymbolLayer,
+    QgsLineSymbol,
+    QgsMapLayer,
+    QgsMarkerLineSymbolLayer,
+    QgsMarkerSymbol,
+    QgsPalLayerSettings,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsRuleBasedRenderer,
+    QgsSimpleLineSymbolLayer,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSymbol,
+    QgsTextFormat,
+    QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor, QFont
+
+from stormwater_review.core.about import STYLES
+from stormwater_review.core.inputs.spec import LAYERS, SUBMITTAL_LAYERS, Field
+from stormwater_review.core.report.outputs import (
+    BLUE,
+    BROWN,
+    GREEN,
+    GREY,
+    INK,
+    LINE,
+    OUTPUTS,
+    POINT,
+    POLYGON,
+    PURPLE,
+    RED,
+    SKY,
+    Output,
+    Symbol,
+)
+from stormwater_review.core.report.template import CHECKLIST_FIELDS, choices
+
+GEOMETRY = {"point": POINT, "line": LINE, "polygon": POLYGON}
+# Submittal layers that no output resembles.
+DRAWN = {
+    "UTILITIES": (PURPLE, (2, 1)), "CHANNELS": (BLUE, ()), "SOURCE_AREAS": (PURPLE, ()), "SOILS": (BROWN, (1, 1)), "BORINGS": (BROWN, ()),
+    "COVER_EXISTING": (GREEN, (0.5, 1)), "COVER_PROPOSED": (GREEN, (3, 1)), "FLOODPLAINS": (SKY, (4, 1)), "CORRIDORS": (GREEN, (4, 1, 1, 1)),
+    "ROADS": (GREY, ()), "EASEMENTS": (INK, (1, 1)), "PRACTICES": (INK, ()),
+}  # fmt: skip
+
+
+def stroke(symbol: Symbol) -> QgsSimpleLineSymbolLayer:
+    line = QgsSimpleLineSymbolLayer(QColor(symbol.stroke), symbol.width)
+    line.setPenCapStyle(Qt.PenCapStyle.FlatCap)
+    if symbol.dash:
+        line.setUseCustomDashPattern(True)
+        line.setCustomDashVector(list(symbol.dash))
+    return line
+
+
+def qgis_symbol(symbol: Symbol, output: Output) -> QgsSymbol:
+    if output.geometry == POINT:
+        return QgsMarkerSymbol.createSimple(
+            {"name": symbol.marker, "color": symbol.fill or symbol.stroke, "outline_color": INK, "size": "3"}
+        )
+    if output.geometry == LINE:
+        line = QgsLineSymbol([stroke(symbol)])
+        if output.name == "dimensions":
+            ticks = QgsMarkerLineSymbolLayer()
+            ticks.setPlacements(Qgis.MarkerLinePlacements(Qgis.MarkerLinePlacement.FirstVertex | Qgis.MarkerLinePlacement.LastVertex))
+            ticks.setSubSymbol(
+                QgsMarkerSymbol.createSimple(
+                    {"name": "line", "outline_color": INK, "outline_width": "0.3", "size": "2.2"}
+                )
+            )
+            line.appendSymbolLayer(ticks)
+        return line
+    fill = QgsFillSymbol.createSimple({"style": "solid" if symbol.fill else "no", "outline_style": "no"})
+    colour = QColor(symbol.fill or INK)
+    colour.setAlphaF(symbol.opacity)
+    fill.setColor(colour)
+    for angle in symbol.hatch:
+        hatch = QgsLinePatternFillSymbolLayer()
+        hatch.setLineAngle(angle)
+        hatch.setDistance(1.8)
+        hatch.setSubSymbol(QgsLineSymbol([stroke(replace(symbol, width=0.13, dash=()))]))
+        fill.appendSymbolLayer(hatch)
+    fill.appendSymbolLayer(stroke(symbol))
+    return fill
+
+
+def rule_filter(symbol: Symbol) -> str:
+    if not symbol.where:
+        return ""
+    field, *values = symbol.where
+    listed = ", ".join(f"'{value}'" for value in values if value)
+    return " OR ".join([f'"{field}" IN ({listed})'] * bool(listed) + [f'"{field}" IS NULL'] * (None in values))
+
+
+def labelling(output: Output) -> QgsVectorLayerSimpleLabeling:
+    text, settings = QgsTextFormat(), QgsPalLayerSettings()
+    font = QFont("Arial")
+    font.setBold(output.name in ("dimensions", "subwatersheds"))
+    text.setFont(font)
+    text.setSize({"contours": 6, "subwatersheds": 9}.get(output.name, 7.5))
+    text.setColor(QColor("#6b5431" if output.name == "contours" else INK))
+    text.buffer().setEnabled(True)
+    text.buffer().setSize(0.7)
+    settings.setFormat(text)
+    settings.fieldName = output.label
+    settings.priority = {"dimensions": 10, "contours": 1}.get(output.name, 6)
+    settings.obstacleSettings().setIsObstacle(output.geometry == POINT)
+    if output.name == "dimensions":
+        settings.placement, settings.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 2
+        settings.geometryGenerator, settings.geometryGeneratorEnabled = "centroid(@geometry)", True
+        settings.geometryGeneratorType = Qgis.GeometryType.Point
+    elif output.geometry == LINE and output.name != "likely_culverts":
+        settings.placement = Qgis.LabelPlacement.Line
+        settings.lineSettings().setPlacementFlags(
+            Qgis.LabelLinePlacementFlag.OnLine
+            if output.name == "contours"
+            else Qgis.LabelLinePlacementFlag.AboveLine | Qgis.LabelLinePlacementFlag.BelowLine
+        )
+    elif output.geometry == POINT:
+        settings.placement, settings.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 2
+    else:
+        settings.placement = Qgis.LabelPlacement.Horizontal
+    return QgsVectorLayerSimpleLabeling(settings)
+
+
+def save(layer: QgsMapLayer, path: Path, categories: QgsMapLayer.StyleCategory) -> None:
+    path.parent.mkdir(exist_ok=True)
+    layer.saveNamedStyle(str(path), categories=categories)
+    # Random ids would make every run a change, and the indentation doubles the size.
+    ids: dict[str, str] = {}
+    text = re.sub(
+        r"\{[0-9a-f-]{36}\}", lambda found: ids.setdefault(found[0], f"id{len(ids)}"), path.read_text(encoding="utf-8")
+    )
+    path.write_text(re.sub(r">\s+<", "><", text), encoding="utf-8")
+
+
+def styled(output: Output, fields: tuple[Field, ...] = ()) -> QgsVectorLayer:
+    names = [field.name for field in fields] or list(output.columns)
+    layer = QgsVectorLayer(
+        f"{output.geometry or 'None'}?crs=EPSG:6609&field=fid:integer&"
+        + "&".join(f"field={name}:string" for name in names),
+        "",
+        "memory",
+    )
+    if output.geometry:
+        root = QgsRuleBasedRenderer.Rule(None)
+        for symbol in output.symbols:
+            root.appendChild(
+                QgsRuleBasedRenderer.Rule(qgis_symbol(symbol, output), 0, 0, rule_filter(symbol), symbol.label)
+            )
+        layer.setRenderer(QgsRuleBasedRenderer(root))
+    if output.label in names:
+        layer.setLabeling(labelling(output))
+        layer.setLabelsEnabled(True)
+    layer.setEditorWidgetSetup(0, QgsEditorWidgetSetup("Hidden", {}))
+    for index, field in enumerate(fields, 1):
+        layer.setFieldAlias(index, field.label)
+        if values := choices(field):
+            unknown = [{"(unknown)": "{2839923C-8B7D-419E-B84B-CA2FE9B80EC7}"}]  # QGIS's token for null
+            layer.setEditorWidgetSetup(
+                index,
+                QgsEditorWidgetSetup(
+                    "ValueMap", {"map": unknown + [{value.replace("_", " "): value} for value in values]}
+                ),
+            )
+    return layer
+
+
+def submittal_output(name: str, geometry: str) -> Output:
+    like = OUTPUTS.get("lakes" if (name, geometry) == ("STREAMS", POLYGON) else name.lower())
+    if name in DRAWN or like is None or like.geometry != geometry:
+        colour, dash = DRAWN.get(name, (PURPLE, ()))
+        like = Output("", "", geometry, {}, (Symbol(LAYERS[name].label, colour, 0.4, dash=dash),))
+    symbols = (
+        like.symbols if all(not each.where or each.where[0] in LAYERS[name].by_name for each in like.symbols) else ()
+    )
+    label = "cover" if name.startswith("COVER") else "" if name in ("SITE", "IMPERVIOUS") else "name"
+    return replace(like, name=name, symbols=symbols, label=label, columns={})
+
+
+def depth_style() -> None:
+    layer = QgsRasterLayer(
+        '<VRTDataset rasterXSize="1" rasterYSize="1"><GeoTransform>0,1,0,1,0,-1</GeoTransform><VRTRasterBand dataType="Float32" band="1"/></VRTDataset>'
+    )
+    ramp = QgsColorRampShader(-5, 5)
+    steps = ((-5, RED, "Cut, 5 ft or more"), (0, "#00ffffff", "No change"), (5, BLUE, "Fill, 5 ft or more"))
+    ramp.setColorRampItemList(
+        [QgsColorRampShader.ColorRampItem(depth, QColor(colour), label) for depth, colour, label in steps]
+    )
+    shader = QgsRasterShader()
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(-5)
+    renderer.setClassificationMax(5)
+    layer.setRenderer(renderer)
+    save(layer, STYLES / "earthwork.qml", QgsMapLayer.StyleCategory.Symbology)
+
+
+def main() -> None:
+    category = QgsMapLayer.StyleCategory
+    drawing = category.Symbology | category.Labeling
+    for output in OUTPUTS.values():
+        if output.symbols:
+            save(styled(output), STYLES / f"{output.name}.qml", drawing)
+    forms = drawing | category.Fields | category.Forms
+    for name in SUBMITTAL_LAYERS:
+        for index, kind in enumerate(LAYERS[name].geometry):
+            table = f"{name}_{kind}s" if index else name
+            save(
+                styled(submittal_output(name, GEOMETRY[kind]), LAYERS[name].fields),
+                STYLES / "submittal" / f"{table.lower()}.qml",
+                forms,
+            )
+    save(styled(Output("", "", None, {}), CHECKLIST_FIELDS), STYLES / "submittal" / "checklist.qml", forms)
+    depth_style()
+
+
+if __name__ == "__main__":
+    application = QgsApplication([], False)
+    application.initQgis()
+    main()
