@@ -20,6 +20,11 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             )
 
 
+def copy_geopackage(source: Path, target: Path) -> None:
+    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target, timeout=20)) as copy:
+        original.backup(copy)
+
+
 def _swap(new: Path, target: Path) -> None:
     # Replacing a GeoPackage that QGIS holds open would pair it with the old write-ahead log, and Windows
     # forbids it. SQLite's backup copies into the open file in one transaction.
@@ -30,8 +35,7 @@ def _swap(new: Path, target: Path) -> None:
                 return
             except PermissionError:
                 pass
-        with closing(sqlite3.connect(new)) as source, closing(sqlite3.connect(target, timeout=20)) as live:
-            source.backup(live)
+        copy_geopackage(new, target)
     else:
         os.replace(new, target)
 

@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from .terrain.flow_model import Router
 
 T = TypeVar("T")
-# Waters are read this far beyond their widest protective area: a bank or a wide bed may lie between.
-_BANK_REACH_FT = 500
 # Grading is looked for this far outside the project.
 _GRADING_REACH_FT = 200
 # With no site to go by, flow channels are traced on a whole DEM only up to this size.
@@ -177,11 +175,11 @@ class Study:
 
     def open_waters(self, find_banks: waters.BankFinder | None) -> list[waters.Water]:
         rules: ProtectiveAreas = part_of(self.pack, "protective_areas")
-        site, reach_ft = self.site, waters.widest_ft(rules) + _BANK_REACH_FT
+        site, reach_ft = self.site, waters.reach_ft(rules)
         streams, lakes, channels = (
             site.layer(name, site.footprint, reach_ft) for name in ("STREAMS", "LAKES", "CHANNELS")
         )
-        return waters.open_waters_of(streams, lakes, channels, rules, find_banks, site.footprint, reach_ft)
+        return waters.open_waters_of(streams, lakes, channels, rules, find_banks, site.footprint)
 
     def _traced_channels(self) -> shapely.Geometry:
         if self.site.footprint is not None:
@@ -195,7 +193,7 @@ class Study:
             if dem.whole.cells > _WHOLE_DEM_CELLS:
                 raise Unavailable(f"{dem.name} is too large to search whole for flow channels. Give SITE.", "a site")
             channels = flow_channels(model_of(router, dem.outline()), self._channel_sqft)
-        return shapes.clipped(shapes.union(each.line for each in channels), self.site.footprint, _BANK_REACH_FT)
+        return shapes.clipped(shapes.union(each.line for each in channels), self.site.footprint, waters.WIDEST_BED_FT)
 
     def _flow_channels(self, rules: ProtectiveAreas, mapped: list[waters.Water]) -> list[waters.Water]:
         line = self.attempt(self._traced_channels, "Concentrated flow channels were not checked.")
@@ -221,9 +219,7 @@ class Study:
         rules: ProtectiveAreas = part_of(self.pack, "protective_areas")
         site = self.site
         mapped = self.open_waters(self.bank_finder if site.has("STREAMS") or site.has("LAKES") else None)
-        mapped += waters.wetlands_of(
-            site.whole_wetlands(site.footprint, waters.widest_ft(rules) + _BANK_REACH_FT), rules
-        )
+        mapped += waters.wetlands_of(site.whole_wetlands(site.footprint, waters.reach_ft(rules)), rules)
         return ProtectiveLand(mapped + (self._flow_channels(rules, mapped) if site.has("DEM") else []))
 
     @cached_property

@@ -52,7 +52,7 @@ def _crs_setting(name: str, value: Any, context: QgsProcessingContext) -> str:
     return wkt
 
 
-def _held_layer(value: Any, context: QgsProcessingContext) -> QgsMapLayer | None:
+def held_layer(value: Any, context: QgsProcessingContext) -> QgsMapLayer | None:
     """The layer that a value names, if QGIS already has it."""
     if isinstance(value, QgsMapLayer):
         return value
@@ -69,7 +69,7 @@ def _vector(name: str, value: Any, context: QgsProcessingContext, source_crs: st
         choice.selectedFeaturesOnly or choice.featureLimit >= 0 or bool(choice.filterExpression)
     )
     target = value_of(choice.source, context) if choice else value
-    layer = _held_layer(target, context)
+    layer = held_layer(target, context)
     if layer is not None and not (isinstance(layer, QgsVectorLayer) and layer.isValid()):
         raise ReviewError(
             f"{LAYERS[name].label} ({layer.name()}) is not a vector layer that QGIS can open. Choose another."
@@ -111,7 +111,7 @@ def _vector(name: str, value: Any, context: QgsProcessingContext, source_crs: st
 
 
 def _raster(name: str, values: list[Any], context: QgsProcessingContext) -> Callable[[], RasterFile]:
-    layers = [_held_layer(value, context) for value in values]
+    layers = [held_layer(value, context) for value in values]
     for layer in filter(None, layers):
         if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
             raise ReviewError(f"{name} ({layer.name()}) is not a raster file. Export it as a GeoTIFF and choose that.")

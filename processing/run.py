@@ -11,10 +11,11 @@ from qgis.core import Qgis, QgsProcessingContext, QgsProcessingFeedback
 from ..core.about import STYLES
 from ..core.errors import ReviewError
 from ..core.inputs.request import Request
+from ..core.inputs.spec import LAYERS
 from ..core.progress import stop_if_cancelled
 from ..core.report.outputs import Table
 from ..core.staging import refuse_overwriting, staged
-from .gather import value_of
+from .gather import held_layer, value_of
 from .threads import Bridge
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Run:
     def _work(self) -> dict[str, Any]:
         try:
             refuse_overwriting(filter(None, (sink.path for sink in self.sinks.values())), self.request.paths())
+            self.progress.in_qgis(self._refuse_input_tables)
             return self._algorithm.work(self)
         finally:  # all of core's objects end on the thread that made them
             held = vars(self)
@@ -59,6 +61,23 @@ class Run:
                 site.close()
             for name in ("study", "request"):
                 held.pop(name, None)
+
+    def _refuse_input_tables(self) -> None:
+        from .sinks import table_of
+
+        given = [value_of(value, self.context) for name, value in self._parameters.items() if name in LAYERS]
+        sources = [
+            getattr(each, "source", each) for value in given for each in (value if isinstance(value, list) else [value])
+        ]
+        sources = [each() if callable(each) else value_of(each, self.context) for each in sources if each is not None]
+        tables = {
+            table_of(layer.source() if (layer := held_layer(each, self.context)) else str(each)) for each in sources
+        }
+        for sink in self.sinks.values():
+            if sink.table and sink.table in tables:
+                raise ReviewError(
+                    f"The table {sink.table[-1]} is one of the inputs, and inputs are never changed. Choose another output."
+                )
 
     @cached_property
     def request(self) -> Request:
@@ -96,6 +115,10 @@ class Run:
 
     def say(self, text: str) -> None:
         self.progress.in_qgis(lambda: self._feedback.pushInfo(text))
+
+    def source(self, name: str) -> Any:
+        """A layer parameter as QGIS's own features. Only for work that `in_qgis` runs."""
+        return self._algorithm.parameterAsSource(self._parameters, name, self.context)
 
     def text(self, name: str) -> str:
         return str(self.progress.in_qgis(lambda: value_of(self._parameters.get(name), self.context)) or "")

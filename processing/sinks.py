@@ -1,14 +1,18 @@
 """Writes core's tables to Processing's destinations, styled. A file is written beside its place and swapped in."""
 
-import os
-from collections.abc import Callable, Iterable
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsDataSourceUri,
+    QgsExpression,
     QgsFeature,
+    QgsFeatureSink,
     QgsField,
     QgsFields,
     QgsGeometry,
@@ -18,8 +22,11 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingUtils,
+    QgsProviderConnectionException,
+    QgsProviderRegistry,
     QgsWkbTypes,
 )
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.about import STYLES
@@ -27,6 +34,7 @@ from ..core.errors import ReviewError
 from ..core.report.outputs import Output
 from ..core.report.spreadsheets import as_text
 from ..core.report.vector_files import Stored, write_geopackage
+from ..core.staging import copy_geopackage
 
 _TYPES = {
     str: QMetaType.Type.QString,
@@ -67,8 +75,14 @@ def fields_of(output: Output) -> QgsFields:
     return fields
 
 
-def is_file(destination: str) -> bool:
-    return bool(Path(destination).suffix) and ":" not in os.path.splitdrive(destination)[1].partition("/")[0]
+def table_of(uri: str) -> tuple[str, ...] | None:
+    """Which database table a source or destination names, if it names one."""
+    parsed = QgsDataSourceUri(uri.removeprefix("postgres://").removeprefix("postgresql://").removeprefix("ogr:"))
+    return (
+        (parsed.service(), parsed.host(), parsed.database(), parsed.schema() or "public", parsed.table())
+        if parsed.table()
+        else None
+    )
 
 
 class Sink:
@@ -78,22 +92,38 @@ class Sink:
         self, algorithm: QgsProcessingAlgorithm, name: str, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> None:
         self._algorithm, self._name, self._parameters, self._context = algorithm, name, parameters, context
-        wanted = parameters.get(name) is not None
-        given = getattr(parameters.get(name), "sink", None)
-        text = str(given.staticValue() if given else parameters.get(name))
-        self.destination = (
-            algorithm.parameterAsOutputLayer(parameters, name, context)
-            if wanted and text != "TEMPORARY_OUTPUT"
-            else text * wanted
-        )
-        self.path = Path(self.destination) if self.destination and is_file(self.destination) else None
+        value = parameters.get(name)
+        given = str(value.sink.staticValue() if hasattr(value, "sink") else value or "")
+        in_memory = given in ("", "TEMPORARY_OUTPUT") or given.startswith("memory:")
+        self.destination = given if in_memory else algorithm.parameterAsOutputLayer(parameters, name, context)
+        self.table = table_of(self.destination)
+        self._is_postgis = self.destination.startswith("postgres")
+        self.path = None if in_memory or self._is_postgis else Path(self.table[2] if self.table else self.destination)
+        self.is_geopackage = self.path is not None and not self.table and self.path.suffix.lower() == ".gpkg"
 
     def write(self, layer: Stored, scratch_for: Callable[[Path], Path]) -> str:
-        if self.path and self.path.suffix.lower() == ".gpkg":
+        if self.path and self.is_geopackage:
             write_geopackage(scratch_for(self.path.parent) / self.path.name, [layer], self.path.stem)
             return self.destination
         kind = QgsWkbTypes.parseType(layer.output.geometry) if layer.output.geometry else Qgis.WkbType.NoGeometry
         return self.stream(layer.output, fields_of(layer.output), kind, layer.crs_wkt, layer.rows, scratch_for)
+
+    def _staged(self, output: Output, scratch_for: Callable[[Path], Path]) -> str:
+        """Where to write until the run has succeeded."""
+        if self.path is None:
+            uri = QgsDataSourceUri(self.destination.partition("://")[2])
+            uri.setTable(f"partial_{uuid.uuid4().hex[:12]}")
+            return f"postgres://{uri.uri(False)}"
+        staged = scratch_for(self.path.parent) / self.path.name
+        if self.table:  # one layer of a GeoPackage, whose others must stay
+            if self.path.exists() and not staged.exists():
+                copy_geopackage(self.path, staged)
+            uri = QgsDataSourceUri(self.destination.removeprefix("ogr:"))
+            uri.setDatabase(str(staged))
+            return f"ogr:{uri.uri(False)}"
+        if output.symbols and self.path.suffix.lower() != ".csv":
+            staged.with_suffix(".qml").write_bytes((STYLES / f"{output.name}.qml").read_bytes())
+        return str(staged)
 
     def stream(
         self,
@@ -105,26 +135,47 @@ class Sink:
         scratch_for: Callable[[Path], Path],
     ) -> str:
         crs, destination = QgsCoordinateReferenceSystem.fromWkt(crs_wkt), self.destination
-        if self.path:
-            staged = scratch_for(self.path.parent) / self.path.name
-            sink = QgsProcessingUtils.createFeatureSink(str(staged), self._context, fields, kind, crs)[0]
-            if output.symbols and self.path.suffix.lower() != ".csv":
-                staged.with_suffix(".qml").write_bytes((STYLES / f"{output.name}.qml").read_bytes())
-        else:
-            sink, destination = self._algorithm.parameterAsSink(
-                self._parameters, self._name, self._context, fields, kind, crs
-            )
         is_csv = self.path is not None and self.path.suffix.lower() == ".csv"
-        for wkb, values in rows:
-            feature, geometry = QgsFeature(fields), QgsGeometry()
-            feature.setAttributes([as_text(value) for value in values] if is_csv else values)
-            if wkb:
-                geometry.fromWkb(wkb)
-                feature.setGeometry(geometry)
-            if not sink.addFeature(feature):
+        with ExitStack() as stack:
+            if self.path or self._is_postgis:
+                staged = self._staged(output, scratch_for)
+                if self._is_postgis:
+                    stack.enter_context(_swapped_table(staged, destination))
+                sink = QgsProcessingUtils.createFeatureSink(staged, self._context, fields, kind, crs)[0]
+            else:
+                sink, destination = self._algorithm.parameterAsSink(
+                    self._parameters, self._name, self._context, fields, kind, crs
+                )
+            stack.callback(sip.delete, sink)  # closes the file
+            for wkb, values in rows:
+                feature, geometry = QgsFeature(fields), QgsGeometry()
+                feature.setAttributes([as_text(value) for value in values] if is_csv else values)
+                if wkb:
+                    geometry.fromWkb(wkb)
+                    feature.setGeometry(geometry)
+                if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+                    raise ReviewError(f"{output.title} could not be written: {sink.lastError()}")
+            if not sink.flushBuffer() and sink.lastError():
                 raise ReviewError(f"{output.title} could not be written: {sink.lastError()}")
-        if not sink.flushBuffer() and sink.lastError():
-            raise ReviewError(f"{output.title} could not be written: {sink.lastError()}")
-        del sink  # closes the file
         style_on_loading(self._context, destination, output.name)
         return destination
+
+
+@contextmanager
+def _swapped_table(staged: str, destination: str) -> Iterator[None]:
+    """The staged table takes the destination's name in one transaction, or is dropped."""
+    new, old = (QgsDataSourceUri(each.partition("://")[2]) for each in (staged, destination))
+    schema, partial, final = map(QgsExpression.quotedColumnRef, (old.schema() or "public", new.table(), old.table()))
+    try:
+        database = (
+            QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(old.connectionInfo(False), {})
+        )
+        try:
+            yield
+            database.executeSql(
+                f"DROP TABLE IF EXISTS {schema}.{final}; ALTER TABLE {schema}.{partial} RENAME TO {final}"
+            )
+        finally:
+            database.executeSql(f"DROP TABLE IF EXISTS {schema}.{partial}")
+    except QgsProviderConnectionException as error:
+        raise ReviewError(f"The table {old.table()} could not be written: {error}") from error

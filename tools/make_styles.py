@@ -79,7 +79,9 @@ def qgis_symbol(symbol: Symbol, output: Output) -> QgsSymbol:
         line = QgsLineSymbol([stroke(symbol)])
         if output.name == "dimensions":
             ticks = QgsMarkerLineSymbolLayer()
-            ticks.setPlacements(Qgis.MarkerLinePlacements(Qgis.MarkerLinePlacement.FirstVertex | Qgis.MarkerLinePlacement.LastVertex))
+            ticks.setPlacements(
+                Qgis.MarkerLinePlacements(Qgis.MarkerLinePlacement.FirstVertex | Qgis.MarkerLinePlacement.LastVertex)
+            )
             ticks.setSubSymbol(
                 QgsMarkerSymbol.createSimple(
                     {"name": "line", "outline_color": INK, "outline_width": "0.3", "size": "2.2"}
@@ -114,6 +116,7 @@ def labelling(output: Output) -> QgsVectorLayerSimpleLabeling:
     font = QFont("Arial")
     font.setBold(output.name in ("dimensions", "subwatersheds"))
     text.setFont(font)
+    text.setFamilies(["Arial", "Liberation Sans", "Helvetica"])
     text.setSize({"contours": 6, "subwatersheds": 9}.get(output.name, 7.5))
     text.setColor(QColor("#6b5431" if output.name == "contours" else INK))
     text.buffer().setEnabled(True)
@@ -121,10 +124,10 @@ def labelling(output: Output) -> QgsVectorLayerSimpleLabeling:
     settings.setFormat(text)
     settings.fieldName = output.label
     settings.priority = {"dimensions": 10, "contours": 1}.get(output.name, 6)
-    settings.obstacleSettings().setIsObstacle(output.geometry == POINT)
+    settings.obstacleSettings().setIsObstacle(output.geometry == POINT or output.name == "dimensions")
     if output.name == "dimensions":
         settings.placement, settings.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 2
-        settings.geometryGenerator, settings.geometryGeneratorEnabled = "centroid(@geometry)", True
+        settings.geometryGenerator, settings.geometryGeneratorEnabled = "end_point(@geometry)", True
         settings.geometryGeneratorType = Qgis.GeometryType.Point
     elif output.geometry == LINE and output.name != "likely_culverts":
         settings.placement = Qgis.LabelPlacement.Line

@@ -137,7 +137,7 @@ def surfaces() -> dict[str, np.ndarray]:
     ground -= (
         2.4 * bump(620, 140, 420, 85)
         + 2.2 * bump(640, 430, 380, 85)
-        + 7 * bump(85, 440, 52, 46)
+        + 13 * bump(85, 440, 66, 58)
         + 4 * bump(1_180, -330, 22, 22)
     )
     ground += 0.12 * np.sin(x / 47 + y / 83) + 0.1 * np.sin(y / 39 - x / 101)

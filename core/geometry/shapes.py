@@ -37,7 +37,8 @@ def buffer(shape: shapely.Geometry, distance_ft: float) -> shapely.Geometry:
     if distance_ft <= _ARC_ERROR_FT:
         return polygonal(shape)
     # GEOS may stretch a corner's segments to one and a half times the nominal angle.
-    segments = math.ceil(1.5 * math.pi / 4 / math.acos(1 - _ARC_ERROR_FT / distance_ft))
+    stretch = 1 if shape.geom_type == "Point" else 1.5
+    segments = math.ceil(stretch * math.pi / 4 / math.acos(1 - _ARC_ERROR_FT / distance_ft))
     return shape.buffer(distance_ft, quad_segs=max(segments, _FEWEST_QUARTER_SEGMENTS))
 
 

@@ -22,6 +22,8 @@ class Banks:
     level: shapely.Geometry
 
 
+# A bank or a wide bed may lie this far from a mapped water.
+WIDEST_BED_FT = 500
 # Takes a water, and half its width if it is a centreline.
 BankFinder = Callable[[shapely.Geometry, float], Banks]
 
@@ -84,6 +86,11 @@ def widest_ft(rules: ProtectiveAreas) -> float:
         rules.flow_channel,
     )
     return max(rules.less_susceptible.max_ft, *(each.width_ft for each in widths))
+
+
+def reach_ft(rules: ProtectiveAreas) -> float:
+    """How far from a place a mapped water can matter."""
+    return widest_ft(rules) + WIDEST_BED_FT
 
 
 def _is_named(text: str | None, rule: Width | WetlandWidth) -> bool:
@@ -182,7 +189,7 @@ def open_waters_of(
     rules: ProtectiveAreas,
     find_banks: BankFinder | None,
     near: shapely.Geometry | None,
-    reach_ft: float,
+    with_doubts: bool = True,
 ) -> list[Water]:
     features = [*streams, *lakes]
     held, alone = _channels_by_water(features, channels)
@@ -197,7 +204,7 @@ def open_waters_of(
     ]
     resource_lines = shapes.union(each.geometry for each in designated if not each.geometry.area)
     for index, feature in enumerate(features):
-        mapped = shapes.clipped(feature.geometry, near, reach_ft)
+        mapped = shapes.clipped(feature.geometry, near, reach_ft(rules))
         source = "lake" if feature.layer == "LAKES" else "stream"
         # A wide river is drawn twice, and often only its centreline carries the designation.
         carried = (
@@ -212,9 +219,10 @@ def open_waters_of(
         rule = rules.resource_water if is_resource and rules.resource_water.width_ft >= own.width_ft else own
         edge, bases, bare = _edge(feature, mapped, shapes.union(held.get(index, [])), find_banks)
         doubts = []
-        if not bare.is_empty:
-            bare = bare.difference(shapes.union(polygons.geometries[polygons.query(bare)]))
-        if not bare.is_empty:
+        if (
+            with_doubts
+            and not (bare := bare.difference(shapes.union(polygons.geometries[polygons.query(bare)]))).is_empty
+        ):
             allowed = shapes.buffer(bare, rules.top_of_channel.centreline_allowance_ft)
             doubts.append(Doubt(allowed, rule.width_ft, "CHANNELS"))
         if feature["designation"] == "unknown" and not is_resource:

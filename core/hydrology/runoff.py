@@ -92,6 +92,7 @@ def _paving_and_change(
 @dataclass(frozen=True)
 class LandUse:
     patches: list[Patch]
+    bare: shapely.Geometry
     parts: list[Part]
     gaps: list[Gap]
     missing: tuple[str, ...]
@@ -105,7 +106,7 @@ def land_use(site: Site, area: shapely.Geometry, condition: str, rules: Hydrolog
         missing.append("IMPERVIOUS_STATUS")
     if condition == "proposed" and not site.has("COVER_PROPOSED") and not site.has("IMPERVIOUS"):
         missing.append("COVER_PROPOSED")
-    return LandUse(land.patches, parts, gaps, tuple(dict.fromkeys(missing)))
+    return LandUse(land.patches, shapes.without_slivers(land.left), parts, gaps, tuple(dict.fromkeys(missing)))
 
 
 def _given(shed: Subwatershed, specific: str, general: str) -> float | None:
@@ -135,7 +136,7 @@ def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology)
             )
             rain_in = rules.rain_in(rules.sheet_flow_storm)
             segments = travel_time.segments_along(
-                shed.path, land.patches, streams, rain_in, channel, site.option("sheet_n")
+                shed.path, land.patches, land.bare, streams, rain_in, channel, site.option("sheet_n")
             )
         if segments:
             tc_min = max(sum(segment.minutes for segment in segments), travel_time.SHORTEST_MIN)

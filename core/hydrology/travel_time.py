@@ -47,6 +47,7 @@ def channel_flow_min(length_ft: float, slope: float, channel: Channel) -> float:
 def segments_along(
     path: FlowPath,
     patches: list[Patch],
+    bare: shapely.Geometry,
     streams: shapely.Geometry,
     two_year_rain_in: float,
     channel: Channel,
@@ -57,11 +58,11 @@ def segments_along(
     sheet_ft = min(SHEET_FT, length_ft)
     edges = np.unique(np.concatenate([np.arange(0, length_ft, _STEP_FT), [sheet_ft, length_ft]]))
     x, y = shapely.get_coordinates(shapely.line_interpolate_point(path.line, (edges[:-1] + edges[1:]) / 2)).T
-    roughness, paved = np.full(len(x), np.nan), np.zeros(len(x), dtype=bool)
-    for patch in patches:
-        if patch.cover:
-            inside = shapely.intersects_xy(patch.shape, x, y)
-            roughness[inside], paved[inside] = patch.cover.sheet_n, patch.label == "impervious"
+    # By nearest, because a smoothed path can stray a little outside its subwatershed.
+    lands = shapely.STRtree([*(patch.shape for patch in patches), bare])
+    under = [patches[index] if index < len(patches) else None for index in lands.nearest(shapely.points(x, y))]
+    roughness = np.array([patch.cover.sheet_n if patch and patch.cover else np.nan for patch in under])
+    paved = np.array([patch is not None and patch.label == "impervious" for patch in under])
     is_sheet = edges[1:] <= sheet_ft
     n = sheet_n or float(np.average(roughness[is_sheet], weights=np.diff(edges)[is_sheet]))
     if math.isnan(n):

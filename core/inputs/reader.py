@@ -54,6 +54,7 @@ class Reader:
         self._mukey = find_field(source.field_names, "mukey") if spec.name == "SOILS" else None
         wanted = [*self.fields.values(), *(theirs for _, theirs in self._schemas), self._mukey]
         self.wanted = list(dict.fromkeys(filter(None, wanted)))
+        self.keeps_provenance = True
         self._seen: dict[int, bytes] = {}
         if extent is None and source.count():
             raise ReviewError(f"{source.name} has rows but no geometry. Choose a {listed(spec.geometry)} layer.")
@@ -89,13 +90,13 @@ class Reader:
         if bounds and self._small_whole:
             boxes = self._small_boxes
             records = records.take(~((boxes[:, :2] > bounds[2:]).any(axis=1) | (boxes[:, 2:] < bounds[:2]).any(axis=1)))
-        self._remember(records)
+        if self.keeps_provenance:
+            self._remember(records)
         return self.normalise(records)
 
     def _remember(self, records: Records) -> None:
-        if len(self._seen) < limits.FEATURES.most // 100:
-            for fid, *content in zip(records.ids, records.wkb, *(records.columns[name] for name in self.wanted)):
-                self._seen[fid] = hashlib.sha256((content[0] or b"") + repr(content[1:]).encode()).digest()
+        for fid, wkb, *content in zip(records.ids, records.wkb, *(records.columns[name] for name in self.wanted)):
+            self._seen[fid] = hashlib.sha256((wkb or b"") + repr(content).encode()).digest()
 
     def provenance(self) -> dict[str, Any]:
         """The hash is of the features that were read, so it holds for databases and unsaved edits too."""

@@ -1,5 +1,6 @@
 """A site's inputs: checked, in one frame, and read only as far from the site as they are needed."""
 
+import copy
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -119,6 +120,12 @@ class Site:
                 "Check it against the other layers, or install the PROJ grid for that datum."
             )
 
+    def detached(self) -> "Site":
+        """The same inputs with nothing held, for one thread's tile."""
+        other = copy.copy(self)
+        other._read = {}
+        return other
+
     def has(self, name: str) -> bool:
         return name in self.rasters or (name in LAYERS and self.readers(name) is not None)
 
@@ -211,18 +218,18 @@ class Site:
 
     @cached_property
     def project(self) -> dict[str, Any]:
-        """The project facts: a parameter outranks the site's field, and None is unknown."""
+        """The project facts: a parameter outranks the site's field, except in a batch. None is unknown."""
         facts, outlines = {}, self.layer("SITE")
         for field in PROJECT_FACTS:
             facts[field.name] = self.request.setting(field.name)
-            if facts[field.name] in (None, "auto"):
+            if facts[field.name] in (None, "auto") or self.request.layers_are_shared:
                 stored = {value for value in outlines[field.name] if value is not None}
                 if len(stored) > 1:
                     raise ReviewError(
                         f"The site's features disagree on {field.name}: {listed(sorted(map(str, stored)))}. "
                         f"Make them agree, or give {field.name.upper()}."
                     )
-                facts[field.name] = next(iter(stored), None)
+                facts[field.name] = next(iter(stored), facts[field.name])
         return facts
 
     @property

@@ -103,6 +103,7 @@ class Surface:
         with self._opened() as dataset:
             self.transform: Affine = dataset.transform
             self.whole = Window(0, 0, dataset.height, dataset.width)
+            self.nodata = dataset.nodata
             self._files = list(dataset.files)
         column, row = self.to_cells(near.centroid).coords[0]
         corner, across, down = shapely.get_parts(

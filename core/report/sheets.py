@@ -9,7 +9,7 @@ from .. import limits
 from ..geometry import shapes
 from ..inputs.notes import Notes
 
-_FT_PER_INCH = sorted({step * 10**power for step in (10, 20, 30, 40, 50, 60) for power in range(5)} | {80})
+_FT_PER_INCH = sorted({step * 10**power for step in (10, 20, 30, 40, 50, 60) for power in range(5)})
 _TABLOID, _ARCH_D = (17, 11), (36, 24)
 _MOST_TABLOIDS = 4
 MARGIN_IN, PANEL_IN = 0.5, 3.3

@@ -7,7 +7,7 @@ import numpy as np
 from .flow_model import FlowModel
 
 # Shares of the site: one cell that carries this much is a point of discharge; a stretch of boundary needs less.
-_CONCENTRATED, _SHEET = 0.05, 0.02
+_CONCENTRATED, _SHEET, _NEGLIGIBLE = 0.05, 0.02, 0.002
 _SAME_POINT_FT = 50
 # After grading, water that leaves within this distance of an earlier discharge is that discharge.
 _SAME_AFTER_GRADING_FT = 100
@@ -41,7 +41,7 @@ def _stretches(xy: np.ndarray, gap_ft: float) -> list[np.ndarray]:
 
 
 def _groups(xy: np.ndarray, shares: np.ndarray, gap_ft: float) -> list[tuple[np.ndarray, str]]:
-    """Exits come largest first. Small stretches join the nearest discharge, so no land is left out."""
+    """Exits come largest first. A small stretch joins a discharge beside it; the rest are gathered, so no land is lost."""
     free, groups = np.ones(len(xy), dtype=bool), []
     for exit_cell in np.flatnonzero(shares >= _CONCENTRATED):
         if free[exit_cell]:
@@ -50,12 +50,17 @@ def _groups(xy: np.ndarray, shares: np.ndarray, gap_ft: float) -> list[tuple[np.
             free[members] = False
     rest = np.flatnonzero(free)
     stretches = sorted((rest[each] for each in _stretches(xy[rest], gap_ft)), key=lambda each: -shares[each].sum())
+    scattered = []
     for stretch in stretches:
-        if shares[stretch].sum() >= _SHEET or not groups:
+        share, apart = shares[stretch].sum(), [_distances(xy[stretch], xy[members]).min() for members, _ in groups]
+        if groups and (share < _NEGLIGIBLE or (share < _CONCENTRATED and min(apart) <= gap_ft)):
+            nearest = int(np.argmin(apart))
+            groups[nearest] = np.sort(np.append(groups[nearest][0], stretch)), groups[nearest][1]
+        elif share >= _SHEET or not groups:
             groups.append((stretch, "sheet flow"))
         else:
-            nearest = int(np.argmin([_distances(xy[stretch], xy[members]).min() for members, _ in groups]))
-            groups[nearest] = np.sort(np.append(groups[nearest][0], stretch)), groups[nearest][1]
+            scattered.append(stretch)
+    groups += [(np.sort(np.concatenate(scattered)), "scattered sheet flow")] if scattered else []
     return sorted(groups, key=lambda group: -shares[group[0]].sum())
 
 

@@ -55,4 +55,8 @@ class Algorithm(StormwaterAlgorithm):
         run.progress.report(85, "Writing the parcels")
         results = write_parcels(run, screening)
         run.write(screening.totals())
-        return {**results, "PARCELS_SCREENED": screening.screened, "PARCELS_NOT_SCREENED": len(screening.problems)}
+        return {
+            **results,
+            "PARCELS_SCREENED": screening.screened,
+            "PARCELS_NOT_SCREENED": len(screening.ids) - screening.screened,
+        }

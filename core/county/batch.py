@@ -1,0 +1,183 @@
+"""Reviews a folder of submittals against shared base layers, doing only what has changed."""
+
+import csv
+import hashlib
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+
+from .. import about
+from ..errors import Cancelled, ReviewError
+from ..inputs import ssurgo
+from ..inputs.request import Request
+from ..inputs.site import Site
+from ..inputs.sources import MemorySource, Source
+from ..inputs.surface_files import rasterio_step
+from ..ordinances.loader import load_pack
+from ..progress import Progress, Silent, step, stop_if_cancelled
+from ..report import names
+from ..report.document import read_document, still_needed
+from ..report.html import templates
+from ..report.packet import write_review
+from ..report.spreadsheets import as_text
+from ..staging import refuse_overwriting, staged
+from ..study import Study
+from ..terrain.programs import find_whitebox
+
+# Moves into place last, so a review that was cut short has none, and is done again.
+FINGERPRINT = ".fingerprint"
+_HELD_FEATURES = 100_000
+_MOST_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Row:
+    submittal: str
+    status: str
+    site: str = ""
+    ordinance: str = ""
+    erosion_control: str = ""
+    stormwater_management: str = ""
+    not_met: int | None = None
+    needs_decision: int | None = None
+    inputs_missing: int | None = None
+    disturbed_sqft: float | None = None
+    impervious_added_sqft: float | None = None
+    report: str = ""
+    error: str = ""
+
+
+def _held(source: Source) -> Source:
+    """A base layer is read once. One too large to hold is read round each site, through its own index."""
+    if source.count() > _HELD_FEATURES:
+        return source
+    return MemorySource(source.name, source.crs_wkt, source.read(source.field_names), source.path)
+
+
+def _stamps(path: Path) -> list[tuple[str, int, int]]:
+    """A file with its sidecars, or a folder with its files. An empty write-ahead log only means that it is open."""
+    files = (
+        path.iterdir()
+        if path.is_dir()
+        else [each for each in path.parent.iterdir() if each.name.startswith(f"{path.stem}.")]
+    )
+    stats = ((each, each.stat()) for each in sorted(files) if not each.name.endswith(("-shm", ".aux.xml", ".qml")))
+    return [(each.name, stat.st_size, stat.st_mtime_ns) for each, stat in stats if stat.st_size]
+
+
+def _shared_fingerprint(request: Request) -> bytes:
+    try:
+        whitebox = str(find_whitebox(request.whitebox))
+    except ReviewError:
+        whitebox = ""
+    settings = sorted((name, repr(value)) for name, value in request.settings.items() if name != "redo")
+    pack = request.setting("rule_pack") and load_pack(Path(request.setting("rule_pack"))).sha256
+    digest = hashlib.sha256(
+        repr((about.version(), settings, request.mappings, pack, whitebox, rasterio_step())).encode()
+    )
+    for name, sources in sorted(request.layers.items()):
+        for source in sources:
+            digest.update(repr((name, source.name, source.crs_wkt)).encode())
+            if source.path and not isinstance(source, MemorySource):
+                digest.update(repr(_stamps(source.path)).encode())
+                continue
+            for batch in source.batches(source.field_names):
+                digest.update(
+                    b"".join(filter(None, batch.wkb))
+                    + repr([each.tolist() for each in batch.columns.values()]).encode()
+                )
+            if name == "SOILS" and source.path:
+                digest.update(repr(sorted(ssurgo.map_units(source.path).items())).encode())
+    for name, raster in sorted(request.rasters.items()):
+        digest.update(
+            repr((name, raster, _stamps(raster.path) if raster.path and raster.path.exists() else None)).encode()
+        )
+    return digest.digest()
+
+
+def _fingerprint(shared: bytes, submittal: Path, folder: Path) -> str:
+    digest = hashlib.sha256(shared)
+    for path in (submittal, Path(f"{submittal}-wal"), folder / names.DECISIONS):
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _row(submittal: Path, folder: Path, status: str) -> Row:
+    document = read_document(folder / names.FINDINGS)
+    statuses = [each["status"] for each in document["findings"]]
+    return Row(
+        submittal.name, status, document["site"], document["ordinance"], **document["determinations"], not_met=statuses.count("not_met"),
+        needs_decision=statuses.count("needs_decision"), inputs_missing=len(still_needed(document)), disturbed_sqft=document["facts"]["disturbed_sqft"],
+        impervious_added_sqft=document["facts"]["impervious_added_sqft"], report=f"{folder.name}/{names.REPORT}",
+    )  # fmt: skip
+
+
+def _write_summary(output: Path, rows: list[Row]) -> None:
+    with staged(output) as scratch:
+        with (scratch / "summary.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(
+                [
+                    [each.name for each in fields(Row)],
+                    *([as_text(value) for value in asdict(row).values()] for row in rows),
+                ]
+            )
+        (scratch / "index.html").write_text(templates().get_template("index.html").render(rows=rows), encoding="utf-8")
+
+
+def review_folder(
+    submittals: Path,
+    shared: Request,
+    output: Path,
+    draw_exhibit: Callable[[Path], None],
+    qgis_version: str,
+    progress: Progress,
+) -> list[Row]:
+    paths = (
+        sorted(each for each in submittals.iterdir() if each.suffix.lower() == ".gpkg") if submittals.is_dir() else []
+    )
+    paths = [each for each in paths if not any(base.exists() and each.samefile(base) for base in shared.paths())]
+    if not paths:
+        raise ReviewError(f"There is no submittal in {submittals}. SUBMITTALS must be a folder of GeoPackages.")
+    step(progress, 1, "Reading the base layers")
+    shared = replace(
+        shared, layers={name: [*map(_held, sources)] for name, sources in shared.layers.items()}, layers_are_shared=True
+    )
+    base, with_exhibit = _shared_fingerprint(shared), not shared.setting("skip_exhibit")
+    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, *[names.EXHIBIT] * with_exhibit]
+
+    def review(path: Path) -> Row:
+        stop_if_cancelled(progress)
+        folder, request = output / (path.stem.strip(".") or path.name), replace(shared, submittal=path)
+        try:
+            fingerprint, marker = _fingerprint(base, path, folder), folder / FINGERPRINT
+            finished = all((folder / name).is_file() for name in (*expected, FINGERPRINT))
+            if finished and marker.read_text() == fingerprint and not shared.setting("redo"):
+                return _row(path, folder, "unchanged")
+            refuse_overwriting([folder / name for name in names.ALL], request.paths())
+            marker.unlink(missing_ok=True)
+            with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *names.ALL)) as scratch:
+                write_review(Study(site, Silent(progress)), scratch, folder / names.DECISIONS, qgis_version)
+                if with_exhibit:
+                    draw_exhibit(scratch)
+                (scratch / FINGERPRINT).write_text(fingerprint)
+            return _row(path, folder, "reviewed")
+        except Cancelled:
+            raise
+        except Exception as error:  # noqa: BLE001 - whatever one submittal does, the rest go on
+            return Row(
+                path.name, "failed", error=str(error) if isinstance(error, ReviewError) else f"Unexpected {error!r}"
+            )
+
+    rows = []
+    output.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MOST_THREADS)) as pool:
+        for row in pool.map(review, paths):
+            rows.append(row)
+            step(progress, 2 + 96 * len(rows) / len(paths), f"{row.submittal}: {row.status}")
+    _write_summary(output, rows)
+    return rows

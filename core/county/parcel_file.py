@@ -1,0 +1,62 @@
+"""Writes screened parcels to a GeoPackage through Arrow, with their own fields and shapes untouched."""
+
+from pathlib import Path
+
+import pyarrow
+from osgeo import gdal, ogr
+
+from ..inputs.sources import GdalSource, gdal_errors
+from ..progress import Progress, stop_if_cancelled
+from ..report.outputs import OUTPUTS
+from ..report.vector_files import DISK_ADVICE, embed_styles, reference, style_of
+from .parcels import Screening, own_name
+
+
+def write_parcel_file(path: Path, source: GdalSource, screening: Screening, progress: Progress) -> None:
+    ours = {
+        name: pyarrow.float64() if kind is float else pyarrow.string()
+        for name, kind in OUTPUTS["parcels"].columns.items()
+    }
+    names = [own_name(name) for name in source.field_names]
+    fid = next(name for name in ("fid", "fid_1", "parcel_fid") if name not in map(str.lower, names))
+    with (
+        source.opened() as parcels,
+        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
+        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
+    ):
+        parcels.SetIgnoredFields([])
+        parcels.SetSpatialFilter(None)
+        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
+        kind = parcels.GetGeomType()
+        # A shapefile says Polygon and holds multipolygons too; a layer of mixed shapes is still one of polygons.
+        promote = kind == ogr.wkbUnknown or (ogr.GT_Flatten(kind) == ogr.wkbPolygon and not parcels.GetFIDColumn())
+        layer = dataset.CreateLayer(
+            path.stem, reference(source.crs_wkt), ogr.wkbMultiPolygon if promote else kind, [f"FID={fid}"]
+        )
+        id_column, geometry = parcels.GetFIDColumn() or "OGC_FID", parcels.GetGeometryColumn() or "wkb_geometry"
+        dataset.StartTransaction()
+        for batch in parcels.GetArrowStreamAsPyArrow(["MAX_FEATURES_IN_BATCH=20000"]):
+            stop_if_cancelled(progress)
+            ids, shapes = batch.field(id_column), batch.field(geometry)
+            columns = {name: batch.field(theirs) for name, theirs in zip(names, source.field_names)}
+            columns |= {
+                name: pyarrow.array(values, ours[name]) for name, values in screening.columns(ids.to_numpy()).items()
+            }
+            if not layer.GetLayerDefn().GetFieldCount():
+                for name, column in columns.items():
+                    layer.CreateFieldFromPyArrowSchema(pyarrow.field(name, column.type))
+            if promote:
+                shapes = pyarrow.array([_as_multipolygon(each) for each in shapes.to_pylist()], pyarrow.binary())
+            table = pyarrow.RecordBatch.from_pydict({fid: ids, "geom": getattr(shapes, "storage", shapes), **columns})
+            layer.WritePyArrow(table, [f"FID={fid}", "GEOMETRY_NAME=geom"])
+        dataset.CommitTransaction()
+        dataset.Close()
+    embed_styles(path, {path.stem: style_of("parcels")})
+
+
+def _as_multipolygon(wkb: bytes | None) -> bytes | None:
+    """Wraps a polygon's WKB, keeping its byte order and its Z or M."""
+    code = int.from_bytes(wkb[1:5], "little" if wkb[0] else "big") if wkb else 0
+    if not wkb or (code & 0xFFFF) % 1000 != ogr.wkbPolygon:
+        return wkb
+    return wkb[:1] + b"".join(each.to_bytes(4, "little" if wkb[0] else "big") for each in (code + 3, 1)) + wkb

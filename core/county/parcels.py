@@ -1,0 +1,252 @@
+"""Screens every parcel, tile by tile on all cores. Only a few numbers for each parcel are held throughout."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+import shapely
+
+from ..errors import ReviewError
+from ..inputs import agencies, repair
+from ..inputs.frame import Link
+from ..inputs.reader import find_field
+from ..inputs.site import Site
+from ..inputs.sources import Source, objects
+from ..inputs.spec import WATERS
+from ..ordinances.loader import choose_pack, part_of
+from ..progress import Progress, step, stop_if_cancelled
+from ..report.outputs import OUTPUTS, PARCEL_FIGURES, Table
+from ..units import listed
+from .tile import EXCLUSION_LAYERS, screen_tile
+
+FIGURES = PARCEL_FIGURES.split()
+_TILE_PARCELS = 2_500
+_TILE_CELLS = 8_000_000
+_MOST_THREADS = 8
+# A parcel this far from the middle of its layer has wrong coordinates.
+_STRAY_FT = 300 * 5_280
+
+
+@dataclass
+class Screening:
+    """Arrays are in the order in which the parcels were read; NaN is null."""
+
+    source: Source
+    ids: np.ndarray
+    figures: dict[str, np.ndarray]
+    not_checked: tuple[str, ...]
+    groups: np.ndarray
+    group_names: list[Any]
+    problems: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def screened(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.figures["parcel_sqft"])))
+
+    def columns(self, ids: np.ndarray) -> dict[str, list[Any]]:
+        """Our fields for some parcels."""
+        if not hasattr(self, "_order"):
+            self._order = np.argsort(self.ids)
+            self._sorted = self.ids[self._order]
+        rows = self._order[np.searchsorted(self._sorted, ids).clip(max=len(self.ids) - 1)]
+        if not np.array_equal(self.ids[rows], ids):
+            raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
+        values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}
+        unsure = np.isnan(values["unconstrained_sqft"]) | any(
+            name in self.not_checked for name in (*WATERS, "WELLS", "KARST")
+        )
+        constrained = (
+            (values["protective_sqft"] > 0)
+            | (values["exclusion_sqft"] > 0)
+            | (values["unconstrained_sqft"] < values["parcel_sqft"] - 1)
+        )
+        screening = np.select(
+            [values["encroachment_sqft"] > 0, constrained, unsure],
+            ["encroachment", "constrained", "not_checked"],
+            "clear",
+        )
+        return {
+            **{name: np.where(np.isnan(each), None, each).tolist() for name, each in values.items()},  # type: ignore[call-overload]
+            "screening": screening.tolist(),
+            "not_checked": [", ".join(self.not_checked) or None] * len(rows),
+            "problem": [self.problems.get(row) for row in rows.tolist()],
+        }
+
+    def totals(self) -> Table:
+        """Stacked parcels each count in full."""
+
+        def summed(values: np.ndarray) -> list[float]:
+            return np.bincount(self.groups, np.nan_to_num(values), len(self.group_names)).tolist()
+
+        sums = {name: summed(self.figures[name]) for name in FIGURES}
+        known = {name: summed(~np.isnan(self.figures[name])) for name in FIGURES}
+        everyone, encroaching = summed(np.ones(len(self.ids))), summed(self.figures["encroachment_sqft"] >= 0.05)
+        measured = summed(np.where(np.isnan(self.figures["impervious_sqft"]), 0, self.figures["parcel_sqft"]))
+        rows = [
+            {
+                **{name: round(sums[name][index], 1) if known[name][index] else None for name in FIGURES},
+                "group": group, "parcels": everyone[index], "parcels_not_screened": everyone[index] - known["parcel_sqft"][index],
+                "parcels_encroaching": encroaching[index] if known["encroachment_sqft"][index] else None,
+                "impervious_pct": round(100 * sums["impervious_sqft"][index] / measured[index], 2) if measured[index] else None,
+            }
+            for index, group in enumerate(self.group_names)
+        ]  # fmt: skip
+        return Table(OUTPUTS["parcel_totals"], sorted(rows, key=lambda row: str(row["group"])))
+
+
+class _Spool:
+    """The parcels' shapes in a scratch file, so that any format can be read back by tile."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._lock, self._ends = file, threading.Lock(), [np.zeros(1, dtype=np.int64)]
+
+    def add(self, wkb: np.ndarray) -> None:
+        self._file.write(b"".join(filter(None, wkb)))
+        self._ends.append(self._ends[-1][-1] + np.cumsum([len(each or b"") for each in wkb], dtype=np.int64))
+
+    def read(self, rows: np.ndarray) -> np.ndarray:
+        with self._lock:
+            ends = self._ends[0] if len(self._ends) == 1 else np.concatenate(self._ends)
+            self._ends, found = [ends], []
+            for start, end in zip(ends[rows].tolist(), ends[rows + 1].tolist()):
+                self._file.seek(start)
+                found.append(self._file.read(end - start))
+        return repair.decode(objects(found))
+
+
+def _tiles(centres: np.ndarray, rows: np.ndarray, most: int, most_sqft: float) -> Iterator[np.ndarray]:
+    """Halves at the median, across the longer side, until each part is small enough."""
+    if not len(rows):
+        return
+    size = np.ptp(centres[rows], axis=0)
+    if len(rows) == 1 or (len(rows) <= most and size.prod() <= most_sqft):
+        yield np.sort(rows)
+        return
+    for half in np.array_split(rows[np.argsort(centres[rows, size.argmax()], kind="stable")], 2):
+        yield from _tiles(centres, half, most, most_sqft)
+
+
+def _usable(
+    stored: np.ndarray, link: Link, rows: np.ndarray, problems: dict[int, str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Valid polygons in feet, and their rows. Any other parcel gets its reason."""
+    parcels = link.to_feet(stored)
+    for index in np.flatnonzero(~shapely.is_valid(parcels) | ~np.isin(shapely.get_type_id(parcels), (3, 6))):
+        finite = np.isfinite(shapely.get_coordinates(parcels[index])).all()
+        parcels[index] = repair.repaired(parcels[index], (2,)) if finite else shapely.Polygon()
+        problems[int(rows[index])] = "Invalid geometry, repaired for screening."
+    keep = shapely.area(parcels) > 0
+    problems.update(dict.fromkeys(rows[~keep].tolist(), "Not screened: it is not a polygon with any area."))
+    return parcels[keep], rows[keep]
+
+
+def _full_value(site: Site, centres: np.ndarray) -> float | None:
+    if not site.has("IMPERVIOUS_RASTER"):
+        return None
+    if site.has("IMPERVIOUS"):
+        raise ReviewError("Give impervious cover as IMPERVIOUS or as IMPERVIOUS_RASTER, not both.")
+    raster = site.surface("IMPERVIOUS_RASTER")
+    from .raster_cover import largest_value
+
+    if (given := site.option("impervious_full_value")) is not None:
+        return given
+    full_value = (
+        100 if largest_value(raster, raster.window(shapely.multipoints(centres).envelope) & raster.whole) > 1 else 1
+    )
+    site.notes.add(
+        f"{raster.name} was read with {full_value} as wholly impervious. If that is wrong, set IMPERVIOUS_FULL_VALUE."
+    )
+    return full_value
+
+
+def _scan(
+    source: Source, link: Link, spool: _Spool, group_field: str | None, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Any]]:
+    """One pass: each parcel's id, centre and group."""
+    ids, centres, groups, names = [], [], [], dict[Any, int]()
+    for batch in source.batches([group_field] if group_field else []):
+        stop_if_cancelled(progress)
+        spool.add(batch.wkb)
+        boxes = shapely.bounds(repair.decode(batch.wkb))
+        ids.append(batch.ids)
+        centres.append(np.column_stack(link.xy_to_feet(*((boxes[:, :2] + boxes[:, 2:]) / 2).T)))
+        values = batch.columns[group_field] if group_field else ["All parcels"] * len(batch.ids)
+        groups.append(np.array([names.setdefault(value, len(names)) for value in values], dtype=np.int32))
+    return np.concatenate(ids), np.concatenate(centres), np.concatenate(groups), list(names)
+
+
+def screen_parcels(site: Site, progress: Progress) -> Screening:
+    pack = choose_pack(site.option("rule_pack"), site.project["ordinance"], has_default=True)
+    areas, readers = part_of(pack, "protective_areas"), site.readers("PARCELS") or []
+    if len(readers) != 1 or readers[0].link is None:
+        raise ReviewError("PARCELS must be one layer, with at least one parcel.")
+    source, link = readers[0].source, readers[0].link
+    wanted = site.option("total_by")
+    if (group_field := wanted and find_field(source.field_names, wanted)) is None and wanted:
+        raise ReviewError(
+            f"{source.name} has no field {wanted} to total by; its fields are {listed(source.field_names, 30)}."
+        )
+    layers = (*WATERS, *EXCLUSION_LAYERS, "IMPERVIOUS")
+    for name in (*layers, "CHANNELS"):
+        for reader in site.readers(name) or []:
+            reader.keeps_provenance = False
+    lacking = tuple(name for name in site.lacking(*layers) if name != "IMPERVIOUS" or not site.has("IMPERVIOUS_RASTER"))
+    if lacking:
+        site.notes.add(f"Not supplied, so not in the figures: {listed(lacking)}.")
+    step(progress, 2, "Reading the parcels")
+    with tempfile.TemporaryFile() as file:
+        spool = _Spool(file)
+        ids, centres, groups, names = _scan(source, link, spool, group_field, progress)
+        result = Screening(source, ids, {name: np.full(len(ids), np.nan) for name in FIGURES}, lacking, groups, names)
+        placed = np.isfinite(centres).all(axis=1)
+        result.problems.update(
+            dict.fromkeys(np.flatnonzero(~placed).tolist(), "Not screened: it has no usable geometry.")
+        )
+        strays = placed & (np.abs(centres - np.median(centres[placed], axis=0)).max(axis=1) > _STRAY_FT)
+        result.problems.update(
+            dict.fromkeys(np.flatnonzero(strays).tolist(), "Not screened: it lies far from the other parcels.")
+        )
+        rows = np.flatnonzero(placed & ~strays)
+        full_value = _full_value(site, centres[rows])
+        most_sqft = _TILE_CELLS * site.surface("IMPERVIOUS_RASTER").cell_ft ** 2 if full_value else np.inf
+        tiles = list(_tiles(centres, rows, int(site.option("tile_parcels", _TILE_PARCELS)), most_sqft))
+
+        def screen(tile: np.ndarray) -> None:
+            stop_if_cancelled(progress)
+            try:
+                parcels, tile = _usable(spool.read(tile), link, tile, result.problems)
+                figures = screen_tile(site.detached(), parcels, areas, pack.exclusions, full_value) if len(tile) else {}
+            except shapely.errors.GEOSException as error:  # narrow it down to the parcel at fault
+                if len(tile) == 1:
+                    result.problems[int(tile[0])] = f"Not screened: its overlay failed ({error})."
+                for half in np.array_split(tile, 2) if len(tile) > 1 else ():
+                    screen(half)
+                return
+            for name, values in figures.items():
+                result.figures[name][tile] = values
+            if full_value and figures:
+                result.problems.update(
+                    dict.fromkeys(
+                        tile[np.isnan(figures["impervious_sqft"])].tolist(), "The impervious raster does not cover it."
+                    )
+                )
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            for done, _ in enumerate(pool.map(screen, tiles), 1):
+                step(progress, 10 + 75 * done / len(tiles))
+    if unscreened := len(ids) - result.screened:
+        by = find_field(source.field_names, *agencies.PARCEL_ID_FIELDS)
+        site.notes.add(
+            f"{unscreened:,} parcels could not be screened. Each keeps its row{f' and its {by}' if by else ''}, with the reason in `problem`."
+        )
+    return result
+
+
+def own_name(field_name: str) -> str:
+    """A parcel's own field keeps its name, unless one of ours has it."""
+    return f"{field_name}_input" if field_name.lower() in (*OUTPUTS["parcels"].columns, "geom") else field_name

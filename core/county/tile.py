@@ -1,0 +1,113 @@
+"""The figures for one tile of parcels. A tile reads all that can reach its parcels, so tiling changes no answer."""
+
+import numpy as np
+import shapely
+
+from ..geometry import exclusions, shapes, waters
+from ..inputs.frame import FAR_FT
+from ..inputs.site import Site
+from ..inputs.spec import WATERS
+from ..ordinances.pack import Exclusions, ProtectiveAreas
+from .overlay import Pieces, clipped, disjoint, distances, subdivided
+
+EXCLUSION_LAYERS = ("WELLS", "KARST", "SOURCE_AREAS")
+_FIRST_SEARCH_FT = 1_500
+# The part of a large shape that is kept round a tile. Its cut edge must be too far off to matter.
+_KEPT_FT = 20
+
+
+def _near(pieces: Pieces, box: shapely.Geometry) -> Pieces:
+    large = shapely.get_num_coordinates(pieces.shapes) > 1_000
+    for index in np.flatnonzero(large):
+        pieces.shapes[index] = shapes.clipped(pieces.shapes[index], box, _KEPT_FT)
+    return disjoint(subdivided(pieces.take(~shapely.is_empty(pieces.shapes))))
+
+
+def _waters_and_bands(site: Site, rules: ProtectiveAreas, box: shapely.Geometry) -> tuple[Pieces, Pieces]:
+    reach_ft = waters.reach_ft(rules)
+    streams, lakes, channels = (site.layer(name, box, reach_ft) for name in ("STREAMS", "LAKES", "CHANNELS"))
+    found = waters.open_waters_of(streams, lakes, channels, rules, None, box, with_doubts=False)
+    found += waters.wetlands_of(site.whole_wetlands(box, waters.widest_ft(rules)), rules)
+    found = [water for water in found if water.edge.dwithin(box, water.width_ft)]
+    edges = [shapes.clipped(water.edge, box, water.width_ft + _KEPT_FT) for water in found]
+    land = _near(
+        Pieces.of(
+            [*map(shapes.polygonal, edges), *(shapes.buffer(edge, water.width_ft) for edge, water in zip(edges, found))]
+        ),
+        box,
+    )
+    return land.take(land.owners < len(found)), land.take(land.owners >= len(found))
+
+
+def _excluded(site: Site, rules: Exclusions, box: shapely.Geometry) -> Pieces:
+    zones = [
+        *exclusions.karst_zones(site.layer("KARST", box, rules.karst.upgradient_ft), rules, lambda _: None),
+        *exclusions.well_zones(site.layer("WELLS", box, max(rules.wells.community_ft, rules.wells.private_ft)), rules),
+        *exclusions.source_area_zones(site.layer("SOURCE_AREAS", box), rules),
+    ]
+    return _near(Pieces.of([zone.shape for zone in zones if zone.shape.envelope.intersects(box)]), box)
+
+
+def _paving(site: Site, box: shapely.Geometry) -> tuple[Pieces, Pieces]:
+    """The paving that stands after any work, and the part of it that is not a crossing."""
+    layer = site.layer("IMPERVIOUS", box)
+    is_crossing, status = layer["surface"] == "crossing", layer["status"]
+    # Whatever comes first keeps its ground: removed paving takes its place from existing, but not from proposed.
+    order = np.lexsort((is_crossing, np.where(status == "removed", 1, np.where(status == "existing", 2, 0))))
+    pieces = _near(Pieces.of(layer.shapes[order]), box)
+    standing = pieces.take(status[order][pieces.owners] != "removed")
+    return standing, standing.take(~is_crossing[order][standing.owners])
+
+
+def _water_distances(site: Site, parcels: np.ndarray) -> np.ndarray:
+    found, reach_ft = np.full(len(parcels), np.inf), float(_FIRST_SEARCH_FT)
+    unsettled = np.ones(len(parcels), dtype=bool)
+    while unsettled.any() and reach_ft < 3 * FAR_FT:
+        box = shapely.box(*shapely.total_bounds(parcels[unsettled]))
+        streams, lakes, wetlands, channels = (site.layer(name, box, reach_ft) for name in (*WATERS, "CHANNELS"))
+        edges = [
+            *map(waters.mapped_edge, waters.open_streams(streams)),
+            *lakes.shapes,
+            *waters.unfilled(wetlands).shapes,
+            *channels.shapes,
+        ]
+        found[unsettled] = distances(parcels[unsettled], Pieces.of(edges).shapes)
+        unsettled &= found > reach_ft - waters.WIDEST_BED_FT
+        reach_ft *= 3
+    return np.where(np.isinf(found), np.nan, found)
+
+
+def screen_tile(
+    site: Site, parcels: np.ndarray, areas: ProtectiveAreas, rules: Exclusions | None, full_value: float | None
+) -> dict[str, np.ndarray]:
+    """NaN where a figure's layers were not supplied."""
+    count, box = len(parcels), shapely.box(*shapely.total_bounds(parcels))
+    land, sqft, unknown = Pieces.of(parcels), shapely.area(parcels), np.full(len(parcels), np.nan)
+    has_waters, has_zones = any(map(site.has, WATERS)), rules is not None and any(map(site.has, EXCLUSION_LAYERS))
+    distance = _water_distances(site, parcels) if has_waters else unknown  # first, as it reads the farthest
+    inside, band = (clipped(land, each) for each in _waters_and_bands(site, areas, box))
+    zones = _excluded(site, rules, box) if rules else Pieces.of([])
+    excluded, protective = clipped(land, zones).areas(count), band.areas(count)
+    both = clipped((inside + band).take(excluded[(inside + band).owners] > 0), zones).areas(count)
+    impervious = encroaching = unknown
+    if site.has("IMPERVIOUS"):
+        standing, judged = _paving(site, box)
+        impervious, encroaching = clipped(land, standing).areas(count), clipped(band, judged).areas(count)
+    elif full_value:
+        from .raster_cover import cover_under
+
+        raster = site.surface("IMPERVIOUS_RASTER")
+        (impervious, bare), (encroaching, _) = (cover_under(raster, full_value, each, count) for each in (land, band))
+        impervious, encroaching = (np.where(bare > 1e-3 * sqft, np.nan, each) for each in (impervious, encroaching))
+    return {
+        "protective_sqft": protective if has_waters else unknown,
+        "exclusion_sqft": excluded if has_zones else unknown,
+        "impervious_sqft": impervious,
+        "impervious_pct": 100 * impervious / sqft,
+        "encroachment_sqft": encroaching if has_waters else unknown,
+        "water_distance_ft": distance,
+        "unconstrained_sqft": (sqft - inside.areas(count) - protective - excluded + both).clip(0)
+        if has_waters and has_zones
+        else unknown,
+        "parcel_sqft": sqft,
+    }

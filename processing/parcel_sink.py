@@ -1,0 +1,74 @@
+"""Writes screened parcels: through Arrow from file to GeoPackage, else feature by feature to any destination."""
+
+import importlib.util
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsWkbTypes
+
+from ..core.county.parcels import Screening, own_name
+from ..core.errors import ReviewError
+from ..core.inputs.sources import GdalSource
+from ..core.progress import stop_if_cancelled
+from ..core.report.outputs import OUTPUTS
+from .run import Run
+from .sinks import fields_of
+
+_BATCH = 10_000
+
+
+def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
+    sink, output = run.sinks["OUTPUT"], OUTPUTS["parcels"]
+    if not sink.destination:
+        return {}
+    if (
+        sink.path
+        and sink.is_geopackage
+        and isinstance(screening.source, GdalSource)
+        and importlib.util.find_spec("pyarrow")
+    ):
+        from ..core.county.parcel_file import write_parcel_file
+
+        write_parcel_file(run.scratch_for(sink.path.parent) / sink.path.name, screening.source, screening, run.progress)
+        return {"OUTPUT": sink.destination}
+
+    def stream() -> str:
+        parcels, fields = run.source("PARCELS"), QgsFields()
+        if parcels is None:
+            raise ReviewError(
+                f"{screening.source.name} cannot be copied to this output. Save it as a GeoPackage first."
+            )
+        for field in parcels.fields():
+            renamed = QgsField(field)
+            renamed.setName(own_name(field.name()))
+            fields.append(renamed)
+        fields.extend(fields_of(output))
+        kind = (
+            parcels.wkbType()
+            if QgsWkbTypes.geometryType(parcels.wkbType()) == Qgis.GeometryType.Polygon
+            else Qgis.WkbType.MultiPolygon
+        )
+
+        def rows() -> Iterator[tuple[bytes | None, list[Any]]]:
+            features = parcels.getFeatures(
+                QgsFeatureRequest(), Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+            )
+            while batch := list(islice(features, _BATCH)):
+                stop_if_cancelled(run.progress)
+                ours = zip(*screening.columns(np.array([feature.id() for feature in batch])).values())
+                for feature, values in zip(batch, ours):
+                    shapes = (
+                        feature.geometry().coerceToType(kind)
+                        if feature.geometry().type() == Qgis.GeometryType.Polygon
+                        else []
+                    )
+                    yield (
+                        bytes((shapes[0] if len(shapes) == 1 else feature.geometry()).asWkb()) if shapes else None,
+                        [*feature.attributes(), *values],
+                    )
+
+        return sink.stream(output, fields, kind, screening.source.crs_wkt, rows(), run.scratch_for)
+
+    return {"OUTPUT": run.progress.in_qgis(stream)}
