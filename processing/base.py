@@ -89,6 +89,9 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
         """Our own checks give the cause and the way out, and take files that QGIS would not, such as LandXML."""
         return True, ""
 
+    def validateInputCrs(self, parameters: dict[str, Any], context: QgsProcessingContext) -> bool:
+        return True
+
     def prepareAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:

@@ -56,7 +56,10 @@ def held_layer(value: Any, context: QgsProcessingContext) -> QgsMapLayer | None:
     """The layer that a value names, if QGIS already has it."""
     if isinstance(value, QgsMapLayer):
         return value
-    return QgsProcessingUtils.mapLayerFromString(value, context, False) if isinstance(value, str) else None
+    layer = QgsProcessingUtils.mapLayerFromString(value, context, False) if isinstance(value, str) else None
+    # QGIS opens a bare path as the file's first layer, which need not be the one that is meant.
+    opened_in_passing = layer is not None and layer.project() is None and os.path.exists(value)
+    return None if opened_in_passing else layer
 
 
 def _without_secrets(text: str) -> str:

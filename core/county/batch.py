@@ -19,10 +19,10 @@ from ..inputs.surface_files import rasterio_step
 from ..ordinances.loader import load_pack
 from ..progress import Progress, Silent, step, stop_if_cancelled
 from ..report import names
-from ..report.document import read_document, still_needed
 from ..report.html import templates
 from ..report.packet import write_review
 from ..report.spreadsheets import as_text
+from ..report.wording import read_document, still_needed
 from ..staging import refuse_overwriting, staged
 from ..study import Study
 from ..terrain.programs import find_whitebox

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import ReviewError
 from .request import RasterFile
 from .sources import GdalSource, Source
-from .spec import LAYERS, RASTERS, SUBMITTAL_LAYERS
+from .spec import LAYERS, RASTERS
 from .values import key
 
 FORMAT = 1
@@ -59,7 +59,7 @@ def layer_for(table: str) -> str | None:
     name = key(table).upper()
     for suffix in ("_POINTS", "_LINES", "_POLYGONS"):
         name = name.removesuffix(suffix)
-    return name if name in SUBMITTAL_LAYERS else None
+    return name if name in LAYERS else None
 
 
 def open_submittal(path: Path) -> tuple[dict[str, list[Source]], dict[str, RasterFile], list[str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import about
-from ..errors import ReviewError, Unavailable
+from ..errors import Unavailable
 from ..geometry import shapes
 from ..review import Review
 from ..rules.decisions import VERDICTS, Decision, basis_of, has_changed
@@ -16,12 +16,8 @@ from ..rules.findings import Finding
 from ..terrain.programs import find_whitebox
 from .outputs import Table
 from .tables import fact_value, table
+from .wording import FORMAT
 
-FORMAT = 1
-STATUS_WORDS = {
-    "not_met": "Not met", "needs_decision": "Needs a decision", "not_checked": "Not checked", "triggered": "Triggered", "met": "Met",
-    "not_triggered": "Not triggered", "not_applicable": "Not applicable", "required": "Required", "exempt": "Exempt", "undetermined": "Undetermined",
-}  # fmt: skip
 _TABLES = (
     "subwatersheds",
     "proposed_subwatersheds",
@@ -117,44 +113,3 @@ def findings_table(name: str, review: Review, document: dict[str, Any]) -> Table
 
 def write_document(document: dict[str, Any], path: Path) -> None:
     path.write_text(json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False), encoding="utf-8")
-
-
-def read_document(path: Path) -> dict[str, Any]:
-    try:
-        document = json.loads(path.read_text(encoding="utf-8"))
-        stored = document["format"]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise ReviewError(f"{path} cannot be read as a review's findings: {error}. Review the site again.") from error
-    if stored != FORMAT:
-        raise ReviewError(f"{path.name} has format {stored}. Update the plugin to read it.")
-    return document
-
-
-def attention(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """What fails, then what the engineer must decide; exemptions that could be granted come last."""
-    flagged = [each for each in document["findings"] if each["status"] in ("not_met", "needs_decision")]
-    return sorted(flagged, key=lambda each: (each["status"] != "not_met", each["kind"] == "exemption"))
-
-
-def still_needed(document: dict[str, Any]) -> dict[str, list[str]]:
-    """Each missing input, with the sections that it leaves unchecked."""
-    settled = "undetermined" not in document["determinations"].values()
-    needed: dict[str, list[str]] = {}
-    for each in document["findings"]:
-        if each["status"] == "not_checked" and not (settled and each["kind"] == "trigger"):
-            for name in each["missing"]:
-                needed[name] = list(dict.fromkeys([*needed.get(name, []), each["citation"]]))
-    return needed
-
-
-def summary(document: dict[str, Any]) -> str:
-    lines = [f"{document['site']}, under {document['ordinance_title']}"]
-    for name, outcome in document["determinations"].items():
-        details = document["determination_details"][name]
-        lines.append(f"  {details['title']}: {STATUS_WORDS[outcome].upper()}. {details['explanation']}")
-    lines += [
-        f"  {STATUS_WORDS[each['status']]}: {each['title']} (§ {each['citation']})" for each in attention(document)
-    ]
-    if needed := still_needed(document):
-        lines.append(f"  Not checked for want of: {'; '.join(needed)}")
-    return "\n".join(lines)

@@ -15,8 +15,8 @@ from ..review import Review
 from ..rules.conditions import stated
 from ..rules.decisions import VERDICTS
 from . import svg
-from .document import STATUS_WORDS, attention, still_needed
 from .outputs import Table
+from .wording import STATUS_WORDS, attention, status_words, still_needed
 
 _SECTIONS = {
     "Triggers": ("trigger", "official"), "Protective areas": ("protective_area",), "Infiltration": ("exclusion", "infiltration"),
@@ -45,7 +45,9 @@ def templates() -> jinja2.Environment:
         loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["n"] = _number
-    environment.globals.update(words=STATUS_WORDS, verdicts=VERDICTS, px=svg.PX_PER_MM, input_words=input_words)
+    environment.globals.update(
+        words=STATUS_WORDS, status_words=status_words, verdicts=VERDICTS, px=svg.PX_PER_MM, input_words=input_words
+    )
     return environment
 
 

@@ -117,7 +117,7 @@ _OUTPUTS = (
     _output("top_of_channel", "Top of channel", POLYGON, "source source_id name basis area_sqft:f", Symbol("Inside the top of channel", BLUE, 0.2, SKY, 0.45), maps="plan"),
     _output("wetlands", "Wetlands", POLYGON, "source_id name susceptibility type", Symbol("Wetland", GREEN, 0.35, "#cdebe0", hatch=(0,)), label="name", maps="plan drainage"),
     _output("kettles", "Kettles", POLYGON, "name storage_cy:f storage_acft:f spill_ft:f bottom_ft:f area_ac:f catchment_ac:f truncated:b", Symbol("Kettle, when full", PURPLE, 0.3, PURPLE, 0.35), maps="drainage"),
-    _output("protective_areas", "Protective areas", POLYGON, "source source_id name width_ft:f citation basis area_sqft:f", Symbol("Protective area", ORANGE, 0.35, "#fbe9c4", hatch=(45,)), maps="plan"),
+    _output("protective_areas", "Protective areas", POLYGON, "source source_id name width_ft:f citation basis area_sqft:f", Symbol("Protective area", ORANGE, 0.35, ORANGE, 0.2, hatch=(45,)), maps="plan"),
     _output("infiltration_exclusions", "Infiltration exclusions", POLYGON, "reason source_id distance_ft:f citation applies_to basis area_sqft:f",
             Symbol("No infiltration credit: well", BLUE, 0.35, BLUE, 0.09, dash=(3, 1), where=("reason", "community_well", "private_well")),
             Symbol("No infiltration credit: karst", PURPLE, 0.5, PURPLE, 0.1, dash=(0.6, 1), where=("reason", "karst")),

@@ -48,8 +48,8 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputString(name, name.replace("_", " ").capitalize()))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.report.document import summary
         from ...core.report.packet import write_review
+        from ...core.report.wording import summary
         from ...core.staging import refuse_overwriting
         from ..exhibit import write_exhibit
 

@@ -1,0 +1,279 @@
+"""The menu, the toolbar and what they do."""
+
+import shutil
+import traceback
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateTransform,
+    QgsExpression,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsMessageLog,
+    QgsProject,
+    QgsUnitTypes,
+    QgsVectorLayer,
+)
+from qgis.gui import QgsRubberBand
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtGui import QColor, QDesktopServices, QIcon
+from qgis.PyQt.QtWidgets import QDialog
+
+from ..core import about
+from ..core.errors import ReviewError
+from ..core.report import names
+from ..core.report.wording import attention, read_document
+from ..core.rules.decisions import record_decision
+from ..processing import settings
+from .findings_panel import FindingsPanel
+from .jobs import Job
+
+TITLE = "Stormwater Review"
+_LEAST_VIEW_FT = 250
+
+
+class Desk:
+    """Dialogs and layers are imported when first used, so that QGIS starts no slower."""
+
+    def __init__(self, iface: Any) -> None:
+        self.iface, self.panel = iface, FindingsPanel(iface.mainWindow())
+        self.dialog: Any = None
+        self.job: Job | None = None
+        self.document: dict[str, Any] | None = None
+        self._parameters: dict[str, Any] = {}
+        self.highlight = QgsRubberBand(iface.mapCanvas(), Qgis.GeometryType.Polygon)
+        self.highlight.setStrokeColor(QColor("#000000"))
+        self.highlight.setFillColor(QColor(240, 228, 66, 130))
+        self.highlight.setWidth(3)
+        self.menu, self.toolbar = iface.pluginMenu().addMenu(TITLE), iface.addToolBar(TITLE)
+        self.toolbar.setObjectName("StormwaterReviewToolbar")
+        self.actions = {}
+        for text, icon, work in (
+            ("Open sample site", "sample", self.open_sample),
+            ("New submittal…", "submittal", self.new_submittal),
+            ("Review site…", "review", self.ask_for_review),
+            ("Settings…", "settings", self.show_settings),
+            ("Help", "help", self.show_help),
+        ):
+            action = self.actions[text.rstrip("…")] = self.menu.addAction(
+                QIcon(str(about.ROOT / "plugin" / "icons" / f"{icon}.svg")), text
+            )
+            action.triggered.connect(self._plainly(work))
+            self.toolbar.addAction(action)
+        iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
+        self.panel.hide()
+        for button, work in (
+            (self.panel.again, lambda: self.review(self._parameters)),
+            (self.panel.decide, self.ask_for_decision),
+            (self.panel.cancel, lambda: self.job.cancel() if self.job else None),
+            (self.panel.report, partial(self._open_file, names.REPORT)),
+            (self.panel.pdf, partial(self._open_file, names.EXHIBIT)),
+            (self.panel.edit_layout, self.edit_layout),
+        ):
+            button.clicked.connect(self._plainly(work))
+        self.panel.chosen.connect(lambda entry: self._plainly(partial(self.show_on_map, entry))())
+        QgsProject.instance().aboutToBeCleared.connect(self._forget)
+
+    def _forget(self) -> None:
+        if self.job:
+            self.job.abandon()
+        if self.dialog:
+            sip.delete(self.dialog)
+        self.dialog, self.job, self.document, self._parameters = None, None, None, {}
+        self.panel.show_review(None)
+
+    def close(self) -> None:
+        QgsProject.instance().aboutToBeCleared.disconnect(self._forget)
+        self._forget()
+        self.iface.mapCanvas().scene().removeItem(self.highlight)
+        self.iface.removeDockWidget(self.panel)
+        self.iface.pluginMenu().removeAction(self.menu.menuAction())
+        self.iface.mainWindow().removeToolBar(self.toolbar)
+        for item in (self.highlight, self.panel, self.toolbar, self.menu):
+            sip.delete(item)
+
+    def tell(self, text: str, level: Qgis.MessageLevel = Qgis.MessageLevel.Info) -> None:
+        self.iface.messageBar().pushMessage(
+            TITLE, escape(text, quote=False), level, 0 if level == Qgis.MessageLevel.Critical else 8
+        )
+
+    def _plainly(self, work: Callable[[], object]) -> Callable[..., None]:
+        """Errors go to the message bar in words, never to a Python error dialog."""
+
+        def run(*_: object) -> None:
+            try:
+                work()
+            except Exception as error:  # noqa: BLE001
+                self._complain(str(error) if isinstance(error, ReviewError | OSError) else traceback.format_exc())
+
+        return run
+
+    def _complain(self, text: str) -> None:
+        if "Traceback (most recent call last)" in text:
+            QgsMessageLog.logMessage(text, TITLE, Qgis.MessageLevel.Critical, notifyUser=False)
+            text = f"Something unexpected went wrong ({text.strip().splitlines()[-1]}). The details are in the Log Messages panel."
+        self.tell(text, Qgis.MessageLevel.Info if text.startswith("Cancelled") else Qgis.MessageLevel.Critical)
+
+    def _ask(self, dialog: QDialog, then: Callable[[], object] | None = None) -> None:
+        if self.dialog:
+            self.dialog.deleteLater()
+        self.dialog = dialog
+        if then:
+            dialog.accepted.connect(self._plainly(then))
+        dialog.open()
+
+    def _start(self, algorithm: str, parameters: dict[str, Any], then: Callable[[], object]) -> None:
+        if self.job and self.job.running:
+            raise ReviewError("A review is still running. Wait for it, or cancel it in the findings panel.")
+
+        def finished(error: str | None) -> None:
+            self.panel.set_busy(False)
+            self._plainly(then if error is None else partial(self._complain, error))()
+
+        self.job = Job(algorithm, parameters, finished)
+        self.job.feedback.progressChanged.connect(self.panel.show_progress)
+        self.panel.set_busy(True)
+
+    def _load_submittal(self, path: Path, advice: str) -> None:
+        from .project_layers import load_submittal
+
+        project = QgsProject.instance()
+        was_empty, site = not project.mapLayers(), load_submittal(path)
+        if was_empty:
+            project.setCrs(site.crs())
+        self.iface.setActiveLayer(site)
+        if site.featureCount():
+            self._zoom(QgsGeometry.fromRect(site.extent()), site)
+        self.tell(advice)
+
+    def open_sample(self) -> None:
+        """A copy, so that it can be edited freely."""
+        from .review_dialog import documents_folder
+
+        documents_folder().mkdir(parents=True, exist_ok=True)
+        copies = (documents_folder() / f"sample_site{f'_{number}' * (number > 1)}.gpkg" for number in count(1))
+        path = next(each for each in copies if not each.exists())
+        shutil.copyfile(about.ROOT / "test_data" / "sample_site.gpkg", path)
+        self._load_submittal(path, "The sample site is open. Now choose Review site.")
+
+    def new_submittal(self) -> None:
+        from .dialogs import NewSubmittalDialog
+
+        def create() -> None:
+            if not dialog.file.filePath():
+                raise ReviewError("Choose a file name for the submittal.")
+            path = Path(dialog.file.filePath().removesuffix(".gpkg") + ".gpkg")
+            if path.exists():
+                raise ReviewError(f"{path.name} already exists, and may hold someone's work. Choose another name.")
+            advice = "Draw the site and the plan in these layers, then choose Review site."
+            self._start(
+                "newsubmittal",
+                {"CRS": dialog.crs.crs(), "OUTPUT": str(path)},
+                partial(self._load_submittal, path, advice),
+            )
+
+        self._ask(dialog := NewSubmittalDialog(self.iface.mainWindow()), create)
+
+    def ask_for_review(self) -> None:
+        from .review_dialog import ReviewDialog
+
+        self._ask(
+            dialog := ReviewDialog(self.iface.mainWindow(), self.iface.activeLayer()),
+            lambda: self.review(dialog.chosen),
+        )
+
+    def review(self, parameters: dict[str, Any]) -> None:
+        from .project_layers import load_review
+
+        folder = Path(parameters["OUTPUT_FOLDER"])
+        try:
+            earlier = read_document(folder / names.FINDINGS)
+        except ReviewError:
+            earlier = None
+
+        def show() -> None:
+            self._parameters, self.document = parameters, read_document(folder / names.FINDINGS)
+            load_review(folder / names.GEOPACKAGE, self.document["site"])
+            self.panel.show_review(self.document, earlier)
+            self.tell(f"Reviewed. {len(attention(self.document))} findings need attention.", Qgis.MessageLevel.Success)
+
+        self._start("reviewsite", parameters, show)
+        self.panel.setUserVisible(True)
+
+    @property
+    def _folder(self) -> Path:
+        return Path(self._parameters["OUTPUT_FOLDER"])
+
+    def _zoom(self, shape: QgsGeometry, layer: Any) -> None:
+        canvas, box = self.iface.mapCanvas(), shape.boundingBox()
+        to_canvas = QgsCoordinateTransform(layer.crs(), QgsProject.instance().crs(), QgsProject.instance())
+        least = _LEAST_VIEW_FT * QgsUnitTypes.fromUnitToUnitFactor(Qgis.DistanceUnit.Feet, layer.crs().mapUnits())
+        box.grow(max(0.2 * max(box.width(), box.height()), (least - max(box.width(), box.height())) / 2))
+        canvas.setExtent(to_canvas.transformBoundingBox(box))
+        canvas.refresh()
+
+    def show_on_map(self, entry: dict[str, Any] | None) -> None:
+        self.highlight.reset(Qgis.GeometryType.Polygon)
+        if entry and entry.get("bounds") and not entry.get("gone"):
+            layer = QgsVectorLayer(f"{self._folder / names.GEOPACKAGE}|layername=findings", "", "ogr")
+            for feature in layer.getFeatures(
+                QgsFeatureRequest().setFilterExpression(QgsExpression.createFieldEqualityExpression("id", entry["id"]))
+            ):
+                self._zoom(feature.geometry(), layer)
+                self.highlight.setToGeometry(feature.geometry(), layer.crs())
+
+    def ask_for_decision(self) -> None:
+        from .dialogs import DecisionDialog
+
+        def record() -> None:
+            settings.remember(settings.ENGINEER, dialog.engineer.text().strip())
+            record_decision(
+                self._folder / names.DECISIONS,
+                entry,
+                dialog.verdict.currentData(),
+                dialog.reason.toPlainText(),
+                dialog.engineer.text(),
+            )
+            self.review(self._parameters)  # so that the report prints it
+
+        entry = self.panel.current() or {}
+        self._ask(dialog := DecisionDialog(self.iface.mainWindow(), entry), record)
+
+    def _open_file(self, name: str) -> None:
+        if not (
+            (self._folder / name).exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder / name)))
+        ):
+            raise ReviewError(
+                f"{self._folder / name} could not be opened. Review the site again, or open it from its folder."
+            )
+
+    def edit_layout(self) -> None:
+        """A new layout each time, so that the user's edits to an earlier one are never lost."""
+        from ..processing.exhibit import build_layout
+        from ..processing.review_layers import exhibit_plan
+        from .project_layers import load_review
+
+        project, path = QgsProject.instance(), self._folder / names.GEOPACKAGE
+        plan = exhibit_plan(path)
+        layout = build_layout(project, plan, load_review(path, plan["title"]))
+        titles = (f"{layout.name()}{f' ({number})' * (number > 1)}" for number in count(1))
+        layout.setName(next(title for title in titles if not project.layoutManager().layoutByName(title)))
+        project.layoutManager().addLayout(layout)
+        self.iface.openLayoutDesigner(layout)
+
+    def show_settings(self) -> None:
+        from .dialogs import SettingsDialog
+
+        self._ask(SettingsDialog(self.iface.mainWindow()))
+
+    def show_help(self) -> None:
+        from .dialogs import HelpDialog
+
+        self._ask(HelpDialog(self.iface.mainWindow()))

@@ -1,0 +1,107 @@
+"""Puts submittals and reviews into the QGIS project, and finds a review's inputs among its layers."""
+
+from pathlib import Path
+
+from qgis.core import QgsLayerTreeGroup, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
+
+from ..core.inputs import submittal
+from ..core.inputs.spec import LAYERS, RASTERS
+from ..core.inputs.values import key
+from ..core.report.outputs import OUTPUTS
+from ..processing.review_layers import open_layers
+
+# Marks a review's group with its file, and each of its layers with its name.
+REVIEW = "stormwater_review/output"
+# Shown at first. The user's own layers already show the inputs, and the rest would bury the plan.
+_SHOWN = (
+    "dimensions",
+    "outlets",
+    "likely_culverts",
+    "encroachments",
+    "unjudged_paving",
+    "undeclared_grading",
+    "top_of_channel",
+    "protective_areas",
+    "infiltration_exclusions",
+)
+_HIDDEN_INPUTS = ("SOILS", "COVER_EXISTING", "COVER_PROPOSED", "FLOODPLAINS", "CORRIDORS", "EASEMENTS", "ROADS")
+
+
+def file_of(layer: QgsMapLayer) -> Path | None:
+    path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+    return Path(path) if path else None
+
+
+def input_name(layer: QgsMapLayer) -> str | None:
+    """Which of our inputs a layer is, by its table's name or its name in the project."""
+    table = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("layerName") or ""
+    for text in (str(table), layer.name(), layer.name().rpartition(" — ")[2]):
+        if isinstance(layer, QgsRasterLayer) and key(text).upper() in RASTERS:
+            return key(text).upper()
+        labelled = next((name for name, spec in LAYERS.items() if key(spec.label) == key(text)), None)
+        if isinstance(layer, QgsVectorLayer) and (name := submittal.layer_for(text) or labelled):
+            return name
+    return None
+
+
+def candidates() -> list[QgsMapLayer]:
+    """The project's layers, top first, without any review's own."""
+    nodes = QgsProject.instance().layerTreeRoot().findLayers()
+    return [layer for node in nodes if (layer := node.layer()) and layer.isValid() and not layer.customProperty(REVIEW)]
+
+
+def _add(group: QgsLayerTreeGroup, layer: QgsMapLayer, shown: bool, position: int = -1) -> None:
+    QgsProject.instance().addMapLayer(layer, False)
+    node = group.insertLayer(position, layer)
+    node.setItemVisibilityChecked(shown)
+    node.setExpanded(False)
+
+
+def load_submittal(path: Path) -> QgsVectorLayer:
+    """As one group, with the checklist on top and points above polygons. Returns the site layer."""
+    sources, rasters, _ = submittal.open_submittal(path)
+    layers = [
+        (name, QgsVectorLayer(f"{path}|layername={each.layer_name}", LAYERS[name].label, "ogr"))
+        for name in LAYERS
+        for each in sources.get(name, [])
+    ]
+    group = QgsProject.instance().layerTreeRoot().insertGroup(0, f"Submittal: {path.stem}")
+    if submittal.checklist(path) is not None:
+        _add(
+            group,
+            QgsVectorLayer(f"{path}|layername={submittal.CHECKLIST}", "Checklist: say where there are none", "ogr"),
+            True,
+        )
+    for name, layer in sorted(layers, key=lambda pair: int(pair[1].geometryType())):
+        _add(group, layer, name not in _HIDDEN_INPUTS)
+    for name in rasters:
+        _add(group, QgsRasterLayer(f"GPKG:{path}:{name}", name), False)
+    return layers[0][1]
+
+
+def load_review(path: Path, title: str) -> dict[str, QgsVectorLayer]:
+    """As one named group. Layers from an earlier run are pointed at the new results, so layouts keep them."""
+    project = QgsProject.instance()
+    group = next(
+        (each for each in project.layerTreeRoot().findGroups() if each.customProperty(REVIEW) == str(path)), None
+    )
+    if group is None:
+        group = project.layerTreeRoot().insertGroup(0, "")
+        group.setCustomProperty(REVIEW, str(path))
+    group.setName(f"Review: {title}")
+    earlier = {node.layer().customProperty(REVIEW): node.layer() for node in group.findLayers() if node.layer()}
+    for layer in earlier.values():
+        layer.dataProvider().reloadData()  # lets go of the replaced file
+    layers = open_layers(path)
+    project.removeMapLayers([layer.id() for name, layer in earlier.items() if name in OUTPUTS and name not in layers])
+    for position, (name, layer) in enumerate(list(layers.items())):
+        if name in earlier:
+            layers[name] = earlier[name]
+            layers[name].setDataSource(layer.source(), layers[name].name(), "ogr")
+            if layer.renderer():
+                layers[name].setRenderer(layer.renderer().clone())
+            layers[name].triggerRepaint()
+        else:
+            layer.setCustomProperty(REVIEW, name)
+            _add(group, layer, name in _SHOWN, position)
+    return layers

@@ -1,0 +1,71 @@
+"""Times whole commands, start-up included, with the peak memory of the process and its children together."""
+
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:7.2f} s {self.megabytes:6.0f} MB"
+
+
+def timed(command: list[str], stdin: str = "", cwd: Path | None = None, **env: str) -> Timing:
+    with tempfile.TemporaryFile() as log:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=cwd, env={**os.environ, **env}
+        )
+        process.stdin.write(stdin.encode())
+        process.stdin.close()
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                # A child that has forked but not yet become its own program would count its parent twice.
+                children = [each for each in process.children(recursive=True) if each.name() != process.name()]
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *children)))
+            time.sleep(0.04)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{command} failed:\n{log.read().decode()[-2000:]}")
+    return Timing(seconds, peak / 1e6)
+
+
+def qgis_process(algorithm: str, cache: Path | None = None, **inputs: object) -> Timing:
+    """With nothing cached, unless a cache folder is given."""
+    with tempfile.TemporaryDirectory() as empty:
+        command = [shutil.which("qgis_process") or "qgis_process", "run", algorithm, "-"]
+        return timed(command, json.dumps({"inputs": inputs}, default=str), STORMWATER_CACHE=str(cache or empty))
+
+
+def median(run: Callable[[], Timing], times: int = 3) -> Timing:
+    runs = [run() for _ in range(times)]
+    return Timing(statistics.median(each.seconds for each in runs), max(each.megabytes for each in runs))
+
+
+def show(label: str, timing: Timing, remark: str = "") -> Timing:
+    print(f"{label:<58}{timing}  {remark}", flush=True)
+    return timing
+
+
+def scratch() -> "tempfile.TemporaryDirectory[str]":
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores", flush=True)
+    return tempfile.TemporaryDirectory(prefix="stormwater-benchmark-")

@@ -1,0 +1,53 @@
+"""`screenparcels` beside the best stock QGIS chain that we can write, and a plain shapely overlay.
+
+python3 tools/dev.py exec python tools/benchmarks/parcels.py [PARCELS]
+"""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent))
+
+import geopandas as gpd
+import synthetic_county
+from measuring import qgis_process, scratch, show, timed
+
+
+def main(folder: Path, count: int) -> None:
+    tenth, county = (synthetic_county.write(folder / f"{each}.gpkg", each) for each in (count // 10, count))
+    small = show(
+        f"screenparcels, {count // 10:,} parcels",
+        qgis_process("stormwater:screenparcels", **tenth, OUTPUT=folder / "ours.gpkg"),
+    )
+    ours = qgis_process("stormwater:screenparcels", **county, OUTPUT=folder / "ours.gpkg")
+    show(f"screenparcels, {count:,} parcels", ours, f"{ours.seconds / small.seconds:.1f} times as long")
+    for peer, label in (("shapely", "plain shapely, one thread"), ("qgis", "stock QGIS chain")):
+        theirs = timed(
+            [
+                sys.executable,
+                str(Path(__file__).with_name("parcel_peers.py")),
+                peer,
+                str(folder / f"{count}.gpkg"),
+                str(folder / f"{peer}.gpkg"),
+            ]
+        )
+        show(label, theirs, f"we are {theirs.seconds / ours.seconds:.1f} times faster")
+    mine, plain, stock = (
+        gpd.read_file(folder / f"{name}.gpkg", ignore_geometry=True).drop_duplicates("PARCELID")
+        for name in ("ours", "shapely", "qgis")
+    )
+    stock = stock.assign(
+        protective_sqft=stock.reach_area - stock.water_area,
+        exclusion_sqft=stock.zones_area,
+        impervious_sqft=stock.IMPERVIOUS_area,
+        encroachment_sqft=stock.encroaching_area,
+    )
+    for name in ("protective_sqft", "exclusion_sqft", "impervious_sqft", "encroachment_sqft"):
+        print(
+            f"Total {name}, as a share of ours: shapely {plain[name].sum() / mine[name].sum():.4f}, QGIS {stock[name].sum() / mine[name].sum():.4f}"
+        )
+
+
+if __name__ == "__main__":
+    with scratch() as name:
+        main(Path(name), int(sys.argv[1]) if len(sys.argv) > 1 else 150_000)
