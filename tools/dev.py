@@ -55,20 +55,18 @@ def test(arguments: list[str], env: dict[str, str]) -> int:
     env = {
         **env,
         "MYPYPATH": env["QGIS_PLUGINPATH"],
-        "PYTHONPATH": env["PYTHONPATH"] + os.pathsep + str(ROOT / "tools"),
     }
     pytest = ["pytest", "-c", "tests/pytest.ini"]
     steps = [
         ["ruff", "check", "."],
         ["ruff", "format", "--check", "."],
         ["mypy", *(f"--package={PLUGIN}.{name}" for name in SOURCE)],
-        ["lint-imports"],
+        ["lint-imports", "--no-cache"],
         ["bandit", "--quiet", "--recursive", *SOURCE],
         [*pytest, "--numprocesses=auto", "--dist=loadfile", "tests"],
     ]
     for step in [[*pytest, *arguments]] if arguments else steps:
         print("$", " ".join(step), flush=True)
-        # lint-imports puts its working folder on sys.path, where our processing/ does no harm.
         status = subprocess.call(located(step, env), env=env, cwd=ROOT)
         if status:
             return status

@@ -122,7 +122,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
     culverts = features.likely_culverts(models[0])
     for number, culvert in enumerate(culverts if earlier is None else [], 1):
         site.notes.add(
-            f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} drain against an embankment. If there is a pipe, add it to CULVERTS.",
+            f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} or more drain against an embankment. If there is a pipe, add it to CULVERTS.",
             "CULVERTS",
             culvert.line,
         )

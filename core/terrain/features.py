@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..geometry import shapes
 from ..inputs.surface import Window
 from ..units import SQFT_PER_ACRE
 from .flow_model import FlowModel
@@ -75,20 +74,23 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
     """A deep pool with lower ground just past its rim is most likely held by a road, with a pipe beneath."""
     grid, dem = model.grid, model.ground.dem
     reach = max(2, round(_EMBANKMENT_FT / dem.cell_ft))
-    pits = grid.deep_pits[
-        model.at_stake[grid.deep_pits] & (grid.accumulation[grid.deep_pits] * model.cell_sqft >= _CULVERT_SQFT)
-    ]
-    found = []
-    for pit in pits.tolist():
+    at_stake, found = grid.grid(model.at_stake), []
+    for pit in grid.deep_pits[grid.accumulation[grid.deep_pits] * model.cell_sqft >= _CULVERT_SQFT].tolist():
         column, row = (int(each[0]) for each in grid.centres(np.array([pit])))
-        patch = model.ground.elevations(Window(row, column, row + 1, column + 1).padded(reach))
-        rows, columns = np.nonzero(patch < patch[reach, reach])
-        apart = np.hypot(rows - reach, columns - reach)
-        if len(apart) and 2 <= apart.min() <= reach:
-            far = dem.cells_to_xy(
-                column + 0.5 + columns[apart.argmin()] - reach, row + 0.5 + rows[apart.argmin()] - reach
-            )
-            line = shapely.LineString([model.point(pit), far])
-            if shapes.union(model.ground.lines("CULVERTS", line.buffer(25))).is_empty:
-                found.append(LikelyCulvert(line, float(grid.accumulation[pit]) * model.cell_sqft))
+        near = Window(row, column, row + 1, column + 1).padded(reach) & grid.window
+        if not at_stake[near.slices_in(grid.window)].any():
+            continue
+        patch = model.ground.elevations(near)
+        rows, columns = np.nonzero(patch < patch[row - near.top, column - near.left])
+        rows, columns = rows + near.top, columns + near.left
+        apart = np.hypot(rows - row, columns - column)
+        if not len(apart) or not 2 <= apart.min() <= reach:
+            continue
+        far = (
+            (rows[apart.argmin()] - grid.window.top) * grid.window.shape[1] + columns[apart.argmin()] - grid.window.left
+        )
+        line = shapely.LineString(model.xy(np.array([pit, far])))
+        # A pool that spills away from the site matters most: with a pipe, its land would drain here.
+        if model.at_stake[[pit, far]].any() and not len(model.ground.lines("CULVERTS", line.buffer(25))):
+            found.append(LikelyCulvert(line, float(grid.accumulation[pit]) * model.cell_sqft))
     return found

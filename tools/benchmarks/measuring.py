@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+warnings.filterwarnings("ignore", "More than one layer|Setting the shape")
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 

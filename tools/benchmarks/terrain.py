@@ -23,7 +23,7 @@ def elevations(top: int, rows: int, columns: int) -> np.ndarray:
     """Main valleys 2 km apart, winding side valleys every 500 m, hummocks, and 3 cm of lidar noise."""
     x, y = np.arange(columns, dtype=np.float32)[None, :], np.arange(top, top + rows, dtype=np.float32)[:, None]
     from_main = np.abs((x - 2_400 + 1_000) % 2_000 - 1_000)
-    side = 1 - np.cos(2 * np.pi * (y - 2_250 + 35 * np.sin((x - 2_560) / 130)) / 500)
+    side = 2.5 * np.abs(np.sin(np.pi * (y - 2_250 + 35 * np.sin((x - 2_560) / 130)) / 500))
     hummocks = 0.5 * np.sin(x / 37 + y / 59) * np.sin(y / 43 - x / 71)
     noise = np.vstack(
         [np.random.default_rng(row).standard_normal(columns, dtype=np.float32) for row in range(top, top + rows)]

@@ -1,0 +1,314 @@
+"""The forms that users' vector files take."""
+
+import math
+import zipfile
+
+import geopandas as gpd
+import pytest
+import shapely
+from osgeo import ogr, osr
+from pyproj import Transformer
+from shapely import GeometryCollection, LineString, MultiPolygon, Point, Polygon, box
+
+from stormwater_review.core.inputs.files import open_vector
+from stormwater_review.core.inputs.request import Request
+from stormwater_review.core.inputs.site import Site
+from support import (
+    EAST,
+    NORTH,
+    SQUARE,
+    Refused,
+    assert_same_findings,
+    by_id,
+    frame,
+    read,
+    review,
+    run,
+    sample_layers,
+    save,
+    shared,
+    submittal,
+)
+
+BASIN = (box(100, 100, 150, 150), {"name": "A", "kind": "infiltration", "source": "parking"})
+WELLS = "384-11D(3)(b)[5]|A"
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return review(tmp_path_factory.mktemp("plain"), **sample_layers())
+
+
+def write_as(kind, path, features, crs):
+    suffix = {"zip": "shp", "kmz": "kml"}.get(kind, kind)
+    path = save(
+        path.with_suffix(f".{suffix}"),
+        features,
+        crs,
+        **{"gdb": {"driver": "OpenFileGDB"}, "kml": {"driver": "LIBKML"}}.get(suffix, {}),
+    )
+    if kind != suffix:
+        with zipfile.ZipFile(path.with_suffix(f".{kind}"), "w") as archive:
+            for part in set(path.parent.glob(f"{path.stem}.*")) - {path.with_suffix(f".{kind}")}:
+                archive.write(part, f"download/{part.name}" if kind == "zip" else "doc.kml")
+    return path.with_suffix(f".{kind}")
+
+
+@pytest.mark.parametrize(
+    ("kind", "crs"),
+    [
+        ("shp", 3071),
+        ("zip", 6609),
+        ("gdb", 26916),
+        ("geojson", 4326),
+        ("kml", 4326),
+        ("kmz", 4326),
+        ("fgb", 3857),
+        ("gpkg", "EPSG:6609+6360"),
+        ("gpkg", 32054),
+    ],
+)
+def test_the_sample_in_each_format_and_crs(plain, tmp_path, kind, crs):
+    (folder := tmp_path / "l'été d'un \"plan\" = 1").mkdir()
+    paths = {
+        name: write_as(kind, folder / name, features, crs) for name, features in sample_layers().items() if features
+    }
+    assert_same_findings(plain, review(tmp_path, **paths, NONE_PRESENT=["LAKES", "SOURCE_AREAS"]))
+
+
+def test_layers_in_different_systems(plain, tmp_path):
+    systems = [6609, 3071, 4269, 26916] * 9
+    paths = {
+        name: save(tmp_path / f"{name}.gpkg", features, crs)
+        for (name, features), crs in zip(sample_layers().items(), systems)
+    }
+    assert_same_findings(plain, review(tmp_path, **paths), 1e-3)
+
+
+def test_a_poor_datum_transform_is_warned_of(tmp_path):
+    document = review(tmp_path, SITE=SQUARE, LAKES=save(tmp_path / "lakes.gpkg", box(-99, 0, 0, 99), 32054))
+    assert any("lakes.gpkg" in each and "datum transform" in each for each in document["warnings"])
+    assert "NAD27" in document["provenance"]["datum_transforms"][0]["source"]
+
+
+@pytest.mark.parametrize(
+    ("label", "words"), [(None, "has no coordinate system"), (4326, "far outside"), (3071, "far outside")]
+)
+def test_a_missing_or_impossible_crs_gets_a_suggestion(tmp_path, label, words):
+    frame(SQUARE).set_crs(label, allow_override=True).to_file(tmp_path / "delineation.shp")
+    with pytest.raises(Refused, match=rf"Wetlands \(delineation.shp\).*{words}.*fit the site in .*EPSG:6609"):
+        review(tmp_path, SITE=SQUARE, WETLANDS=tmp_path / "delineation.shp")
+
+
+def test_a_layer_of_the_wrong_county_is_not_checked(tmp_path):
+    document = review(tmp_path, SITE=SQUARE, PRACTICES=BASIN, LAND_USE="commercial", WELLS=Point(-26 * 5280, 0))
+    assert by_id(document)[WELLS]["status"] == "not_checked" and "over 25 miles" in " ".join(document["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("shape", "sqft"),
+    [
+        (Polygon([(0, 0), (100, 100), (100, 0), (0, 100)]), 5_000),
+        (Polygon([(0, 0), (100, 0), (100, 100), (50, 100), (70, 60), (30, 60), (50, 100), (0, 100)]), 9_200),
+        (Polygon([(0, 0), (100, 0), (100, 100), (0, 100)] * 2), 10_000),
+        (MultiPolygon([box(0, 0, 100, 100), box(50, 0, 150, 100)]), 15_000),
+        (shapely.force_3d(box(0, 0, 100, 100), 900), 10_000),
+        (GeometryCollection([box(0, 0, 100, 100), Point(300, 300)]), 10_000),
+        ([LineString(box(0, 0, 100, 100).exterior), LineString(box(10, 10, 30, 30).exterior)], 9_600),
+        ([box(0, 0, 100, 100), None, Polygon()], 10_000),
+    ],
+    ids=["bow-tie", "self-touching", "drawn twice", "overlapping parts", "z", "collection", "polylines", "null"],
+)
+def test_repairs_keep_the_area(tmp_path, shape, sqft):
+    assert (
+        run("sitemetrics", SUBMITTAL=submittal(tmp_path / "site.gpkg", SITE=SQUARE, DISTURBANCE=shape))[
+            "DISTURBED_SQFT"
+        ]
+        == sqft
+    )
+
+
+def test_true_arcs(tmp_path):
+    crs = osr.SpatialReference()
+    crs.ImportFromEPSG(6609)
+    with ogr.GetDriverByName("GPKG").CreateDataSource(str(tmp_path / "round.gpkg")) as dataset:
+        layer = dataset.CreateLayer("round", crs, ogr.wkbCurvePolygonZM)
+        feature = ogr.Feature(layer.GetLayerDefn())
+        ring = ", ".join(f"{EAST + x} {NORTH} 1 2" for x in (0, 2000, 0))
+        feature.SetGeometry(ogr.CreateGeometryFromWkt(f"CURVEPOLYGON ZM (CIRCULARSTRING ZM ({ring}))"))
+        layer.CreateFeature(feature)
+    assert run("sitemetrics", SITE=tmp_path / "round.gpkg")["SITE_SQFT"] == pytest.approx(
+        math.pi * 1e6, abs=0.01 * 2 * math.pi * 1000
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "status"),
+    [
+        ("Community", "not_met"),
+        (" COMMUNITY ", "not_met"),
+        ("municipal", "not_met"),
+        ("Domestic", "met"),
+        ("MC", "needs_decision"),
+    ],
+)
+def test_values_as_people_type_them(tmp_path, value, status):
+    document = review(
+        tmp_path,
+        SITE=(SQUARE, {"LAND_USE": "Commercial", "Earthwork_CY": "1,200"}),
+        PRACTICES=BASIN,
+        wells=(Point(-100, 120), {"KIND": value}),
+    )
+    assert (by_id(document)[WELLS]["status"], document["facts"]["earthwork_cy"]) == (status, 1200)
+    assert ("'MC' is not one of" in " ".join(document["warnings"])) == (value == "MC")
+
+
+def test_a_mapping_is_saved_and_used_again(tmp_path):
+    site = submittal(tmp_path / "plan.gpkg", SITE=SQUARE, PRACTICES=BASIN, WELLS=(Point(-100, 120), {"USE_CODE": "MC"}))
+    run("checksubmittal", SUBMITTAL=site, WELLS_KIND_FIELD="use_code", OUTPUT_MAPPING=tmp_path / "county.toml")
+    (tmp_path / "county.toml").write_text(
+        (tmp_path / "county.toml").read_text().replace('"MC" = ""', '"MC" = "community"')
+    )
+    assert (
+        by_id(review(tmp_path, SUBMITTAL=site, MAPPING=tmp_path / "county.toml", LAND_USE="commercial"))[WELLS][
+            "status"
+        ]
+        == "not_met"
+    )
+
+
+LON, LAT = Transformer.from_crs(6609, 4326, always_xy=True).transform(EAST - 100, NORTH + 120)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (f"name,kind,latitude,longitude\nCafé,community,{LAT},{LON}\n", "utf-8-sig"),
+        (
+            "Wells of the village;;;\r\n\r\nName;Kind;LAT;Long\r\n;;;\r\n"
+            + f"Café;Municipal;{LAT};{LON}\r\n".replace(".", ","),
+            "cp1252",
+        ),
+        (f"name\tkind\tEasting\tNorthing\nCafé\tcommunity\t{EAST - 100:,}\t{NORTH + 120:,}\n", "utf-16"),
+    ],
+)
+def test_wells_from_a_spreadsheet(tmp_path, text, encoding):
+    (tmp_path / "wells.csv").write_bytes(text.encode(encoding))
+    finding = by_id(
+        review(
+            tmp_path,
+            SITE=SQUARE,
+            PRACTICES=BASIN,
+            LAND_USE="commercial",
+            WELLS=tmp_path / "wells.csv",
+            SOURCE_CRS="EPSG:6609",
+        )
+    )[WELLS]
+    assert (finding["status"], finding["measured"], finding["features"][1]["name"]) == (
+        "not_met",
+        pytest.approx(200, abs=0.02),
+        "Café",
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("43,88.3", "row 4, lies far"),
+        ("north,-88", "row 4, has the coordinates"),
+        ("43,0,-88,3", "row 4, has more cells"),
+    ],
+)
+def test_an_ambiguous_row_is_named(tmp_path, row, words):
+    (tmp_path / "wells.csv").write_text(f"lat,lon\n43,-88.3\n43.01,-88.3\n{row}\n")
+    with pytest.raises(Refused, match=words):
+        run("infiltrationexclusions", WELLS=tmp_path / "wells.csv")
+
+
+def test_a_file_of_several_layers_is_never_read_by_its_first(tmp_path):
+    both = submittal(tmp_path / "both.gpkg", ponds=SQUARE, site=box(0, 0, 10, 10))
+    assert run("sitemetrics", SITE=both)["SITE_SQFT"] == 100
+    with pytest.raises(Refused, match="holds the layers ponds and site"):
+        run("protectiveareas", LAKES=both)
+
+
+def test_nhd_as_downloaded():
+    path = shared("data", "wi-yahara", "nhdplus.gpkg")
+    sources = {"STREAMS": ["NHDFlowline_Network", "NHDFlowline_NonNetwork", "NHDArea"], "LAKES": ["NHDWaterbody"]}
+    site = Site(
+        Request(
+            {name: [open_vector(name, path, each, None, "") for each in layers] for name, layers in sources.items()}
+        ),
+        ("STREAMS",),
+    )
+    flows = list(site.layer("STREAMS")["flow"])
+    assert (flows.count("perennial"), flows.count("intermittent"), flows.count(None)) == (
+        69 + 5 + 3,
+        124 + 42,
+        70 + 4 + 2,
+    )
+    assert (len(site.layer("LAKES")), len(site.layer("WETLANDS")), site.has("WETLANDS")) == (97 + 4, 27, False)
+    assert "Yahara River" in site.layer("STREAMS")["name"]
+
+
+def test_wetland_codes_as_published(tmp_path):
+    path = shared("data", "bangor-me", "wetland.geojson")
+    rivers = gpd.read_file(path).ATTRIBUTE.str.startswith("R").sum()
+    site = Site(Request({"WETLANDS": [open_vector("WETLANDS", path, None, None, "")]}), ("WETLANDS",))
+    assert (len(site.layer("WETLANDS")), len(site.layer("STREAMS"))) == (452 - rivers, rivers)
+    assert set(site.layer("WETLANDS")["susceptibility"]) == {None}
+
+
+def test_ssurgo_without_headers(tmp_path):
+    for folder in ("spatial", "tabular"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "tabular" / "muaggatt.txt").write_text(
+        "|".join(['"HmB"', *[""] * 16, '"B/D"', *[""] * 21, '"77"']) + "\n"
+    )
+    soils = save(tmp_path / "spatial" / "soilmu_a_wi602.shp", (SQUARE, {"MUKEY": "77"}))
+    (soil,) = Site(Request({"SOILS": [open_vector("SOILS", soils, None, None, "")]}), ("SOILS",)).layer("SOILS")
+    assert (soil["name"], soil["hsg"]) == ("HmB", "b/d")
+
+
+def test_plainfield(tmp_path):
+    data = shared("data", "wi-plainfield")
+    document = review(
+        tmp_path,
+        SUBMITTAL=data / "plan.gpkg",
+        LAKES=data / "all_lakes.shp",
+        WELLS=data / "wu_points.shp",
+        DEM=data / "dem10m.tif",
+        Z_UNIT="metres",
+    )
+    facts, findings = document["facts"], by_id(document)
+    assert (facts["site_sqft"], facts["disturbed_sqft"], facts["impervious_post_sqft"]) == pytest.approx(
+        (854_000, 429_100, 136_400), rel=5e-4
+    )
+    lake = findings["384-11D(4)(b)[1]|lake"]
+    assert (lake["status"], lake["measured"], lake["area_sqft"]) == (
+        "not_met",
+        pytest.approx(23.67, abs=0.01),
+        pytest.approx(1032, abs=1),
+    )
+    assert [findings[f"384-11D(3)(b)[5]|{name}"]["status"] for name in "ABC"] == [
+        "needs_decision",
+        "not_applicable",
+        "met",
+    ]
+
+
+def test_bangor(tmp_path):
+    data = shared("data", "bangor-me")
+    document = review(
+        tmp_path,
+        SITE=data / "site.geojson",
+        IMPERVIOUS=data / "airport.geojson",
+        WETLANDS=data / "wetland.geojson",
+        IMPERVIOUS_STATUS="proposed",
+    )
+    assert (document["facts"]["site_sqft"], document["facts"]["impervious_post_sqft"]) == pytest.approx(
+        (88_188_611, 17_988_659), rel=2e-4
+    )
+    assert read(document["folder"] / "review.gpkg", "encroachments").query("on_site").area_sqft.sum() == pytest.approx(
+        4_993, rel=0.003
+    )

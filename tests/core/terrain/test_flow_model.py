@@ -1,0 +1,191 @@
+"""The window against the whole DEM, the cache, real lidar against pyflwdir, and WhiteboxTools going wrong."""
+
+import os
+import threading
+import time
+from contextlib import closing
+
+import geopandas as gpd
+import numpy as np
+import psutil
+import pyflwdir
+import pytest
+import rasterio
+from scipy.ndimage import gaussian_filter
+from shapely import LineString, Point, box
+
+from stormwater_review.core.inputs.files import open_raster, open_vector
+from stormwater_review.core.inputs.request import Request
+from stormwater_review.core.inputs.site import Site
+from stormwater_review.core.progress import Silent
+from stormwater_review.core.terrain.drainage import router_for
+from stormwater_review.core.terrain.subwatersheds import from_outlets
+from support import Feedback, Refused, by_id, dem, read, review, run, save, shared
+
+
+def hummocky(seed, side=560):
+    """Glacial ground: hills, kettles of every size, a regional tilt and noise."""
+    random = np.random.default_rng(seed)
+    relief = sum(
+        height * (wave := gaussian_filter(random.normal(size=(side, side)), width)) / wave.std()
+        for height, width in ((6, 45), (1.2, 12), (0.08, 1))
+    )
+    tilt = random.uniform(0.005, 0.03)
+    return lambda x, y: 900 + relief + tilt * y
+
+
+def watersheds(ground, outlets, whole=False, cache=None):
+    request = Request(
+        {"OUTLETS": [open_vector("OUTLETS", outlets, None, None, "")]},
+        {"DEM": open_raster("DEM", [str(ground)])},
+        cache=cache,
+    )
+    with closing(Site(request, ("DEM",))) as site:
+        model, found = from_outlets(router_for(site, 6.18, Silent()), site.layer("OUTLETS"), 60, site.notes, whole)
+        return model.grid.window.cells, [
+            (each.shape.normalize().wkb, each.truncated, each.path and each.path.line.wkb) for each in found
+        ]
+
+
+def test_the_window_gives_the_whole_dems_answer(tmp_path):
+    smaller = 0
+    for seed in range(8):
+        ground = dem(tmp_path / f"{seed}.tif", hummocky(seed), (0, 0, 5600, 5600), 10)
+        outlets = save(tmp_path / f"{seed}.gpkg", Point(np.random.default_rng(seed).uniform(1500, 4100, 2)))
+        (cells, windowed), (all_cells, whole) = watersheds(ground, outlets), watersheds(ground, outlets, whole=True)
+        assert windowed == whole, seed
+        smaller += cells < all_cells
+    assert smaller >= 4
+
+
+def test_a_basin_beyond_the_window_that_spills_back(tmp_path):
+    def ground(x, y):  # a long, shallow trough slopes away from the site, and can only spill towards it
+        floor = np.where(y < 600, 0.01 * y, np.where(y < 5400, 6 - 0.0001 * (y - 600), 5.52 + 0.05 * (y - 5400)))
+        return 900 + floor + 0.05 * (205 - abs(abs(x - 1005) - 205))
+
+    paths = dem(tmp_path / "dem.tif", ground, (0, 0, 2000, 6000), 10), save(tmp_path / "outlet.gpkg", Point(1005, 105))
+    run("subwatersheds", DEM=paths[0], OUTLETS=paths[1], OUTPUT=tmp_path / "shed.gpkg")
+    assert read(tmp_path / "shed.gpkg").area[0] == pytest.approx(410 * 5900, rel=0.03)
+
+
+def test_ten_runs_are_identical(tmp_path):
+    ground = dem(tmp_path / "dem.tif", hummocky(3, 200), (0, 0, 2000, 2000), 10)
+    outlets = save(tmp_path / "outlets.gpkg", [Point(900, 500), Point(1200, 900)])
+    first = watersheds(ground, outlets)
+    assert all(watersheds(ground, outlets) == first for _ in range(9))
+
+
+def test_the_cache_serves_the_next_site_and_is_never_stale(tmp_path):
+    def ground(ridge):
+        return lambda x, y: 900 + 0.05 * abs(x - 305) + 0.01 * (ridge - abs(y - ridge)) + 9 * (abs(y - 500) < 20)
+
+    def acres(y, **more):
+        run(
+            "subwatersheds",
+            DEM=tmp_path / "dem.tif",
+            OUTLETS=save(tmp_path / "outlet.gpkg", Point(305, y)),
+            OUTPUT=tmp_path / "shed.gpkg",
+            **more,
+        )
+        return read(tmp_path / "shed.gpkg").area[0] / 610
+
+    def entries():
+        return sorted(path.name for path in (tmp_path / "cache").glob("*FlowGrid*"))
+
+    dem(tmp_path / "dem.tif", ground(900), (0, 0, 610, 1200), 10)
+    assert acres(105) == pytest.approx(400, abs=25)
+    held = entries()
+    assert acres(205) == pytest.approx(300, abs=25) and entries() == held != []
+    culvert = save(tmp_path / "culvert.gpkg", LineString([(305, 465), (305, 535)]))
+    assert acres(105, CULVERTS=culvert) == pytest.approx(800, abs=15)
+    before = (tmp_path / "dem.tif").stat()
+    os.utime(dem(tmp_path / "dem.tif", ground(700), (0, 0, 610, 1200), 10), ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert acres(105, CULVERTS=culvert) == pytest.approx(600, abs=15)
+
+
+@pytest.mark.parametrize("name", ["lidar/skunk-creek-1m.tif", "lidar/minnesota-1m.tif", "wi-plainfield/dem10m.tif"])
+def test_real_ground_against_pyflwdir(tmp_path, name):
+    """pyflwdir fills every depression, so ours are told to hold nothing."""
+    with rasterio.open(shared("data", name)) as dataset:
+        elevations = dataset.read(1, masked=True).filled(-9999)
+        theirs = pyflwdir.from_dem(elevations, -9999, transform=dataset.transform, latlon=False, outlets="edge")
+        cells = theirs.upstream_area("cell")
+        row, column = np.unravel_index(cells.argmax(), cells.shape)
+        gpd.GeoSeries([Point(dataset.xy(row, column))], crs=dataset.crs).to_file(tmp_path / "outlet.gpkg")
+        cell_m = dataset.res[0]
+    run(
+        "subwatersheds",
+        DEM=shared("data", name),
+        OUTLETS=tmp_path / "outlet.gpkg",
+        Z_UNIT="metres",
+        KETTLE_RUNOFF_IN=9999,
+        SNAP_FT=0,
+        OUTPUT=tmp_path / "shed.gpkg",
+    )
+    assert read(tmp_path / "shed.gpkg").area[0] == pytest.approx(cells.max() * cell_m**2, rel=0.02)
+
+
+@pytest.fixture
+def small(tmp_path):
+    return {
+        "DEM": dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.02 * y, (0, 0, 300, 300)),
+        "SITE": save(tmp_path / "site.gpkg", box(99, 99, 200, 200)),
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("/nowhere/whitebox_tools", "not at /nowhere.*Download WhiteboxTools"),
+        ("/bin/false", "failed in BreachDepressions"),
+        ("/bin/true", "no usable output"),
+    ],
+)
+def test_whitebox_missing_or_failing(tmp_path, small, monkeypatch, path, words):
+    monkeypatch.setenv("WBT_PATH", path)
+    with pytest.raises(Refused, match=words):
+        run("subwatersheds", **small, OUTPUT=tmp_path / "shed.gpkg")
+    assert not (tmp_path / "shed.gpkg").exists()
+    assert by_id(review(tmp_path, **small))["384-11D(4)(a)[9]"]["missing"] == ["WhiteboxTools"]
+
+
+def test_a_full_disk(tmp_path, small):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        with pytest.raises(Refused, match="disk"):
+            run("subwatersheds", **small, OUTPUT=tmp_path / "shed.gpkg")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_cancelling_kills_whitebox_and_leaves_nothing(tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    ground = dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.02 * y + 0.001 * x, (0, 0, 1500, 1500), 1)
+    feedback, seen = Feedback(), []
+
+    def cancel_once_it_runs():
+        while not seen and not feedback.errors:
+            seen.extend(
+                child
+                for child in psutil.Process().children()
+                if any(scratch.glob("*/log")) and child.name() == "whitebox_tools"
+            )
+            time.sleep(0.01)
+        seen[0].suspend()  # so that it can end only by being killed
+        feedback.cancel()
+        seen.append(time.monotonic())
+
+    threading.Thread(target=cancel_once_it_runs, daemon=True).start()
+    with pytest.raises(Refused, match="Cancelled"):
+        run(
+            "subwatersheds",
+            feedback=feedback,
+            DEM=ground,
+            SITE=save(tmp_path / "site.gpkg", box(50, 50, 1450, 1450)),
+            OUTPUT=tmp_path / "shed.gpkg",
+        )
+    assert time.monotonic() - seen[-1] < 2 and not seen[0].is_running()
+    assert list(scratch.iterdir()) == [] and not (tmp_path / "shed.gpkg").exists()

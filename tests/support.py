@@ -1,0 +1,216 @@
+"""Builds small sites and runs the real algorithms on them. Shapes are in feet from a point in Waukesha County."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+import tracemalloc
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import pytest
+import rasterio
+from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback
+from shapely import affinity, box
+
+from stormwater_review.core.about import ROOT
+from stormwater_review.processing.provider import StormwaterProvider
+
+EAST, NORTH = 2_402_000, 369_000
+SAMPLE = ROOT / "test_data" / "sample_site.gpkg"
+ACRE = 43_560
+SQUARE = box(0, 0, 500, 500)
+
+
+def shared(*parts):
+    path = ROOT.parent.joinpath("shared", *parts)
+    if not path.exists():
+        pytest.skip(f"the real data and reference tables are not beside the checkout ({'/'.join(parts)})")
+    return path
+
+
+def program(name):
+    found = shutil.which(name)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return found
+
+
+def frame(features, crs=6609):
+    """Each feature is a shape, or a shape and its fields."""
+    pairs = [
+        each if isinstance(each, tuple) else (each, {})
+        for each in (features if isinstance(features, list) else [features])
+    ]
+    shapes = [shape and affinity.translate(shape, EAST, NORTH) for shape, _ in pairs]
+    return gpd.GeoDataFrame([fields for _, fields in pairs], geometry=gpd.GeoSeries(shapes, crs=6609)).to_crs(crs)
+
+
+def save(path, features, crs=6609, **options):
+    frame(features, crs).to_file(path, **options)
+    return path
+
+
+def submittal(path, crs=6609, **layers):
+    for name, features in layers.items():
+        save(path, features, crs, layer=name)
+    return path
+
+
+def dem(path, surface, bounds, cell=3.0, unit="ft", **options):
+    """`surface` gives feet of elevation at x and y."""
+    west, south, east, north = bounds
+    x, y = np.meshgrid(np.arange(west, east, cell) + cell / 2, np.arange(north, south, -cell) - cell / 2)
+    values = surface(x, y) + 0 * x
+    transform = rasterio.Affine(cell, 0, EAST + west, 0, -cell, NORTH + north)
+    with rasterio.open(
+        path, "w", "GTiff", x.shape[1], x.shape[0], 1, "EPSG:6609", transform, "float32", **options
+    ) as dataset:
+        dataset.write((values * (0.3048 if unit == "m" else 1)).astype("float32"), 1)
+        if unit:
+            dataset.set_band_unit(1, unit)
+    return path
+
+
+def read(path, layer=None):
+    return gpd.read_file(path, layer=layer or Path(path).stem)
+
+
+def local(shape):
+    return affinity.translate(shape, -EAST, -NORTH)
+
+
+@cache
+def qgis():
+    application, provider = QgsApplication([], True), StormwaterProvider()
+    application.initQgis()
+    QgsApplication.processingRegistry().addProvider(provider)
+    return application, provider
+
+
+class Refused(Exception):
+    pass
+
+
+class Feedback(QgsProcessingFeedback):
+    def __init__(self):
+        super().__init__(False)
+        self.errors, self.warnings = [], []
+
+    def reportError(self, error, fatalError=False):
+        self.errors.append(error)
+
+    def pushWarning(self, warning):
+        self.warnings.append(warning)
+
+
+def _plain(value):
+    return (
+        [_plain(each) for each in value]
+        if isinstance(value, list)
+        else str(value)
+        if isinstance(value, Path)
+        else value
+    )
+
+
+def run(algorithm, context=None, feedback=None, **parameters):
+    """In this process. The results, with the warnings as `warnings`."""
+    qgis()
+    feedback = feedback or Feedback()
+    chosen = QgsApplication.processingRegistry().createAlgorithmById(f"stormwater:{algorithm}")
+    results, succeeded = chosen.run(
+        {name: _plain(value) for name, value in parameters.items()}, context or QgsProcessingContext(), feedback
+    )
+    if not succeeded:
+        assert "Traceback" not in "".join(feedback.errors), "".join(feedback.errors)
+        raise Refused(" ".join(feedback.errors))
+    return {**results, "warnings": " ".join(feedback.warnings)}
+
+
+def qgis_process(algorithm, env=None, cwd=None, **inputs):
+    """Through the real command."""
+    name = algorithm if "." in str(algorithm) else f"stormwater:{algorithm}"
+    payload = json.dumps({"inputs": inputs}, default=str)
+    return subprocess.run(
+        ["qgis_process", "run", str(name), "-"],
+        input=payload,
+        capture_output=True,
+        text=True,
+        env=env,
+        cwd=cwd,
+        timeout=300,
+    )
+
+
+def review(folder, crs=6609, **given):
+    """Reviews layers given as features, with any other parameters, and gives findings.json."""
+    folder = folder / f"run{len(list(folder.iterdir()))}"
+    folder.mkdir()
+    is_layer = {
+        name: isinstance(value, tuple | list)
+        and name not in ("NONE_PRESENT", "ACTIVITIES")
+        or hasattr(value, "geom_type")
+        for name, value in given.items()
+    }
+    layers = {
+        name: value
+        for name, value in given.items()
+        if is_layer[name] and not (isinstance(value, list) and value and isinstance(value[0], Path))
+    }
+    parameters = {
+        "ORDINANCE": "wales-384",
+        "SKIP_EXHIBIT": True,
+        **{name: value for name, value in given.items() if name not in layers},
+    }
+    if layers:
+        parameters["SUBMITTAL"] = submittal(folder / "site.gpkg", crs, **layers)
+    run("reviewsite", **parameters, OUTPUT_FOLDER=folder / "review")
+    return {
+        **json.loads((folder / "review" / "findings.json").read_text(encoding="utf-8")),
+        "folder": folder / "review",
+    }
+
+
+def by_id(document):
+    return {each["id"]: each for each in document["findings"]}
+
+
+def assert_same_findings(first, second, tolerance=2e-4):
+    assert first["determinations"] == second["determinations"]
+    assert {name: each["status"] for name, each in by_id(first).items()} == {
+        name: each["status"] for name, each in by_id(second).items()
+    }
+    assert first["facts"] == pytest.approx(second["facts"], rel=tolerance, abs=0.11)
+    for name, each in by_id(first).items():
+        for figure in ("measured", "area_sqft"):
+            assert each[figure] == pytest.approx(by_id(second)[name][figure], rel=tolerance, abs=0.11), name
+
+
+def sample_layers():
+    """The sample site's vector layers, as features."""
+    layers = {"LAKES": [], "SOURCE_AREAS": []}
+    for name in gpd.list_layers(SAMPLE).dropna().name:
+        for row in read(SAMPLE, name).to_dict("records"):
+            shape = local(row.pop("geometry"))
+            layers.setdefault(name, []).append(
+                (shape, {field: value for field, value in row.items() if value is not None and value == value})
+            )
+    return layers
+
+
+@contextmanager
+def capped(cpu_seconds=30, megabytes=200):
+    """A guard against runaway parsing, far above what any honest file needs."""
+    tracemalloc.start()
+    start = time.process_time()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < megabytes * 1e6
+        assert time.process_time() - start < cpu_seconds
+    finally:
+        tracemalloc.stop()
