@@ -12,7 +12,7 @@ from .rules import siting
 from .rules.applicability import Determined, determine, judge_exemption
 from .rules.exclusions import judge_exclusions
 from .rules.findings import Finding, set_aside
-from .rules.infiltration import creditable_land, judge_infiltration, judge_target
+from .rules.infiltration import judge_infiltration, judge_target
 from .rules.obligations import Owed, list_obligations, target_findings
 from .rules.protective_areas import encroaching, judge_protective_areas
 from .rules.runoff import judge_runoff, judge_sediment
@@ -77,9 +77,6 @@ def _figures(study: Study) -> dict[str, float | None]:
         figures[name] = rounded(getattr(earthwork, name), "cy") if measured else None
     if pack.infiltration:
         figures |= judge_target(pack.infiltration, study.facts, study.site.boundary.area)[1]
-    if pack.exclusions:
-        complete = not study.site.lacking("WELLS", "KARST", "SOURCE_AREAS")
-        figures["creditable_sqft"] = rounded(creditable_land(study).area, "sq ft") if complete else None
     return figures
 
 

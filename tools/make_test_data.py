@@ -103,7 +103,7 @@ def layers() -> dict[str, Rows]:
         ],
         "COVER_EXISTING": [
             (woods, {"cover": "woods, fair"}), (field, {"cover": "row crops, straight row, good"}),
-            (everywhere.difference(woods).difference(field), {"cover": "meadow"}),
+            (everywhere.difference(woods.union(box(-300, 10, 740, 500))), {"cover": "meadow"}),
         ],
         "COVER_PROPOSED": [(DISTURBANCE, {"cover": "open space, good"})],
         "FLOODPLAINS": [(LineString(creek).buffer(55, cap_style="flat"), {})],

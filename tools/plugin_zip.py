@@ -10,7 +10,7 @@ from environments import PLUGIN, ROOT
 
 SHIPPED = ["__init__.py", "metadata.txt", "LICENSE", "README.md", "CHANGELOG.md"]
 SHIPPED_FOLDERS = ["core", "processing", "plugin", "styles", "models", "test_data", "docs"]
-LEFT_OUT = (".pyc", "-wal", "-shm", ".aux.xml")
+LEFT_OUT = (".pyc", ".zip", "-wal", "-shm", ".aux.xml")
 
 
 def build(folder: Path) -> Path:

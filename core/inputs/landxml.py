@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 import numpy as np
+from pyproj import CRS
 
 from .. import limits
 from ..errors import ReviewError
@@ -18,8 +19,7 @@ from .request import RasterFile
 from .sources import Bounds
 from .values import key
 
-_UNIT_FT = {"foot": 1.0, "feet": 1.0, "ussurveyfoot": 1.0, "meter": FT_PER_M, "metre": FT_PER_M, "millimeter": FT_PER_M / 1000,
-            "centimeter": FT_PER_M / 100, "inch": 1 / 12}  # fmt: skip
+_UNIT_M = {"foot": 0.3048, "feet": 0.3048, "ussurveyfoot": 1200 / 3937, "inch": 0.0254, "meter": 1.0, "metre": 1.0, "centimeter": 0.01, "millimeter": 0.001}  # fmt: skip
 _FEWEST_CELLS, _MOST_CELLS = 250_000, 9_000_000
 _LARGEST_COORDINATE = 1e10
 
@@ -29,9 +29,14 @@ class Tin:
     name: str
     points: np.ndarray  # easting, northing and elevation, in the file's units
     faces: np.ndarray
-    unit_ft: float
-    z_unit_ft: float
+    unit_m: float
+    z_unit_m: float
     epsg: int | None
+
+    def scale_to(self, crs: CRS) -> float:
+        """CAD says "foot" for either foot, so in a CRS in feet it is that CRS's own."""
+        scale = self.unit_m / crs.axis_info[0].unit_conversion_factor
+        return 1.0 if abs(scale - 1) < 1e-4 else scale
 
     def bounds(self, scale: float) -> Bounds:
         used = self.points[np.unique(self.faces), :2] * scale
@@ -139,14 +144,14 @@ def read_surface(path: Path, what: str, name: str = "") -> Tin:
             f"{what} holds the surfaces {listed(found.names)}. Name one in DEM_SURFACE or PROPOSED_DEM_SURFACE."
         )
     linear = found.units.get("linearunit", "")
-    unit_ft, z_unit_ft = (_UNIT_FT.get(each.lower()) for each in (linear, found.units.get("elevationunit", linear)))
-    if unit_ft is None or z_unit_ft is None:
+    unit_m, z_unit_m = (_UNIT_M.get(each.lower()) for each in (linear, found.units.get("elevationunit", linear)))
+    if unit_m is None or z_unit_m is None:
         raise found.wrong(f"gives no unit of length that we know ('{linear}')")
     try:
         faces = np.array([[found.rows[corner] for corner in face] for face in found.faces], dtype=np.int64)
     except KeyError as error:
         raise found.wrong(f"has a face that uses point {error.args[0]}, which it does not define") from None
-    tin = Tin(chosen[0], np.array(found.points).reshape(-1, 3), faces.reshape(-1, 3), unit_ft, z_unit_ft, found.epsg)
+    tin = Tin(chosen[0], np.array(found.points).reshape(-1, 3), faces.reshape(-1, 3), unit_m, z_unit_m, found.epsg)
     if not tin.plan_area():
         raise found.wrong(f"has no visible faces in the surface {tin.name}")
     return tin
@@ -165,7 +170,7 @@ def write_grid(raster: RasterFile, name: str, frame: Frame, notes: Notes, target
         )
     if not tin.epsg and frame.site_wkt:
         notes.add(f"{raster.name} names no coordinate system, so the site's was assumed.")
-    scale = tin.unit_ft / feet_per_unit(crs)
+    scale = tin.scale_to(crs)
     west, south, east, north = tin.bounds(scale)
     extent = (east - west) * (north - south)
     cell = min(max(1 / feet_per_unit(crs), math.sqrt(extent / _MOST_CELLS)), math.sqrt(extent / _FEWEST_CELLS))
@@ -175,7 +180,7 @@ def write_grid(raster: RasterFile, name: str, frame: Frame, notes: Notes, target
         [
             (tin.points[:, 0] * scale - west) / cell,
             (north - tin.points[:, 1] * scale) / cell,
-            tin.points[:, 2] * tin.z_unit_ft,
+            tin.points[:, 2] * tin.z_unit_m * FT_PER_M,
         ]
     )
     corners = points[tin.faces]

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import shapely
-from osgeo import gdal, ogr
+from osgeo import gdal, ogr, osr
 
 from ..errors import ReviewError
 from .repair import decode
@@ -55,7 +55,7 @@ def objects(items: Sequence[Any]) -> np.ndarray:
 def gdal_errors(message: str, way_out: str = "") -> Iterator[None]:
     """Turn GDAL's errors into ours for one block, without changing its mode for the rest of QGIS."""
     try:
-        with gdal.ExceptionMgr(), ogr.ExceptionMgr(), gdal.quiet_errors():
+        with gdal.ExceptionMgr(), ogr.ExceptionMgr(), osr.ExceptionMgr(), gdal.quiet_errors():
             yield
     except RuntimeError as error:
         raise ReviewError(f"{message}: {str(error).rstrip('.')}. {way_out}".strip()) from error

@@ -14,7 +14,7 @@ from .. import limits
 from ..errors import ReviewError, Unavailable
 from ..units import FT_PER_M
 from . import landxml
-from .frame import Frame, Link, feet_per_unit
+from .frame import Frame, Link
 from .notes import Notes
 from .request import RasterFile
 from .values import key
@@ -73,13 +73,10 @@ def _crs_and_bounds(raster: RasterFile, dataset: Any) -> tuple[str, tuple[float,
 def frame_of(raster: RasterFile, surface_name: str) -> Frame:
     if landxml.is_landxml(raster.path):
         tin = landxml.read_surface(Path(raster.location), raster.name, surface_name)
-        if tin.epsg:
-            return Frame.around(raster.name, f"EPSG:{tin.epsg}", tin.bounds(tin.unit_ft / feet_per_unit(CRS(tin.epsg))))
-        x, y = tin.points[:, :2].mean(axis=0) * tin.unit_ft / FT_PER_M
-        in_feet = tin.unit_ft == 1
-        wkt = CRS(_LOCAL_GRID.format(unit="ft" if in_feet else "m", x=x, y=y)).to_wkt()
-        frame = Frame.around(raster.name, wkt, tin.bounds(1 if in_feet else tin.unit_ft / FT_PER_M))
-        frame.site_wkt = ""
+        x, y = tin.points[:, :2].mean(axis=0) * tin.unit_m
+        crs = CRS(tin.epsg or _LOCAL_GRID.format(unit="m" if tin.unit_m == 1 else "ft", x=x, y=y))
+        frame = Frame.around(raster.name, crs.to_wkt(), tin.bounds(tin.scale_to(crs)))
+        frame.site_wkt = frame.site_wkt if tin.epsg else ""
         return frame
     with _open(raster, raster.location) as dataset:
         return Frame.around(raster.name, *_crs_and_bounds(raster, dataset))

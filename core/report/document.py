@@ -27,6 +27,7 @@ _TABLES = (
     "curve_numbers",
     "travel_times",
     "soil_loss",
+    "creditable_land",
 )
 # Lines and points are stored in the findings layer as thin polygons.
 _THIN_FT = 2

@@ -75,7 +75,10 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
     grid, dem = model.grid, model.ground.dem
     reach = max(2, round(_EMBANKMENT_FT / dem.cell_ft))
     at_stake, found = grid.grid(model.at_stake), []
-    for pit in grid.deep_pits[grid.accumulation[grid.deep_pits] * model.cell_sqft >= _CULVERT_SQFT].tolist():
+    for pit, cells in grid.deep_pits.tolist():
+        sqft = max(cells, float(grid.accumulation[pit])) * model.cell_sqft
+        if sqft < _CULVERT_SQFT:
+            continue
         column, row = (int(each[0]) for each in grid.centres(np.array([pit])))
         near = Window(row, column, row + 1, column + 1).padded(reach) & grid.window
         if not at_stake[near.slices_in(grid.window)].any():
@@ -92,5 +95,5 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
         line = shapely.LineString(model.xy(np.array([pit, far])))
         # A pool that spills away from the site matters most: with a pipe, its land would drain here.
         if model.at_stake[[pit, far]].any() and not len(model.ground.lines("CULVERTS", line.buffer(25))):
-            found.append(LikelyCulvert(line, float(grid.accumulation[pit]) * model.cell_sqft))
+            found.append(LikelyCulvert(line, sqft))
     return found

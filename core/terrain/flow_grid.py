@@ -27,7 +27,7 @@ class FlowGrid:
     ends_in: np.ndarray  # the kettle that each cell drains to, or 0
     under: np.ndarray  # the kettle whose full pool would cover each cell, or 0
     overflow: np.ndarray  # pairs of a kettle and a cell that its overflow would reach
-    deep_pits: np.ndarray  # the lowest cell of each deep pool
+    deep_pits: np.ndarray  # the lowest cell of each deep pool, and how many cells drain straight to the pool
 
     def grid(self, flat: np.ndarray) -> np.ndarray:
         return flat.reshape(self.window.shape)
@@ -132,4 +132,8 @@ def _deep_pits(basins: Basins) -> np.ndarray:
     bottoms = basins.z[basins.pits]
     deep = np.flatnonzero(basins.level - bottoms >= _DAMMED_DEPTH_FT)
     deep = deep[np.argsort(bottoms[deep], kind="stable")]
-    return basins.pits[deep[np.unique(basins.pools()[deep], return_index=True)[1]]]
+    pools = basins.pools()
+    lowest = deep[np.unique(pools[deep], return_index=True)[1]]
+    return np.column_stack(
+        [basins.pits[lowest], np.bincount(pools[basins.of_cell], minlength=len(pools))[pools[lowest]]]
+    )

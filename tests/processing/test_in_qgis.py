@@ -1,6 +1,5 @@
 """Layers as QGIS shows them, background tasks, and the submittal template."""
 
-
 import pytest
 from qgis.core import (
     QgsApplication,

@@ -67,7 +67,7 @@ def test_a_known_distance_on_the_pdf(tmp_path, crs):
         check=True,
     )
     grey = np.asarray(Image.open(tmp_path / "page.pgm")) == 0xAD
-    inches = [np.count_nonzero(grey.sum(axis) > 300) / 300 for axis in (0, 1)]
+    inches = [np.median(grey.sum(axis)[grey.sum(axis) > 300]) / 300 for axis in (1, 0)]
     assert stated <= 100 and [400 / inches[0], 300 / inches[1]] == pytest.approx([stated, stated], rel=0.005)
     assert "6*7" in pdf_text(folder)
 

@@ -11,7 +11,7 @@ import psutil
 import pyflwdir
 import pytest
 import rasterio
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import binary_dilation, gaussian_filter
 from shapely import LineString, Point, box
 
 from stormwater_review.core.inputs.files import open_raster, open_vector
@@ -110,6 +110,9 @@ def test_real_ground_against_pyflwdir(tmp_path, name):
         elevations = dataset.read(1, masked=True).filled(-9999)
         theirs = pyflwdir.from_dem(elevations, -9999, transform=dataset.transform, latlon=False, outlets="edge")
         cells = theirs.upstream_area("cell")
+        # The largest watershed clear of the rim, where pyflwdir lets water out and WhiteboxTools leads it back in.
+        rim = binary_dilation(elevations == -9999, np.ones((3, 3)), border_value=1)
+        cells[theirs.accuflux(rim.astype(int)) > 0] = 0
         row, column = np.unravel_index(cells.argmax(), cells.shape)
         gpd.GeoSeries([Point(dataset.xy(row, column))], crs=dataset.crs).to_file(tmp_path / "outlet.gpkg")
         cell_m = dataset.res[0]

@@ -1,0 +1,216 @@
+"""Runs inside the QGIS desktop, by `qgis --code`, and uses the plugin as an engineer would. Saves a picture of each step."""
+
+import os
+import traceback
+from pathlib import Path
+
+import qgis.utils
+from qgis.core import QgsApplication, QgsFeature, QgsProject, QgsVectorLayer
+from qgis.gui import QgsRubberBand
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QDockWidget, QToolBar
+
+FOLDER, PLUGIN, iface = Path(os.environ["DRIVE_FOLDER"]), "stormwater_review", qgis.utils.iface
+PAVING = "Paving in protective areas: highly susceptible wetland"
+python_errors = []
+
+
+def wait_for(condition):
+    for _ in range(1_200):
+        if condition():
+            return
+        QTest.qWait(100)
+    raise TimeoutError
+
+
+def picture(widget, name):
+    QTest.qWait(400)
+    wait_for(lambda: not iface.mapCanvas().isDrawing())
+    widget.grab().save(str(FOLDER / f"{name}.png"))
+
+
+def press_ok(dialog):
+    QTest.mouseClick(
+        dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok), Qt.MouseButton.LeftButton
+    )
+
+
+def finish(desk):
+    wait_for(lambda: not desk.job.running)
+    assert not desk.job.feedback.error, desk.job.feedback.error
+    assert "went wrong" not in message(), message()
+
+
+def message():
+    item = iface.messageBar().currentItem()
+    return item.text() if item else ""
+
+
+def rows(tree, group):
+    (top,) = (
+        tree.topLevelItem(index)
+        for index in range(tree.topLevelItemCount())
+        if tree.topLevelItem(index).text(0).startswith(group)
+    )
+    return {top.child(index).text(1): top.child(index) for index in range(top.childCount())}
+
+
+def click(tree, item):
+    tree.scrollToItem(item)
+    QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(item).center())
+
+
+def traces():
+    window = iface.mainWindow()
+    return (
+        [
+            each.objectName()
+            for each in window.findChildren((QToolBar, QDockWidget))
+            if "Stormwater" in each.objectName()
+        ],
+        [each.windowTitle() for each in window.findChildren(QDialog) if PLUGIN in type(each).__module__],
+        [action.text() for action in iface.pluginMenu().actions() if "Stormwater" in action.text()],
+        [
+            provider.id()
+            for provider in QgsApplication.processingRegistry().providers()
+            if provider.id() == "stormwater"
+        ],
+        sum(isinstance(item, QgsRubberBand) for item in iface.mapCanvas().scene().items()),
+    )
+
+
+def review_the_sample(desk):
+    panel, project = desk.panel, QgsProject.instance()
+    desk.actions["Open sample site"].trigger()
+    desk.actions["Review site"].trigger()
+    picture(desk.dialog, "review-dialog")
+    for number, group in enumerate(desk.dialog.groups):
+        group.setCollapsed(False)
+        picture(desk.dialog, f"review-dialog-{number}")
+        group.setCollapsed(True)
+    press_ok(desk.dialog)
+    finish(desk)
+    assert panel.isVisible() and panel.answer.text().count("<b>Required</b>") == 2
+    assert project.layerTreeRoot().children()[0].name() == "Review: Sample Office Park"
+    iface.messageBar().clearWidgets()
+    picture(iface.mainWindow(), "reviewed")
+
+    before = iface.mapCanvas().extent()
+    click(panel.tree, rows(panel.tree, "Needs attention")[PAVING])
+    assert 1_000 < desk.highlight.asGeometry().area() < 1_300
+    assert (
+        iface.mapCanvas().extent().contains(desk.highlight.asGeometry().boundingBox())
+        and iface.mapCanvas().extent().area() < before.area() / 2
+    )
+    picture(iface.mainWindow(), "finding")
+
+    paving = next(layer for layer in project.mapLayers().values() if layer.source().endswith("=IMPERVIOUS"))
+    paving.startEditing()
+    lot = next(each for each in paving.getFeatures() if each.geometry().intersects(desk.highlight.asGeometry()))
+    paving.translateFeature(lot.id(), -20, -45)
+    QTest.mouseClick(panel.again, Qt.MouseButton.LeftButton)
+    finish(desk)
+    assert rows(panel.tree, "Changed")[PAVING].text(0) == "Met" and PAVING not in rows(panel.tree, "Needs attention")
+    assert not [layer for layer in project.mapLayers().values() if layer.source().endswith("=encroachments")]
+    (shown,) = (layer for layer in project.mapLayers().values() if layer.source().endswith("=findings"))
+    assert [each["status"] for each in shown.getFeatures() if each["title"] == PAVING] == ["met"]
+    assert paving.commitChanges()
+    click(panel.tree, rows(panel.tree, "Changed")[PAVING])
+    picture(iface.mainWindow(), "changed")
+
+    click(panel.tree, rows(panel.tree, "Needs attention")["Pretreatment: Basin A"])
+    QTest.mouseClick(panel.decide, Qt.MouseButton.LeftButton)
+    assert not desk.dialog.ok.isEnabled()
+    QTest.keyClicks(desk.dialog.reason, "A filter strip is shown on sheet C-4.")
+    picture(desk.dialog, "decision")
+    press_ok(desk.dialog)
+    finish(desk)
+    assert rows(panel.tree, "Needs attention")["Pretreatment: Basin A"].text(0) == "Decided"
+    assert "sheet C-4" in next(FOLDER.rglob("report.html")).read_text(encoding="utf-8")
+
+    QTest.mouseClick(panel.again, Qt.MouseButton.LeftButton)
+    QTest.mouseClick(panel.cancel, Qt.MouseButton.LeftButton)
+    wait_for(lambda: not desk.job.running)
+    assert message().startswith("Cancelled") and panel.again.isEnabled()
+
+    QTest.mouseClick(panel.edit_layout, Qt.MouseButton.LeftButton)
+    (designer,) = iface.openLayoutDesigners()
+    assert designer.layout().pageCollection().pageCount() == 2
+    designer.window().resize(1300, 850)
+    QTest.qWait(500)
+    designer.view().zoomFull()
+    QTest.qWait(2_000)
+    picture(designer.window(), "layout")
+    designer.close()
+    for name in ("Settings", "Help"):
+        desk.actions[name].trigger()
+        picture(desk.dialog, name.lower())
+        assert name == "Settings" or "Open sample site" in desk.dialog.browser.toPlainText()
+        desk.dialog.reject()
+
+
+def start_a_submittal(desk):
+    QgsProject.instance().clear()
+    desk.actions["New submittal"].trigger()
+    picture(desk.dialog, "new-submittal")
+    press_ok(desk.dialog)
+    finish(desk)
+    wells = next(layer for layer in QgsProject.instance().mapLayers().values() if layer.source().endswith("=SITE"))
+    wells.startEditing()
+    form = iface.getFeatureForm(wells, QgsFeature(wells.fields()))
+    form.show()
+    picture(form, "form")
+    form.close()
+    wells.rollBack()
+    desk.actions["Review site"].trigger()
+    desk.dialog.ordinance.setCurrentIndex(1)
+    assert desk.dialog.widgets["STREAMS"].currentData() is None  # the sample's own streams were not remembered
+    press_ok(desk.dialog)
+    wait_for(lambda: not desk.job.running)
+    assert "site is missing or empty" in message() and "Traceback" not in message()
+
+
+def review_a_parcel(desk):
+    """Twice, in two projects; the second has only the parcels."""
+    for names in (("lots", "wetlands"), ("lots",)):
+        QgsProject.instance().clear()
+        layers = [
+            QgsProject.instance().addMapLayer(QgsVectorLayer(f"{FOLDER / 'county.gpkg'}|layername={name}", name))
+            for name in names
+        ]
+        layers[0].selectByIds([2])
+        iface.setActiveLayer(layers[0])
+        desk.actions["Review site"].trigger()
+        press_ok(desk.dialog)
+        finish(desk)
+        assert desk.document["ordinance"] == "wales-384" and desk.document["facts"]["site_sqft"] == 60_000
+        assert "WETLANDS" in [each["layer"] for each in desk.document["provenance"]["inputs"]]
+
+
+def main():
+    qgis.utils.showException = lambda *error, **_: python_errors.append("".join(traceback.format_exception(*error[:3])))
+    outcome = "passed"
+    try:
+        iface.mainWindow().setGeometry(0, 0, 1500, 900)
+        for dock in iface.mainWindow().findChildren(QDockWidget):
+            dock.setVisible(dock.objectName() == "Layers")
+        qgis.utils.unloadPlugin(PLUGIN)
+        clean = traces()
+        assert clean[:4] == ([], [], [], [])
+        assert qgis.utils.loadPlugin(PLUGIN) and qgis.utils.startPlugin(PLUGIN)
+        desk = qgis.utils.plugins[PLUGIN].desk
+        for story in (review_the_sample, start_a_submittal, review_a_parcel):
+            story(desk)
+        desk.panel.again.click()  # unloading must also cope with a review under way
+        assert qgis.utils.unloadPlugin(PLUGIN)
+        QTest.qWait(300)
+        assert traces() == clean and not python_errors, (traces(), python_errors)
+    except Exception:  # noqa: BLE001 - the test outside reads it
+        outcome = traceback.format_exc() + message() + "".join(python_errors)
+        iface.mainWindow().grab().save(str(FOLDER / "failure.png"))
+    (FOLDER / "outcome.txt").write_text(outcome)
+    os._exit(0)
+
+
+QTimer.singleShot(500, main)
