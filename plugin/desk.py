@@ -22,7 +22,7 @@ from qgis.core import (
 )
 from qgis.gui import QgsRubberBand
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtCore import Qt, QTimer, QUrl
 from qgis.PyQt.QtGui import QColor, QDesktopServices, QIcon
 from qgis.PyQt.QtWidgets import QDialog
 
@@ -150,7 +150,8 @@ class Desk:
             project.setCrs(site.crs())
         self.iface.setActiveLayer(site)
         if site.featureCount():
-            self._zoom(QgsGeometry.fromRect(site.extent()), site)
+            # After QGIS has zoomed to the first layers of a project.
+            QTimer.singleShot(50, self._plainly(partial(self._zoom, QgsGeometry.fromRect(site.extent()), site)))
         self.tell(advice)
 
     def open_sample(self) -> None:

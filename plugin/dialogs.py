@@ -120,11 +120,14 @@ class SettingsDialog(_Form):
         super().__init__(parent, "Stormwater Review settings", "Save", rows)
         self.program, self.engineer, self.status = program, engineer, status
         forget.setEnabled(any(settings.recall(f"layers/{name}") for name in REMEMBERED))
-        forget.clicked.connect(
-            lambda: ([settings.remember(f"layers/{name}", "") for name in REMEMBERED], forget.setEnabled(False))
-        )
+        forget.clicked.connect(self._forget_layers)
         program.fileChanged.connect(self._check)
         self._check()
+
+    def _forget_layers(self) -> None:
+        for name in REMEMBERED:
+            settings.remember(f"layers/{name}", "")
+        self.sender().setEnabled(False)
 
     def _check(self) -> None:
         step = rasterio_step()

@@ -92,7 +92,7 @@ class Sink:
         self, algorithm: QgsProcessingAlgorithm, name: str, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> None:
         self._algorithm, self._name, self._parameters, self._context = algorithm, name, parameters, context
-        value = parameters.get(name)
+        value: Any = parameters.get(name)
         given = str(value.sink.staticValue() if hasattr(value, "sink") else value or "")
         in_memory = given in ("", "TEMPORARY_OUTPUT") or given.startswith("memory:")
         self.destination = given if in_memory else algorithm.parameterAsOutputLayer(parameters, name, context)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
@@ -48,12 +49,13 @@ class Screening:
     def screened(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.figures["parcel_sqft"])))
 
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(self.ids)
+
     def columns(self, ids: np.ndarray) -> dict[str, list[Any]]:
         """Our fields for some parcels."""
-        if not hasattr(self, "_order"):
-            self._order = np.argsort(self.ids)
-            self._sorted = self.ids[self._order]
-        rows = self._order[np.searchsorted(self._sorted, ids).clip(max=len(self.ids) - 1)]
+        rows = self._order[np.searchsorted(self.ids, ids, sorter=self._order).clip(max=len(self.ids) - 1)]
         if not np.array_equal(self.ids[rows], ids):
             raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
         values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}
@@ -71,7 +73,7 @@ class Screening:
             "clear",
         )
         return {
-            **{name: np.where(np.isnan(each), None, each).tolist() for name, each in values.items()},  # type: ignore[call-overload]
+            **{name: [value if value == value else None for value in each.tolist()] for name, each in values.items()},
             "screening": screening.tolist(),
             "not_checked": [", ".join(self.not_checked) or None] * len(rows),
             "problem": [self.problems.get(row) for row in rows.tolist()],

@@ -41,7 +41,7 @@ def open_vector(
         return spreadsheet.read_points(path, what, crs_wkt or source_crs)
     if path.suffix.lower() == ".dxf":
         return cad.one_layer(path, name, what, crs_wkt or source_crs, layer, where)
-    location = _inside_zip(path, what) if path.suffix.lower() == ".zip" else str(path)
+    location = _inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else str(path)
     if layer is None:
         names = [
             each

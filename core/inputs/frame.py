@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from pyproj import CRS, Transformer
+from pyproj import CRS, Geod, Transformer
 from pyproj.crs import ProjectedCRS
 from pyproj.crs.coordinate_operation import TransverseMercatorConversion
 from pyproj.exceptions import CRSError, ProjError
@@ -82,7 +82,7 @@ def _scale_error(crs: CRS, x: float, y: float) -> float:
     step = 100 / crs.axis_info[0].unit_conversion_factor
     to_degrees = Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True)
     lon, lat = to_degrees.transform([x, x + step, x, x + step * 0.6], [y, y, y + step, y + step * 0.8])
-    lengths = crs.get_geod().inv([lon[0]] * 3, [lat[0]] * 3, lon[1:], lat[1:])[2]
+    lengths = (crs.get_geod() or Geod(ellps="GRS80")).inv([lon[0]] * 3, [lat[0]] * 3, lon[1:], lat[1:])[2]
     return max(abs(length / 100 - 1) for length in lengths)
 
 
@@ -144,7 +144,7 @@ class Frame:
         else:
             lon, lat = _lon_lat(site_crs, x, y)
             conversion = TransverseMercatorConversion(round(lat, 4), round(lon, 4))
-            name = f"Transverse Mercator centred on {lat:.4f}, {lon:.4f} ({site_crs.geodetic_crs.name})"
+            name = f"Transverse Mercator centred on {lat:.4f}, {lon:.4f} ({(site_crs.geodetic_crs or site_crs).name})"
             self.crs = CRS(ProjectedCRS(conversion, name, geodetic_crs=site_crs.geodetic_crs).to_wkt())
         self.ft_per_unit = feet_per_unit(self.crs)
         self._links: dict[str, Link] = {}

@@ -270,7 +270,7 @@ class Site:
         links = [reader.link for reader in readers if reader.link] + [each.link for each in self._surfaces.values()]
         shifts = dict.fromkeys(link.datum_shift(*self.frame.anchor.centroid.coords[0]) for link in dict.fromkeys(links))
         return {
-            "inputs": [each.provenance() for each in (*readers, *self._surfaces.values())],
+            "inputs": [each.provenance() for each in readers] + [each.provenance() for each in self._surfaces.values()],
             "confirmed_none": [name for name, sources in self._sources.items() if not sources],
             "measurement_crs": crs_label(self.frame.crs),
             "datum_transforms": [asdict(shift) for shift in shifts if shift],

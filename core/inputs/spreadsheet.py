@@ -91,7 +91,7 @@ def _refuse_strays(name: str, numbers: list[int], points: list[list[float] | Non
     placed = [(number, xy) for number, xy in zip(numbers, points) if xy]
     middle = np.sort([xy for _, xy in placed], axis=0)[(len(placed) - 1) // 2] if placed else None
     for number, xy in placed:
-        if np.abs(xy - middle).max() > 20:
+        if np.abs(np.array(xy) - middle).max() > 20:
             raise ReviewError(
                 f"{name}, row {number}, lies far from the other rows, at latitude {xy[1]:g} and longitude {xy[0]:g}. "
                 "Check its signs, and that the two are not swapped."

@@ -3,6 +3,7 @@
 import math
 import operator
 from dataclasses import dataclass
+from typing import Any
 
 from ..facts import QUANTITIES, Choice, Facts, Quantity
 from ..inputs.layer import Feature
@@ -131,7 +132,7 @@ def describe(condition: Condition, facts: Facts) -> str:
     return " ".join(dict.fromkeys(_describe(leaf, facts) for leaf in condition.leaves()))
 
 
-def measurement(condition: Condition, facts: Facts) -> dict[str, object]:
+def measurement(condition: Condition, facts: Facts) -> dict[str, Any]:
     """The first measured fact and its limit, and whether any is near its limit."""
     found = []
     for leaf in condition.leaves():

@@ -1,5 +1,7 @@
 """The infiltration target, pretreatment, soil exemptions, and separation from groundwater and bedrock."""
 
+from typing import Any
+
 import shapely
 
 from ..facts import Facts, Quantity
@@ -38,7 +40,7 @@ def judge_target(rules: Infiltration, facts: Facts, site_sqft: float) -> tuple[F
         for _, limit in row.comparisons()
         if not isinstance(limit, str)
     )
-    details = {
+    details: dict[str, Any] = {
         "measured": None if connected.value is None else rounded(connected.value, "%"),
         "unit": "%",
         "near": near,
@@ -159,7 +161,7 @@ def _soil_exemption(
     what: str,
     missing: str,
     boundary: shapely.Geometry,
-    **details: object,
+    **details: Any,
 ) -> Finding:
     if not known:
         return not_checked(rule, "exemption", [missing])

@@ -99,7 +99,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
         usable = on_site & (grid.accumulation > 0)
         if not usable.any():
             raise ReviewError(f"{dem.name} has no data under the site. Choose another DEM.")
-        discharges = find_discharges(model, usable, earlier and earlier.discharges)
+        discharges = find_discharges(model, usable, earlier.discharges if earlier else None)
         sheds = from_discharges(model, discharges, lambda line: _receiver(site, line, max(dem.cell_ft, 10)))
         kept = (
             np.isin(grid.ends_in, [grid.ends_in[each.cells[0]] for each in discharges if each.kind == "kettle"])

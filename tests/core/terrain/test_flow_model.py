@@ -113,6 +113,8 @@ def test_real_ground_against_pyflwdir(tmp_path, name):
         # The largest watershed clear of the rim, where pyflwdir lets water out and WhiteboxTools leads it back in.
         rim = binary_dilation(elevations == -9999, np.ones((3, 3)), border_value=1)
         cells[theirs.accuflux(rim.astype(int)) > 0] = 0
+        # In a filled pool the two tools cross by different routes, so the outlet must be clear of any.
+        cells[binary_dilation(pyflwdir.dem.fill_depressions(elevations)[0] > elevations, iterations=3)] = 0
         row, column = np.unravel_index(cells.argmax(), cells.shape)
         gpd.GeoSeries([Point(dataset.xy(row, column))], crs=dataset.crs).to_file(tmp_path / "outlet.gpkg")
         cell_m = dataset.res[0]
@@ -122,7 +124,7 @@ def test_real_ground_against_pyflwdir(tmp_path, name):
         OUTLETS=tmp_path / "outlet.gpkg",
         Z_UNIT="metres",
         KETTLE_RUNOFF_IN=9999,
-        SNAP_FT=0,
+        SNAP_FT=7 * cell_m,
         OUTPUT=tmp_path / "shed.gpkg",
     )
     assert read(tmp_path / "shed.gpkg").area[0] == pytest.approx(cells.max() * cell_m**2, rel=0.02)
