@@ -76,7 +76,7 @@ def _shared_fingerprint(request: Request) -> bytes:
     settings = sorted((name, repr(value)) for name, value in request.settings.items() if name != "redo")
     pack = request.setting("rule_pack") and load_pack(Path(request.setting("rule_pack"))).sha256
     digest = hashlib.sha256(
-        repr((about.version(), settings, request.mappings, pack, whitebox, rasterio_step())).encode()
+        repr((about.code_digest(), settings, request.mappings, pack, whitebox, rasterio_step())).encode()
     )
     for name, sources in sorted(request.layers.items()):
         for source in sources:

@@ -7,9 +7,9 @@ import shapely
 
 from ..geometry.shapes import polygonal
 
-_MOST_VERTICES = 400
+_MOST_VERTICES = 1_000
 _DEEPEST_SPLIT = 24
-_SEGMENTS_IN_A_PIECE = 6
+_SEGMENTS_IN_A_PIECE = 5
 _COLLECTION = 7
 
 
@@ -117,7 +117,10 @@ def distances(land: np.ndarray, targets: np.ndarray) -> np.ndarray:
     short = shapely.linestrings(
         points[np.minimum(starts[:, None] + np.arange(_SEGMENTS_IN_A_PIECE + 1), last[starts, None])]
     )
-    (rows, _), nearest = shapely.STRtree(short).query_nearest(land, return_distance=True, all_matches=False)
+    # With two to a node, a nearest search measures a third as many exact distances.
+    (rows, _), nearest = shapely.STRtree(short, node_capacity=2).query_nearest(
+        land, return_distance=True, all_matches=False
+    )
     found[rows] = nearest
     found[shapely.STRtree(land).query(parts[is_area], "intersects")[1]] = 0
     return found

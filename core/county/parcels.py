@@ -26,7 +26,7 @@ from ..units import listed
 from .tile import EXCLUSION_LAYERS, screen_tile
 
 FIGURES = PARCEL_FIGURES.split()
-_TILE_PARCELS = 2_500
+_TILE_PARCELS = 5_000
 _TILE_CELLS = 8_000_000
 _MOST_THREADS = 8
 # A parcel this far from the middle of its layer has wrong coordinates.

@@ -11,7 +11,7 @@ from ..ordinances.pack import Exclusions, ProtectiveAreas
 from .overlay import Pieces, clipped, disjoint, distances, subdivided
 
 EXCLUSION_LAYERS = ("WELLS", "KARST", "SOURCE_AREAS")
-_FIRST_SEARCH_FT = 1_500
+_FIRST_SEARCH_FT = 2_500
 # The part of a large shape that is kept round a tile. Its cut edge must be too far off to matter.
 _KEPT_FT = 20
 
@@ -23,20 +23,16 @@ def _near(pieces: Pieces, box: shapely.Geometry) -> Pieces:
     return disjoint(subdivided(pieces.take(~shapely.is_empty(pieces.shapes))))
 
 
-def _waters_and_bands(site: Site, rules: ProtectiveAreas, box: shapely.Geometry) -> tuple[Pieces, Pieces]:
+def _waters_and_reaches(site: Site, rules: ProtectiveAreas, box: shapely.Geometry) -> tuple[Pieces, Pieces]:
+    """The waters, and the waters with their protective areas. Subtracting areas is cheaper than cutting holes."""
     reach_ft = waters.reach_ft(rules)
     streams, lakes, channels = (site.layer(name, box, reach_ft) for name in ("STREAMS", "LAKES", "CHANNELS"))
     found = waters.open_waters_of(streams, lakes, channels, rules, None, box, with_doubts=False)
     found += waters.wetlands_of(site.whole_wetlands(box, waters.widest_ft(rules)), rules)
     found = [water for water in found if water.edge.dwithin(box, water.width_ft)]
     edges = [shapes.clipped(water.edge, box, water.width_ft + _KEPT_FT) for water in found]
-    land = _near(
-        Pieces.of(
-            [*map(shapes.polygonal, edges), *(shapes.buffer(edge, water.width_ft) for edge, water in zip(edges, found))]
-        ),
-        box,
-    )
-    return land.take(land.owners < len(found)), land.take(land.owners >= len(found))
+    reaches = [shapes.buffer(edge, water.width_ft) for edge, water in zip(edges, found)]
+    return _near(Pieces.of([*map(shapes.polygonal, edges)]), box), _near(Pieces.of(reaches), box)
 
 
 def _excluded(site: Site, rules: Exclusions, box: shapely.Geometry) -> Pieces:
@@ -85,20 +81,26 @@ def screen_tile(
     land, sqft, unknown = Pieces.of(parcels), shapely.area(parcels), np.full(len(parcels), np.nan)
     has_waters, has_zones = any(map(site.has, WATERS)), rules is not None and any(map(site.has, EXCLUSION_LAYERS))
     distance = _water_distances(site, parcels) if has_waters else unknown  # first, as it reads the farthest
-    inside, band = (clipped(land, each) for each in _waters_and_bands(site, areas, box))
+    inside, reach = (clipped(land, each) for each in _waters_and_reaches(site, areas, box))
     zones = _excluded(site, rules, box) if rules else Pieces.of([])
-    excluded, protective = clipped(land, zones).areas(count), band.areas(count)
-    both = clipped((inside + band).take(excluded[(inside + band).owners] > 0), zones).areas(count)
-    impervious = encroaching = unknown
+    excluded, reached = clipped(land, zones).areas(count), reach.areas(count)
+    both = clipped(reach.take(excluded[reach.owners] > 0), zones).areas(count)
+    paved = [unknown] * 3
     if site.has("IMPERVIOUS"):
         standing, judged = _paving(site, box)
-        impervious, encroaching = clipped(land, standing).areas(count), clipped(band, judged).areas(count)
+        paved = [clipped(*pair).areas(count) for pair in ((land, standing), (reach, judged), (inside, judged))]
     elif full_value:
         from .raster_cover import cover_under
 
-        raster = site.surface("IMPERVIOUS_RASTER")
-        (impervious, bare), (encroaching, _) = (cover_under(raster, full_value, each, count) for each in (land, band))
-        impervious, encroaching = (np.where(bare > 1e-3 * sqft, np.nan, each) for each in (impervious, encroaching))
+        sums = [
+            cover_under(site.surface("IMPERVIOUS_RASTER"), full_value, each, count) for each in (land, reach, inside)
+        ]
+        paved = [np.where(sums[0][1] > 1e-3 * sqft, np.nan, covered) for covered, _ in sums]
+    impervious, encroaching, protective = (
+        paved[0],
+        (paved[1] - paved[2]).clip(0),
+        (reached - inside.areas(count)).clip(0),
+    )
     return {
         "protective_sqft": protective if has_waters else unknown,
         "exclusion_sqft": excluded if has_zones else unknown,
@@ -106,8 +108,6 @@ def screen_tile(
         "impervious_pct": 100 * impervious / sqft,
         "encroachment_sqft": encroaching if has_waters else unknown,
         "water_distance_ft": distance,
-        "unconstrained_sqft": (sqft - inside.areas(count) - protective - excluded + both).clip(0)
-        if has_waters and has_zones
-        else unknown,
+        "unconstrained_sqft": (sqft - reached - excluded + both).clip(0) if has_waters and has_zones else unknown,
         "parcel_sqft": sqft,
     }

@@ -146,7 +146,7 @@ def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology)
                 if not shed.path
                 else "Z_UNIT"
                 if shed.path.elevations_ft is None
-                else "SHEET_N or tc_min"
+                else next((gap.missing for gap in land.gaps if gap.missing.startswith("COVER")), "SHEET_N or tc_min")
             )
     return Catchment(
         shed,

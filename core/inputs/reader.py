@@ -54,6 +54,7 @@ class Reader:
         self._mukey = find_field(source.field_names, "mukey") if spec.name == "SOILS" else None
         wanted = [*self.fields.values(), *(theirs for _, theirs in self._schemas), self._mukey]
         self.wanted = list(dict.fromkeys(filter(None, wanted)))
+        self._noted: set[tuple[str, str]] = set()
         self.keeps_provenance = True
         self._seen: dict[int, bytes] = {}
         if extent is None and source.count():
@@ -133,6 +134,9 @@ class Reader:
         return Layer(self.spec.name, ids, shapes, columns)
 
     def _note(self, text: str, ids: np.ndarray, shapes: np.ndarray | None = None) -> None:
+        new = np.array([(text, each) not in self._noted for each in ids], dtype=bool)  # a feature may be read twice
+        self._noted.update((text, each) for each in ids)
+        ids, shapes = ids[new], None if shapes is None else shapes[new]
         if len(ids):
             place = None if shapes is None else shapely.multipoints(shapely.centroid(shapely.envelope(shapes)))
             which = f"feature{'s' * (len(ids) > 1)} {listed(list(ids))}"

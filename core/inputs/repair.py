@@ -37,7 +37,7 @@ def decode(wkb: np.ndarray) -> np.ndarray:
         shapes = shapely.from_wkb(plain, on_invalid="ignore")
     for index in np.flatnonzero(shapely.is_missing(shapes) & plain.astype(bool)):
         shapes[index] = _with_closed_rings(plain[index])
-    raised = shapely.has_z(shapes) | (shapely.get_coordinate_dimension(shapes) > 2)
+    raised = shapely.get_coordinate_dimension(shapes) > 2
     shapes[raised] = shapely.force_2d(shapes[raised])
     return shapes
 

@@ -112,7 +112,9 @@ def parse(field: Field, value: Any) -> Any:
     """Our form of a value, or None for a blank. Raises Unrecognised."""
     if field.kind in (Kind.TEXT, Kind.FILE, Kind.CRS):
         text = int(value) if isinstance(value, float) and value.is_integer() else value
-        return None if value is None or value != value else str(text).strip() or None
+        return (
+            None if value is None or str(text).strip().lower() in ("", "nan", "null", "<null>") else str(text).strip()
+        )
     if is_blank(value):
         if field.unrecognised and key(value) == "unknown":
             return field.unrecognised

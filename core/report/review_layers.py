@@ -8,7 +8,7 @@ import shapely
 
 from ..errors import Unavailable
 from ..geometry import shapes
-from ..geometry.waters import unfilled
+from ..geometry.waters import Basis, unfilled
 from ..inputs.layer import Feature
 from ..review import Review
 from ..rules.infiltration import creditable_land
@@ -19,7 +19,7 @@ from .outputs import OUTPUTS, Table
 from .tables import sized, table
 
 CONTEXT_FT = 1_100
-_CONTOUR_REACH_FT = 400
+_CONTOUR_REACH_FT = 700
 _INDEX_EVERY = 5
 _MOST_DIMENSIONS = 60
 
@@ -58,7 +58,12 @@ def _inputs(study: Study) -> list[Table]:
 def _contours(study: Study) -> Table:
     rows: list[dict[str, Any]] = []
     site, interval_ft = study.site, study.pack.exhibit.contour_ft if study.pack.exhibit else 2
-    around = site.boundary.envelope.buffer(_CONTOUR_REACH_FT, join_style="mitre")
+    sheds = (
+        []
+        if isinstance(study.drainage, Unavailable)
+        else [shed.shape.envelope for shed in study.drainage.subwatersheds]
+    )
+    around = shapes.union([site.boundary, *sheds]).envelope.buffer(_CONTOUR_REACH_FT, join_style="mitre")
     for name, kind, within in (("DEM", "existing", around), ("PROPOSED_DEM", "proposed", study.metrics.land.disturbed)):
         surface = study.attempt(partial(site.surface, name), "The maps have no contours.")
         if not isinstance(surface, Unavailable) and not within.is_empty:
@@ -107,11 +112,7 @@ def review_layers(review: Review) -> dict[str, Table]:
     found = [tables.site(study), tables.practices(study), *_inputs(study), _contours(study)]
     found += tables.drainage(study, study.drainage, study.graded_drainage)
     if pack.protective_areas:
-        banks = [
-            water
-            for water in study.protective_land.waters
-            if not water.edge.equals(shapes.union(each.geometry for each in water.features))
-        ]
+        banks = [water for water in study.protective_land.waters if water.basis != Basis.SHORE]
         found += [
             tables.protective_areas(study),
             *tables.encroachments(study),

@@ -14,7 +14,7 @@ from .outputs import POINT, POLYGON, Symbol, Table
 
 WIDTH = 900
 PX_PER_MM = 3.4
-_TALLEST = 720
+_TALLEST, _SHORTEST_DIMENSION_PX = 720, 8
 _CHARACTER_PX, _LINE_PX = 6.2, 14
 _MARKERS = {
     "circle": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
@@ -108,6 +108,8 @@ class Map:
                 self.drawn.append(Drawn(symbol, path, swatch, bool(marker) or output.geometry == POLYGON))
         for row in layer.rows if output.label and output.name != "contours" else []:
             text = row.get(output.label)
+            if output.name == "dimensions" and row["geometry"].length * self._scale < _SHORTEST_DIMENSION_PX:
+                continue
             if (
                 text
                 and row["geometry"] is not None

@@ -35,10 +35,12 @@ def attention(document: dict[str, Any]) -> list[dict[str, Any]]:
 def still_needed(document: dict[str, Any]) -> dict[str, list[str]]:
     """Each missing input, with the sections that it leaves unchecked."""
     settled = "undetermined" not in document["determinations"].values()
+    absent = {name for each in document["findings"] for name in each["missing"]}
     needed: dict[str, list[str]] = {}
     for each in document["findings"]:
         if each["status"] == "not_checked" and not (settled and each["kind"] == "trigger"):
             for name in each["missing"]:
+                name = name.partition(".")[0] if name.partition(".")[0] in absent else name
                 needed[name] = list(dict.fromkeys([*needed.get(name, []), each["citation"]]))
     return needed
 

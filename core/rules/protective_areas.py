@@ -62,6 +62,8 @@ def _by_width(
     breached = [each for each, clear in zip(waters, clearances) if rounded(clear, "ft") < each.width_ft]
     if breached:
         place = shapes.overlap(band, proposed)
+        if len(breached) > 1 and len({each.name for each in breached}) + (water.name is None) > 1:
+            whose = f"the protective areas of {len(breached)} mapped features, each a {width_rule.title} (§ {width_rule.citation})"
         involved = [
             feature
             for each in breached

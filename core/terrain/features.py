@@ -9,7 +9,8 @@ from ..inputs.surface import Window
 from ..units import SQFT_PER_ACRE
 from .flow_model import FlowModel
 
-_EMBANKMENT_FT = 150
+# A narrower barrier is a log or a step in a rough channel, not a road.
+_NARROWEST_FT, _EMBANKMENT_FT = 20, 150
 _CULVERT_SQFT = SQFT_PER_ACRE
 
 
@@ -87,7 +88,7 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
         rows, columns = np.nonzero(patch < patch[row - near.top, column - near.left])
         rows, columns = rows + near.top, columns + near.left
         apart = np.hypot(rows - row, columns - column)
-        if not len(apart) or not 2 <= apart.min() <= reach:
+        if not len(apart) or not max(2, _NARROWEST_FT / dem.cell_ft) <= apart.min() <= reach:
             continue
         far = (
             (rows[apart.argmin()] - grid.window.top) * grid.window.shape[1] + columns[apart.argmin()] - grid.window.left

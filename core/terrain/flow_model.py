@@ -52,7 +52,7 @@ class Router:
         self.ground, self._runoff_ft, self._program, self._progress = ground, runoff_ft, program, progress
         self._cache = Cache(cache_folder, ground.dem.signature())
         self._whole, self._cell_ft = ground.dem.whole, round(ground.dem.cell_ft, 3)
-        self._method = f"{about.version()} {whitebox.version(program)}"
+        self._method = f"{about.code_digest()} {whitebox.version(program)}"
 
     def _conditioned(self, window: Window) -> tuple[np.ndarray, str]:
         """The elevations to route, and a hash of everything that decides the result."""

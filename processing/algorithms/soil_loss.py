@@ -28,7 +28,9 @@ class Algorithm(StormwaterAlgorithm):
         run.progress.report(10, "Screening soil loss")
         rule = run.study.pack.sediment
         run.write(
-            tables.soil_loss(screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union), rule.tons_ac_yr if rule else None)
+            tables.soil_loss(
+                screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union), rule.tons_ac_yr if rule else None
+            )
         )
         run.say(DISCLAIMER)
         return {}

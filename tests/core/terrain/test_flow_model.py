@@ -11,7 +11,7 @@ import psutil
 import pyflwdir
 import pytest
 import rasterio
-from scipy.ndimage import binary_dilation, gaussian_filter
+from scipy.ndimage import gaussian_filter, maximum_filter, shift
 from shapely import LineString, Point, box
 
 from stormwater_review.core.inputs.files import open_raster, open_vector
@@ -103,31 +103,44 @@ def test_the_cache_serves_the_next_site_and_is_never_stale(tmp_path):
     assert acres(105, CULVERTS=culvert) == pytest.approx(600, abs=15)
 
 
+def steepest_directions(elevations):
+    """pyflwdir's fill, and its directions on level ground. On slopes it takes the lowest neighbour, which favours
+    diagonals and moves hillside divides; there we give it the steepest, as D8 is usually defined."""
+    filled, directions = pyflwdir.dem.fill_depressions(elevations)
+    ground, steepest = np.where(elevations == -9999, np.nan, filled), np.zeros(filled.shape)
+    for code, (down, across) in zip(
+        2 ** np.arange(8), ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+    ):
+        drop = (ground - shift(ground, (-down, -across), order=0, cval=np.nan)) / np.hypot(down, across)
+        directions[drop > steepest] = code
+        steepest = np.fmax(steepest, drop)
+    return directions, filled > elevations
+
+
 @pytest.mark.parametrize("name", ["lidar/skunk-creek-1m.tif", "lidar/minnesota-1m.tif", "wi-plainfield/dem10m.tif"])
 def test_real_ground_against_pyflwdir(tmp_path, name):
     """pyflwdir fills every depression, so ours are told to hold nothing."""
     with rasterio.open(shared("data", name)) as dataset:
-        elevations = dataset.read(1, masked=True).filled(-9999)
-        theirs = pyflwdir.from_dem(elevations, -9999, transform=dataset.transform, latlon=False, outlets="edge")
-        cells = theirs.upstream_area("cell")
-        # The largest watershed clear of the rim, where pyflwdir lets water out and WhiteboxTools leads it back in.
-        rim = binary_dilation(elevations == -9999, np.ones((3, 3)), border_value=1)
-        cells[theirs.accuflux(rim.astype(int)) > 0] = 0
-        # In a filled pool the two tools cross by different routes, so the outlet must be clear of any.
-        cells[binary_dilation(pyflwdir.dem.fill_depressions(elevations)[0] > elevations, iterations=3)] = 0
-        row, column = np.unravel_index(cells.argmax(), cells.shape)
-        gpd.GeoSeries([Point(dataset.xy(row, column))], crs=dataset.crs).to_file(tmp_path / "outlet.gpkg")
+        directions, pooled = steepest_directions(dataset.read(1, masked=True).filled(-9999))
+        cells = pyflwdir.from_array(directions, "d8").upstream_area("cell")
+        # Outlets on large streams, clear of confluences and of pools, which the tools cross by different routes.
+        plain_reaches = (cells > 0.1 * cells.max()) & (maximum_filter(cells, 11) < 1.01 * cells) & ~pooled
+        chosen = np.random.default_rng(1).permutation(np.argwhere(plain_reaches))[:8]
+        gpd.GeoSeries([Point(dataset.xy(*cell)) for cell in chosen], crs=dataset.crs).to_file(tmp_path / "outlets.gpkg")
         cell_m = dataset.res[0]
-    run(
+    given = {"Z_UNIT": "metres", "KETTLE_RUNOFF_IN": 9999, "SNAP_FT": 10 * cell_m}
+    results = run(
         "subwatersheds",
         DEM=shared("data", name),
-        OUTLETS=tmp_path / "outlet.gpkg",
-        Z_UNIT="metres",
-        KETTLE_RUNOFF_IN=9999,
-        SNAP_FT=7 * cell_m,
+        OUTLETS=tmp_path / "outlets.gpkg",
+        **given,
         OUTPUT=tmp_path / "shed.gpkg",
     )
-    assert read(tmp_path / "shed.gpkg").area[0] == pytest.approx(cells.max() * cell_m**2, rel=0.02)
+    sheds = read(tmp_path / "shed.gpkg").assign(theirs=cells[tuple(chosen.T)] * cell_m**2 / 4046.856)
+    agree = (sheds.total_area_ac / sheds.theirs - 1).abs() <= 0.02
+    # A breach can move a stream by a few cells; then the outlet has two channels in reach, and we must say so.
+    assert all(f"outlet {name} was put on the nearest channel" in results["warnings"] for name in sheds.name[~agree])
+    assert agree.mean() > 0.85
 
 
 @pytest.fixture
