@@ -118,7 +118,10 @@ class Desk:
     def _complain(self, text: str) -> None:
         if "Traceback (most recent call last)" in text:
             QgsMessageLog.logMessage(text, TITLE, Qgis.MessageLevel.Critical, notifyUser=False)
-            text = f"Something unexpected went wrong ({text.strip().splitlines()[-1]}). The details are in the Log Messages panel."
+            text = (
+                f"Something unexpected went wrong ({text.strip().splitlines()[-1]}). The details are in the "
+                "Log Messages panel."
+            )
         self.tell(text, Qgis.MessageLevel.Info if text.startswith("Cancelled") else Qgis.MessageLevel.Critical)
 
     def _ask(self, dialog: QDialog, then: Callable[[], object] | None = None) -> None:

@@ -68,7 +68,8 @@ class NewSubmittalDialog(_Form):
         file.setFilePath(str(documents_folder() / "submittal.gpkg"))
         crs.setCrs(own if own.isValid() and not own.isGeographic() else QgsCoordinateReferenceSystem(_USUAL_CRS))
         note = _paragraph(
-            "One file with every layer that a review reads, to draw in or to hand to an applicant. A layer left empty is reported as not checked, until you say that there are none."
+            "One file with every layer that a review reads, to draw in or to hand to an applicant. A "
+            "layer left empty is reported as not checked, until you say that there are none."
         )
         super().__init__(parent, "New submittal", "Create", [("", note), ("Save as", file), ("Coordinate system", crs)])
         self.file, self.crs = file, crs
@@ -137,7 +138,8 @@ class SettingsDialog(_Form):
             whitebox = f"<b>WhiteboxTools: not found.</b> {escape(str(error))}"
         rasterio = f"<b>rasterio: not found.</b> {escape(step)}" if step else "<b>rasterio: found.</b>"
         self.status.setText(
-            f"<p>Terrain work needs these two. Without them, the rest of a review still runs.</p><p>{rasterio}</p><p>{whitebox}</p>"
+            "<p>Terrain work needs these two. Without them, the rest of a review still "
+            f"runs.</p><p>{rasterio}</p><p>{whitebox}</p>"
         )
 
     def accept(self) -> None:

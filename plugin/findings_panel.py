@@ -125,7 +125,8 @@ class FindingsPanel(QgsDockWidget):
             for name, outcome in document["determinations"].items()
         ]
         self.answer.setText(
-            f"<b>{escape(document['site'])}</b><br>{escape(document['ordinance_title'])}<p style='font-size:large'>{'<br>'.join(lines)}</p>"
+            f"<b>{escape(document['site'])}</b><br>{escape(document['ordinance_title'])}<p "
+            f"style='font-size:large'>{'<br>'.join(lines)}</p>"
         )
         flagged = attention(document)
         rest = [each for each in document["findings"] if each not in flagged]

@@ -31,10 +31,18 @@ from .layer_choice import NONE, LayerChoice, fits
 from .project_layers import candidates, file_of, input_name
 
 _GROUPS = {
-    "About the project": "PROJECT_NAME LAND_USE DEVELOPMENT LAND_DIVISION NEW_ROAD ACTIVITIES COMMON_PLAN_IMPERVIOUS_SQFT EARTHWORK_CY UTILITY_LENGTH_FT THRESHOLD_SQFT RECEIVED_DATE COST_ESTIMATE",
-    "The plan": "DISTURBANCE IMPERVIOUS IMPERVIOUS_STATUS UTILITIES PRACTICES SOURCE_AREAS BORINGS EASEMENTS COVER_PROPOSED PROPOSED_DEM",
+    "About the project": (
+        "PROJECT_NAME LAND_USE DEVELOPMENT LAND_DIVISION NEW_ROAD ACTIVITIES COMMON_PLAN_IMPERVIOUS_SQFT "
+        "EARTHWORK_CY UTILITY_LENGTH_FT THRESHOLD_SQFT RECEIVED_DATE COST_ESTIMATE"
+    ),
+    "The plan": (
+        "DISTURBANCE IMPERVIOUS IMPERVIOUS_STATUS UTILITIES PRACTICES SOURCE_AREAS BORINGS EASEMENTS "
+        "COVER_PROPOSED PROPOSED_DEM"
+    ),
     "Waters, wells and land": "STREAMS LAKES WETLANDS CHANNELS WELLS KARST FLOODPLAINS CORRIDORS ROADS",
-    "Ground and runoff": "DEM Z_UNIT WATER_TABLE CULVERTS OUTLETS SUBWATERSHEDS SOILS COVER_EXISTING NLCD R_FACTOR RAINFALL_IN",
+    "Ground and runoff": (
+        "DEM Z_UNIT WATER_TABLE CULVERTS OUTLETS SUBWATERSHEDS SOILS COVER_EXISTING NLCD R_FACTOR RAINFALL_IN"
+    ),
     "Files as they come": "MAPPING DEM_SURFACE PROPOSED_DEM_SURFACE PROPOSED_Z_UNIT HOLIDAYS",
 }
 _REMEMBERED_SETTINGS = ("R_FACTOR", "MAPPING", "HOLIDAYS")
@@ -210,7 +218,8 @@ class ReviewDialog(QDialog):
             if self.widgets[name].currentData() is None
         ]
         advice = (
-            f" Not supplied: {', '.join(lacking)}. Choose them below, or say that there are none; otherwise they are reported as not checked."
+            f" Not supplied: {', '.join(lacking)}. Choose them below, or say that there are none; "
+            "otherwise they are reported as not checked."
             if lacking
             else " You can change them below."
         )
@@ -224,7 +233,8 @@ class ReviewDialog(QDialog):
             )
         if not self.selected.isChecked() and input_name(layer) != "SITE" and layer.featureCount() > 1:
             raise ReviewError(
-                f"{layer.name()} has {layer.featureCount():,} features. Close this, select the site's parcel on the map, and choose Review site again."
+                f"{layer.name()} has {layer.featureCount():,} features. Close this, select the site's "
+                "parcel on the map, and choose Review site again."
             )
         if ordinance is None or (ordinance == _OWN_PACK and not self.rule_pack.filePath()):
             raise ReviewError("Choose the ordinance.")

@@ -19,7 +19,17 @@ LAW = ("ORDINANCE", "RULE_PACK")
 GROUND = ("Z_UNIT", "DEM_SURFACE")
 GRADING = ("PROPOSED_DEM", "PROPOSED_Z_UNIT", "PROPOSED_DEM_SURFACE")
 READING = ("NONE_PRESENT", "MAPPING", "SOURCE_CRS")
-TRIGGER_FACTS = ("LAND_USE", "DEVELOPMENT", "LAND_DIVISION", "NEW_ROAD", "EARTHWORK_CY", "UTILITY_LENGTH_FT", "COMMON_PLAN_IMPERVIOUS_SQFT", "ACTIVITIES", "THRESHOLD_SQFT")  # fmt: skip
+TRIGGER_FACTS = (
+    "LAND_USE",
+    "DEVELOPMENT",
+    "LAND_DIVISION",
+    "NEW_ROAD",
+    "EARTHWORK_CY",
+    "UTILITY_LENGTH_FT",
+    "COMMON_PLAN_IMPERVIOUS_SQFT",
+    "ACTIVITIES",
+    "THRESHOLD_SQFT",
+)
 # All that a review can take besides its site, grouped by subject.
 EVERYTHING = (
     "RULE_PACK", *TRIGGER_FACTS, "RECEIVED_DATE", "HOLIDAYS", "COST_ESTIMATE",
@@ -126,7 +136,10 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
 
 def _plain_words(error: Exception) -> str:
     if isinstance(error, ImportError):
-        return f"Stormwater Review needs the Python package {error.name}, which this QGIS lacks. Install it with pip, and restart QGIS."
+        return (
+            f"Stormwater Review needs the Python package {error.name}, which this QGIS lacks. Install it with "
+            "pip, and restart QGIS."
+        )
     return (
         "The computer ran out of memory. Close other programs, or use a coarser DEM."
         if isinstance(error, MemoryError)

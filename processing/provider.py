@@ -8,9 +8,22 @@ from qgis.PyQt.QtGui import QIcon
 from ..core import about
 
 ALGORITHMS = (
-    "review_site", "applicability", "site_metrics", "protective_areas", "infiltration_exclusions", "subwatersheds", "top_of_channel",
-    "earthwork", "runoff", "soil_loss", "screen_parcels", "review_batch", "new_submittal", "import_cad", "check_submittal",
-)  # fmt: skip
+    "review_site",
+    "applicability",
+    "site_metrics",
+    "protective_areas",
+    "infiltration_exclusions",
+    "subwatersheds",
+    "top_of_channel",
+    "earthwork",
+    "runoff",
+    "soil_loss",
+    "screen_parcels",
+    "review_batch",
+    "new_submittal",
+    "import_cad",
+    "check_submittal",
+)
 
 
 class StormwaterProvider(QgsProcessingProvider):

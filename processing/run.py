@@ -76,7 +76,8 @@ class Run:
         for sink in self.sinks.values():
             if sink.table and sink.table in tables:
                 raise ReviewError(
-                    f"The table {sink.table[-1]} is one of the inputs, and inputs are never changed. Choose another output."
+                    f"The table {sink.table[-1]} is one of the inputs, and inputs are never changed. "
+                    "Choose another output."
                 )
 
     @cached_property

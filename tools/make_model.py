@@ -38,9 +38,17 @@ def main() -> None:
     given = source.fromModelParameter
     steps = {
         "stormwater:topofchannel": {"DEM": given("dem"), "STREAMS": given("streams")},
-        "stormwater:protectiveareas": {"STREAMS": given("streams"), "CHANNELS": source.fromChildOutput("topofchannel", "OUTPUT"), "IMPERVIOUS": given("impervious"), "IMPERVIOUS_STATUS": source.fromStaticValue("proposed")},
-        "native:orderbyexpression": {"INPUT": source.fromChildOutput("protectiveareas", "ENCROACHMENTS"), "EXPRESSION": source.fromStaticValue("distance_ft")},
-    }  # fmt: skip
+        "stormwater:protectiveareas": {
+            "STREAMS": given("streams"),
+            "CHANNELS": source.fromChildOutput("topofchannel", "OUTPUT"),
+            "IMPERVIOUS": given("impervious"),
+            "IMPERVIOUS_STATUS": source.fromStaticValue("proposed"),
+        },
+        "native:orderbyexpression": {
+            "INPUT": source.fromChildOutput("protectiveareas", "ENCROACHMENTS"),
+            "EXPRESSION": source.fromStaticValue("distance_ft"),
+        },
+    }
     for index, (algorithm, parameters) in enumerate(steps.items()):
         child = QgsProcessingModelChildAlgorithm(algorithm)
         child.setChildId(algorithm.partition(":")[2])

@@ -37,7 +37,9 @@ def reference(provider: QgsProcessingProvider) -> str:
     parts = [
         GENERATED,
         "# Reference",
-        "Lengths are feet, areas square feet (`_sqft`) or acres (`_ac`), and volumes cubic yards (`_cy`) or cubic feet (`_cuft`), whatever the input's CRS. Vector outputs are in the CRS of `SITE`, or of the first input.",
+        "Lengths are feet, areas square feet (`_sqft`) or acres (`_ac`), and volumes cubic yards (`_cy`) "
+        "or cubic feet (`_cuft`), whatever the input's CRS. Vector outputs are in the CRS of `SITE`, or "
+        "of the first input.",
         "## Algorithms",
     ]
     for algorithm in sorted(provider.algorithms(), key=lambda each: each.name()):
@@ -57,21 +59,49 @@ def reference(provider: QgsProcessingProvider) -> str:
         ]
     parts += [
         "## Input layers",
-        "Each is a parameter, or a layer of that name in `SUBMITTAL`; a parameter outranks the submittal. Left out, a layer is unknown; empty, there are none. `<LAYER>_<FIELD>_FIELD`, such as `WELLS_KIND_FIELD`, names a field that has another name. `SITE` may carry the project facts as lower-case fields.",
-        table("Layer|Geometry|What|Fields", ((f"`{name}`", ", ".join(spec.geometry), spec.help, "; ".join(field_text(each) for each in spec.fields if each not in PROJECT_FACTS)) for name, spec in LAYERS.items())),
+        "Each is a parameter, or a layer of that name in `SUBMITTAL`; a parameter outranks the "
+        "submittal. Left out, a layer is unknown; empty, there are none. `<LAYER>_<FIELD>_FIELD`, such "
+        "as `WELLS_KIND_FIELD`, names a field that has another name. `SITE` may carry the project facts "
+        "as lower-case fields.",
+        table(
+            "Layer|Geometry|What|Fields",
+            (
+                (
+                    f"`{name}`",
+                    ", ".join(spec.geometry),
+                    spec.help,
+                    "; ".join(field_text(each) for each in spec.fields if each not in PROJECT_FACTS),
+                )
+                for name, spec in LAYERS.items()
+            ),
+        ),
         table("Raster|What", ((f"`{name}`", text) for name, text in RASTERS.items())),
         "## Project facts and options",
-        "A fact that is left out is unknown, not \"no\"; only `ACTIVITIES` left out means that none is claimed.",
-        table("Parameter|What|Values", ((f"`{name.upper()}`", each.label, "layer names" if name == "none_present" else ", ".join(each.values) or each.kind.value) for name, each in SETTINGS.items())),
+        'A fact that is left out is unknown, not "no"; only `ACTIVITIES` left out means that none is claimed.',
+        table(
+            "Parameter|What|Values",
+            (
+                (
+                    f"`{name.upper()}`",
+                    each.label,
+                    "layer names" if name == "none_present" else ", ".join(each.values) or each.kind.value,
+                )
+                for name, each in SETTINGS.items()
+            ),
+        ),
         "## Measured facts",
         "These appear in `findings.json`, and a rule pack may test them.",
         table("Fact|What|Unit", ((f"`{name}`", *about) for name, about in QUANTITIES.items())),
         "## Output layers",
-        table("Layer|What|Fields", ((f"`{name}`", output.title, code(output.columns)) for name, output in OUTPUTS.items())),
+        table(
+            "Layer|What|Fields", ((f"`{name}`", output.title, code(output.columns)) for name, output in OUTPUTS.items())
+        ),
         "## Limits",
-        "Past a limit, a tool refuses at once with the limit and the way round it. In a review, a terrain limit leaves the terrain findings not checked, and the sheet limit gives a smaller scale with a warning.",
+        "Past a limit, a tool refuses at once with the limit and the way round it. In a review, a "
+        "terrain limit leaves the terrain findings not checked, and the sheet limit gives a smaller "
+        "scale with a warning.",
         table("At most|Way round", ((f"{each.most:,} {each.what}", each.way_round) for each in limits.ALL)),
-    ]  # fmt: skip
+    ]
     return "\n\n".join(parts) + "\n"
 
 
@@ -79,7 +109,9 @@ def coverage() -> str:
     parts = [
         GENERATED,
         "# Coverage",
-        "What a review does with every section of each ordinance. Our copies have no section headings, so the titles are ours, and a number that no cross-reference confirms is inferred from its order.",
+        "What a review does with every section of each ordinance. Our copies have no section headings, "
+        "so the titles are ours, and a number that no cross-reference confirms is inferred from its "
+        "order.",
     ]
     for pack in map(bundled, ORDINANCES):
         parts += [

@@ -55,10 +55,19 @@ from stormwater_review.core.report.template import CHECKLIST_FIELDS, choices
 GEOMETRY = {"point": POINT, "line": LINE, "polygon": POLYGON}
 # Submittal layers that no output resembles.
 DRAWN = {
-    "UTILITIES": (PURPLE, (2, 1)), "CHANNELS": (BLUE, ()), "SOURCE_AREAS": (PURPLE, ()), "SOILS": (BROWN, (1, 1)), "BORINGS": (BROWN, ()),
-    "COVER_EXISTING": (GREEN, (0.5, 1)), "COVER_PROPOSED": (GREEN, (3, 1)), "FLOODPLAINS": (SKY, (4, 1)), "CORRIDORS": (GREEN, (4, 1, 1, 1)),
-    "ROADS": (GREY, ()), "EASEMENTS": (INK, (1, 1)), "PRACTICES": (INK, ()),
-}  # fmt: skip
+    "UTILITIES": (PURPLE, (2, 1)),
+    "CHANNELS": (BLUE, ()),
+    "SOURCE_AREAS": (PURPLE, ()),
+    "SOILS": (BROWN, (1, 1)),
+    "BORINGS": (BROWN, ()),
+    "COVER_EXISTING": (GREEN, (0.5, 1)),
+    "COVER_PROPOSED": (GREEN, (3, 1)),
+    "FLOODPLAINS": (SKY, (4, 1)),
+    "CORRIDORS": (GREEN, (4, 1, 1, 1)),
+    "ROADS": (GREY, ()),
+    "EASEMENTS": (INK, (1, 1)),
+    "PRACTICES": (INK, ()),
+}
 
 
 def stroke(symbol: Symbol) -> QgsSimpleLineSymbolLayer:
@@ -200,7 +209,9 @@ def submittal_output(name: str, geometry: str) -> Output:
 
 def depth_style() -> None:
     layer = QgsRasterLayer(
-        '<VRTDataset rasterXSize="1" rasterYSize="1"><GeoTransform>0,1,0,1,0,-1</GeoTransform><VRTRasterBand dataType="Float32" band="1"/></VRTDataset>'
+        '<VRTDataset rasterXSize="1" '
+        'rasterYSize="1"><GeoTransform>0,1,0,1,0,-1</GeoTransform><VRTRasterBand dataType="Float32" '
+        'band="1"/></VRTDataset>'
     )
     ramp = QgsColorRampShader(-5, 5)
     steps = ((-5, RED, "Cut, 5 ft or more"), (0, "#00ffffff", "No change"), (5, BLUE, "Fill, 5 ft or more"))

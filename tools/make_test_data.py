@@ -44,7 +44,24 @@ POND, BASIN, GARDEN = (
     rounded_box(80, 70, 160, 170, radius=25),
     rounded_box(270, 392, 370, 428, radius=17),
 )
-DISTURBANCE = Polygon([(55, 30), (300, 30), (300, -25), (370, -25), (370, 30), (725, 45), (735, 215), (615, 260), (612, 392), (420, 400), (395, 450), (215, 450), (170, 250), (55, 205)])  # fmt: skip
+DISTURBANCE = Polygon(
+    [
+        (55, 30),
+        (300, 30),
+        (300, -25),
+        (370, -25),
+        (370, 30),
+        (725, 45),
+        (735, 215),
+        (615, 260),
+        (612, 392),
+        (420, 400),
+        (395, 450),
+        (215, 450),
+        (170, 250),
+        (55, 205),
+    ]
+)
 
 
 def layers() -> dict[str, Rows]:
@@ -56,9 +73,17 @@ def layers() -> dict[str, Rows]:
     woods = blob(20, 520, 190, 170).union(LineString(creek).buffer(60)).intersection(everywhere)
     field = box(-300, 10, 740, 500).difference(woods)
     facts = {
-        "name": "Sample Office Park", "ordinance": "wales-384", "land_use": "commercial", "development": "new", "land_division": "none",
-        "new_road": "no", "common_plan_impervious_sqft": 0, "received_date": "2027-03-01", "cost_estimate": 184_000, "r_factor": 130,
-    }  # fmt: skip
+        "name": "Sample Office Park",
+        "ordinance": "wales-384",
+        "land_use": "commercial",
+        "development": "new",
+        "land_division": "none",
+        "new_road": "no",
+        "common_plan_impervious_sqft": 0,
+        "received_date": "2027-03-01",
+        "cost_estimate": 184_000,
+        "r_factor": 130,
+    }
 
     def paving(shape: Polygon, status: str, surface: str, connected: str) -> tuple[Polygon, dict[str, str]]:
         return shape, {"status": status, "surface": surface, "connected": connected}
@@ -68,12 +93,19 @@ def layers() -> dict[str, Rows]:
         "SITE": [(SITE, facts)],
         "DISTURBANCE": [(DISTURBANCE, {})],
         "IMPERVIOUS": [
-            paving(BUILDING, "proposed", "roof", "no"), paving(PARKING, "proposed", "parking", "yes"), paving(EAST_LOT, "proposed", "parking", "yes"),
-            paving(DRIVE, "proposed", "driveway", "yes"), paving(box(290, 225, 310, 255), "proposed", "walk", "no"),
-            paving(box(490, 55, 530, 85), "removed", "roof", "no"), paving(box(20, 240, 60, 270), "existing", "roof", "no"),
+            paving(BUILDING, "proposed", "roof", "no"),
+            paving(PARKING, "proposed", "parking", "yes"),
+            paving(EAST_LOT, "proposed", "parking", "yes"),
+            paving(DRIVE, "proposed", "driveway", "yes"),
+            paving(box(290, 225, 310, 255), "proposed", "walk", "no"),
+            paving(box(490, 55, 530, 85), "removed", "roof", "no"),
+            paving(box(20, 240, 60, 270), "existing", "roof", "no"),
             paving(box(WEST_EDGE, -46, EAST_EDGE, -22), "existing", "road", "no"),
         ],
-        "UTILITIES": [(LineString([(360, -20), (360, 90), (365, 255)]), {"method": "trench"}), (LineString([(200, -20), (200, 260)]), {"method": "bored"})],
+        "UTILITIES": [
+            (LineString([(360, -20), (360, 90), (365, 255)]), {"method": "trench"}),
+            (LineString([(200, -20), (200, 260)]), {"method": "bored"}),
+        ],
         "STREAMS": [
             (LineString(creek[y >= 0]), {**stream, "flow": "perennial"}),
             (LineString(creek[(y <= 0) & (y >= -70)]), {"flow": "piped"}),
@@ -84,34 +116,87 @@ def layers() -> dict[str, Rows]:
             (blob(470, 545, 80, 38), {"name": "Shallow marsh", "susceptibility": "standard"}),
             (blob(722, 290, 26, 44), {"name": "Reed canary grass", "susceptibility": "less"}),
         ],
-        "WELLS": [(Point(-190, -110), {"name": "Village well", "kind": "community"}), (Point(610, -85), {"name": "House well", "kind": "private"})],
+        "WELLS": [
+            (Point(-190, -110), {"name": "Village well", "kind": "community"}),
+            (Point(610, -85), {"name": "House well", "kind": "private"}),
+        ],
         "KARST": [(Point(1_180, -330), {"name": "Sinkhole"})],
         "PRACTICES": [
-            (BASIN, {"name": "Basin A", "kind": "infiltration", "source": "parking", "regional": "no", "bottom_ft": 966, "depth_ft": 1}),
-            (GARDEN, {"name": "Rain garden B", "kind": "infiltration", "source": "roof", "regional": "no", "bottom_ft": 965, "depth_ft": 0.5}),
-            (POND, {"name": "Pond C", "kind": "detention", "source": "parking", "regional": "no", "bottom_ft": 952, "depth_ft": 4}),
+            (
+                BASIN,
+                {
+                    "name": "Basin A",
+                    "kind": "infiltration",
+                    "source": "parking",
+                    "regional": "no",
+                    "bottom_ft": 966,
+                    "depth_ft": 1,
+                },
+            ),
+            (
+                GARDEN,
+                {
+                    "name": "Rain garden B",
+                    "kind": "infiltration",
+                    "source": "roof",
+                    "regional": "no",
+                    "bottom_ft": 965,
+                    "depth_ft": 0.5,
+                },
+            ),
+            (
+                POND,
+                {
+                    "name": "Pond C",
+                    "kind": "detention",
+                    "source": "parking",
+                    "regional": "no",
+                    "bottom_ft": 952,
+                    "depth_ft": 4,
+                },
+            ),
             (blob(440, 62, 34, 16), {"name": "Stockpile", "kind": "stockpile"}),
         ],
         "SOILS": [
             (upland, {"name": "Sandy loam", "hsg": "b", "hydric": "no", "texture": "sandy_loam", "k_factor": 0.2}),
-            (low_ground, {"name": "Wet silt loam", "hsg": "b/d", "hydric": "yes", "texture": "silt_loam", "k_factor": 0.28}),
-            (everywhere.difference(upland).difference(low_ground), {"name": "Silt loam", "hsg": "c", "hydric": "no", "texture": "silt_loam", "k_factor": 0.37}),
+            (
+                low_ground,
+                {"name": "Wet silt loam", "hsg": "b/d", "hydric": "yes", "texture": "silt_loam", "k_factor": 0.28},
+            ),
+            (
+                everywhere.difference(upland).difference(low_ground),
+                {"name": "Silt loam", "hsg": "c", "hydric": "no", "texture": "silt_loam", "k_factor": 0.37},
+            ),
         ],
         "BORINGS": [
-            (Point(120, 120), {"name": "B-1", "groundwater_ft": 957.5, "bedrock_ft": 948, "rate_inhr": 1.6, "texture": "sandy_loam"}),
-            (Point(320, 410), {"name": "B-2", "groundwater_ft": 956, "bedrock_ft": 946, "rate_inhr": 0.9, "texture": "loam"}),
+            (
+                Point(120, 120),
+                {"name": "B-1", "groundwater_ft": 957.5, "bedrock_ft": 948, "rate_inhr": 1.6, "texture": "sandy_loam"},
+            ),
+            (
+                Point(320, 410),
+                {"name": "B-2", "groundwater_ft": 956, "bedrock_ft": 946, "rate_inhr": 0.9, "texture": "loam"},
+            ),
         ],
         "COVER_EXISTING": [
-            (woods, {"cover": "woods, fair"}), (field, {"cover": "row crops, straight row, good"}),
+            (woods, {"cover": "woods, fair"}),
+            (field, {"cover": "row crops, straight row, good"}),
             (everywhere.difference(woods.union(box(-300, 10, 740, 500))), {"cover": "meadow"}),
         ],
         "COVER_PROPOSED": [(DISTURBANCE, {"cover": "open space, good"})],
         "FLOODPLAINS": [(LineString(creek).buffer(55, cap_style="flat"), {})],
         "CORRIDORS": [(LineString(creek).buffer(75, cap_style="flat"), {})],
         "ROADS": [(box(WEST_EDGE, -67, EAST_EDGE, -1), {"name": "Sample Road"})],
-        "EASEMENTS": [(LineString(line).buffer(10, cap_style="square"), {}) for line in ([(120, -5), (120, 75)], [(630, -5), (630, 90)], [(335, -5), (335, 238), (405, 238), (405, 410), (365, 410)])],
+        "EASEMENTS": [
+            (LineString(line).buffer(10, cap_style="square"), {})
+            for line in (
+                [(120, -5), (120, 75)],
+                [(630, -5), (630, 90)],
+                [(335, -5), (335, 238), (405, 238), (405, 410), (365, 410)],
+            )
+        ],
         "CULVERTS": [(LineString([(680, 135), (775, 135)]), {"name": "Pond outlet"})],
-    }  # fmt: skip
+    }
 
 
 def surfaces() -> dict[str, np.ndarray]:

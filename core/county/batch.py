@@ -111,10 +111,18 @@ def _row(submittal: Path, folder: Path, status: str) -> Row:
     document = read_document(folder / names.FINDINGS)
     statuses = [each["status"] for each in document["findings"]]
     return Row(
-        submittal.name, status, document["site"], document["ordinance"], **document["determinations"], not_met=statuses.count("not_met"),
-        needs_decision=statuses.count("needs_decision"), inputs_missing=len(still_needed(document)), disturbed_sqft=document["facts"]["disturbed_sqft"],
-        impervious_added_sqft=document["facts"]["impervious_added_sqft"], report=f"{folder.name}/{names.REPORT}",
-    )  # fmt: skip
+        submittal.name,
+        status,
+        document["site"],
+        document["ordinance"],
+        **document["determinations"],
+        not_met=statuses.count("not_met"),
+        needs_decision=statuses.count("needs_decision"),
+        inputs_missing=len(still_needed(document)),
+        disturbed_sqft=document["facts"]["disturbed_sqft"],
+        impervious_added_sqft=document["facts"]["impervious_added_sqft"],
+        report=f"{folder.name}/{names.REPORT}",
+    )
 
 
 def _write_summary(output: Path, rows: list[Row]) -> None:

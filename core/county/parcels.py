@@ -92,12 +92,16 @@ class Screening:
         rows = [
             {
                 **{name: round(sums[name][index], 1) if known[name][index] else None for name in FIGURES},
-                "group": group, "parcels": everyone[index], "parcels_not_screened": everyone[index] - known["parcel_sqft"][index],
+                "group": group,
+                "parcels": everyone[index],
+                "parcels_not_screened": everyone[index] - known["parcel_sqft"][index],
                 "parcels_encroaching": encroaching[index] if known["encroachment_sqft"][index] else None,
-                "impervious_pct": round(100 * sums["impervious_sqft"][index] / measured[index], 2) if measured[index] else None,
+                "impervious_pct": round(100 * sums["impervious_sqft"][index] / measured[index], 2)
+                if measured[index]
+                else None,
             }
             for index, group in enumerate(self.group_names)
-        ]  # fmt: skip
+        ]
         return Table(OUTPUTS["parcel_totals"], sorted(rows, key=lambda row: str(row["group"])))
 
 
@@ -244,7 +248,8 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
     if unscreened := len(ids) - result.screened:
         by = find_field(source.field_names, *agencies.PARCEL_ID_FIELDS)
         site.notes.add(
-            f"{unscreened:,} parcels could not be screened. Each keeps its row{f' and its {by}' if by else ''}, with the reason in `problem`."
+            f"{unscreened:,} parcels could not be screened. Each keeps its "
+            f"row{f' and its {by}' if by else ''}, with the reason in `problem`."
         )
     return result
 

@@ -70,7 +70,8 @@ def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shap
         facts = dict.fromkeys(facts, Quantity.unknown("IMPERVIOUS"))
     if not unsure.is_empty:
         site.notes.add(
-            "Some impervious surfaces have no status, and were tried as existing and as proposed. Give a status field, or IMPERVIOUS_STATUS.",
+            "Some impervious surfaces have no status, and were tried as existing and as proposed. Give a "
+            "status field, or IMPERVIOUS_STATUS.",
             "IMPERVIOUS",
         )
     for name in ("impervious_existing", "impervious_post", "impervious_added", "connected_impervious"):
@@ -91,7 +92,8 @@ def _disturbed(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shape
     possible = certain.union(shapes.without_slivers(_with(site.paving, None).difference(certain)))
     if site.has("DISTURBANCE") and undeclared.area >= 1:
         site.notes.add(
-            f"{area(undeclared.area)} of proposed or removed paving lie outside DISTURBANCE, and were counted as disturbed.",
+            f"{area(undeclared.area)} of proposed or removed paving lie outside DISTURBANCE, and were "
+            "counted as disturbed.",
             "DISTURBANCE",
             undeclared,
         )
@@ -117,7 +119,8 @@ def greater_of(site: Site, name: str, unit: str, measured: Quantity) -> Quantity
     if stated >= measured.low * 0.995:
         return Quantity.exactly(stated)
     site.notes.add(
-        f"{name.upper()} is given as {figure(stated, unit)}, but the inputs show at least {figure(measured.low, unit)}. The greater was used."
+        f"{name.upper()} is given as {figure(stated, unit)}, but the inputs show at least "
+        f"{figure(measured.low, unit)}. The greater was used."
     )
     return measured
 
@@ -140,7 +143,8 @@ def _utilities(site: Site) -> dict[str, Quantity]:
     measured = replace(Quantity.between(length_ft, length_ft + _length(crossing), "UTILITY_LENGTH_FT"), value=length_ft)
     if len(crossing):
         site.notes.add(
-            "A plowed or bored utility crosses a stream, where it is not exempt. Give UTILITY_LENGTH_FT to say how much of it counts.",
+            "A plowed or bored utility crosses a stream, where it is not exempt. Give UTILITY_LENGTH_FT "
+            "to say how much of it counts.",
             "UTILITIES",
             crossing.union,
         )

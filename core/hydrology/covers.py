@@ -15,9 +15,24 @@ _SYNONYMS = {"lawn": "open_space", "grass": "open_space", "turf": "open_space", 
              "cropland": "row_crops", "crops": "row_crops", "row_crop": "row_crops", "paved": "impervious",
              "pavement": "impervious", "prairie": "meadow", "water": "impervious"}  # fmt: skip
 # Manning's n from TR-55 table 3-1, by the start of a cover's name. Which surface suits which cover is our choice.
-_ROUGHNESS = {"impervious": 0.011, "street": 0.011, "commercial": 0.011, "industrial": 0.011, "newly graded": 0.011,
-              "fallow": 0.05, "row crops": 0.06, "small grain": 0.06, "close-seeded": 0.06, "pasture": 0.15,
-              "open space": 0.24, "residential": 0.24, "farmstead": 0.24, "meadow": 0.24, "brush": 0.40, "woods": 0.40}  # fmt: skip
+_ROUGHNESS = {
+    "impervious": 0.011,
+    "street": 0.011,
+    "commercial": 0.011,
+    "industrial": 0.011,
+    "newly graded": 0.011,
+    "fallow": 0.05,
+    "row crops": 0.06,
+    "small grain": 0.06,
+    "close-seeded": 0.06,
+    "pasture": 0.15,
+    "open space": 0.24,
+    "residential": 0.24,
+    "farmstead": 0.24,
+    "meadow": 0.24,
+    "brush": 0.40,
+    "woods": 0.40,
+}
 _RESIDUE_N = 0.17
 
 

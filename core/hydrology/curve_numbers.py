@@ -101,7 +101,8 @@ class Land:
         )
         if twice > _SLIVER_SHARE * self.left.area:
             self._site.notes.add(
-                f"Different covers overlap in {name}. Each place was counted once, under the cover that is first in the alphabet; remove the overlaps.",
+                f"Different covers overlap in {name}. Each place was counted once, under the cover that "
+                "is first in the alphabet; remove the overlaps.",
                 name,
             )
         for (text, cn), shape in layers.items():
@@ -129,7 +130,8 @@ def cover_of(site: Site, area: shapely.Geometry, paving: shapely.Geometry, chang
     land.add_nlcd(changed or shapes.EMPTY)
     if any(patch.cover and patch.cover.is_composite and patch.shape.dwithin(paving, 1) for patch in land.patches):
         site.notes.add(
-            "IMPERVIOUS lies in a cover, such as residential, whose curve number already allows for paving, so that paving counts twice. Use open space there.",
+            "IMPERVIOUS lies in a cover, such as residential, whose curve number already allows for "
+            "paving, so that paving counts twice. Use open space there.",
             "IMPERVIOUS",
         )
     return land

@@ -119,7 +119,8 @@ def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology)
     tc_min = _given(shed, f"tc_{condition}_min", "tc_min")
     if tc_min is not None and not 0.5 <= tc_min <= _LONGEST_TC_MIN:
         raise ReviewError(
-            f"{where} has a time of concentration of {tc_min:g} min, which is outside 0.5 to {_LONGEST_TC_MIN}. Correct it."
+            f"{where} has a time of concentration of {tc_min:g} min, which is outside 0.5 to "
+            f"{_LONGEST_TC_MIN}. Correct it."
         )
     sources = [GIVEN if each is not None else COMPUTED for each in (cn, tc_min)]
     land = land_use(site, shed.shape, condition, rules)

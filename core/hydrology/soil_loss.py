@@ -90,7 +90,8 @@ def screen_soil_loss(site: Site, disturbed: shapely.Geometry) -> list[SoilLoss]:
     for soil in soils:
         if (soil["k_factor"] or 0) > _HIGHEST_K:
             raise ReviewError(
-                f"{soil.label} has a K factor of {soil['k_factor']:g}; in US units it is at most {_HIGHEST_K}. Correct it."
+                f"{soil.label} has a K factor of {soil['k_factor']:g}; in US units it is at most "
+                f"{_HIGHEST_K}. Correct it."
             )
     by_k: dict[float | None, shapely.Geometry] = {}
     rest = disturbed

@@ -138,7 +138,10 @@ def rule_for(cad_layer: str, rules: list[CadRule]) -> CadRule | None:
 
 def unclosed(cad_layer: str, line: shapely.Geometry) -> str:
     (x, y), end = shapely.get_coordinates(line)[[0, -1]]
-    return f"A ring on the CAD layer {cad_layer} does not close: its ends are {math.dist((x, y), end):,.2f} apart, at {x:.1f}, {y:.1f}."
+    return (
+        f"A ring on the CAD layer {cad_layer} does not close: its ends are {math.dist((x, y), end):,.2f} "
+        f"apart, at {x:.1f}, {y:.1f}."
+    )
 
 
 def one_layer(path: Path, name: str, what: str, crs_wkt: str, layer: str | int | None, where: str) -> MemorySource:
@@ -152,7 +155,8 @@ def one_layer(path: Path, name: str, what: str, crs_wkt: str, layer: str | int |
     chosen = [each for each in drawing.shapes if not named or each.upper() == str(layer).upper()]
     if not chosen or (len(chosen) > 1 and not where):
         raise ReviewError(
-            f"{what} has the CAD layers {listed(sorted(drawing.shapes), 30)}. Name one, as {path.name}|layername=NAME, or use Import a CAD drawing."
+            f"{what} has the CAD layers {listed(sorted(drawing.shapes), 30)}. Name one, as "
+            f"{path.name}|layername=NAME, or use Import a CAD drawing."
         )
     shapes = []
     for cad_layer in chosen:

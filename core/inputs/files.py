@@ -1,5 +1,7 @@
 """Opens what a path names: a layer of a GIS file, a zip, a CSV or a DXF; a raster, or tiles of one."""
 
+import mmap
+import re
 import zipfile
 from pathlib import Path
 
@@ -28,6 +30,17 @@ def _inside_zip(path: Path, what: str) -> str:
     if len(found) != 1:
         raise ReviewError(f"{what} holds {len(found)} sets of GIS data. Unzip it and choose one.")
     return f"/vsizip/{{{path}}}/{found[0]}"
+
+
+def _refuse_dropped_features(path: Path, source: Source) -> None:
+    """GDAL passes over a GeoJSON feature whose "type" is misspelt, which would read as "there are none"."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        written = len(re.findall(rb'"geometry"\s*:\s*\{', text))
+    if written > source.count():
+        raise ReviewError(
+            f"{source.name} holds {written:,} shapes, but only {source.count():,} can be read. "
+            'Check that each has "type": "Feature", or export the layer again.'
+        )
 
 
 def open_vector(
@@ -59,11 +72,14 @@ def open_vector(
         )
         if len(own) != 1:
             raise ReviewError(
-                f"{what} holds {f'the layers {listed(names)}' if names else 'no vector layer'}. Name one, as {path.name}|layername=NAME."
+                f"{what} holds {f'the layers {listed(names)}' if names else 'no vector layer'}. Name one, "
+                f"as {path.name}|layername=NAME."
             )
         layer = own[0]
     source = GdalSource(location, layer, what, crs_wkt)
     source.path = path
+    if path.suffix.lower() in (".geojson", ".json"):
+        _refuse_dropped_features(path, source)
     return source
 
 

@@ -19,7 +19,16 @@ from .request import RasterFile
 from .sources import Bounds
 from .values import key
 
-_UNIT_M = {"foot": 0.3048, "feet": 0.3048, "ussurveyfoot": 1200 / 3937, "inch": 0.0254, "meter": 1.0, "metre": 1.0, "centimeter": 0.01, "millimeter": 0.001}  # fmt: skip
+_UNIT_M = {
+    "foot": 0.3048,
+    "feet": 0.3048,
+    "ussurveyfoot": 1200 / 3937,
+    "inch": 0.0254,
+    "meter": 1.0,
+    "metre": 1.0,
+    "centimeter": 0.01,
+    "millimeter": 0.001,
+}
 _FEWEST_CELLS, _MOST_CELLS = 250_000, 9_000_000
 _LARGEST_COORDINATE = 1e10
 

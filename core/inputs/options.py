@@ -9,13 +9,25 @@ _OPTIONS = (
     Field("decisions", "Engineer's decisions, if not decisions.json in the output folder", Kind.FILE),
     Field("source_crs", "Coordinate system of any DXF, or CSV with x and y", Kind.CRS),
     Field("project_name", "Project name"),
-    Field("impervious_status", "Status of impervious surfaces that give none", Kind.CHOICE, LAYERS["IMPERVIOUS"].by_name["status"].values),
+    Field(
+        "impervious_status",
+        "Status of impervious surfaces that give none",
+        Kind.CHOICE,
+        LAYERS["IMPERVIOUS"].by_name["status"].values,
+    ),
     Field("none_present", "Layers of which there are none", Kind.LIST, SUBMITTAL_LAYERS[1:]),
-    Field("proposed_z_unit", "Elevation unit of the proposed DEM, if it differs", Kind.CHOICE, ("auto", "feet", "metres")),
+    Field(
+        "proposed_z_unit", "Elevation unit of the proposed DEM, if it differs", Kind.CHOICE, ("auto", "feet", "metres")
+    ),
     Field("dem_surface", "LandXML surface to use as existing ground"),
     Field("proposed_dem_surface", "LandXML surface to use as proposed ground"),
     Field("snap_ft", "Farthest that an outlet may move (ft; 50 if blank)", Kind.NUMBER),
-    Field("kettle_runoff_in", "Runoff that a kettle must hold (in; the whole 100-year rain if blank)", Kind.NUMBER, minimum=0.01),
+    Field(
+        "kettle_runoff_in",
+        "Runoff that a kettle must hold (in; the whole 100-year rain if blank)",
+        Kind.NUMBER,
+        minimum=0.01,
+    ),
     Field("rainfall_in", "Rain of an extra 24-hour storm (in)", Kind.NUMBER),
     Field("distribution", "Rainfall distribution, if not the rule pack's", Kind.CHOICE, ("mse3", "mse4", "type_ii")),
     Field("sheet_n", "Manning's n for sheet flow (from the cover if blank)", Kind.NUMBER, minimum=0.001),
@@ -29,8 +41,13 @@ _OPTIONS = (
     Field("skip_exhibit", "Leave out exhibit.pdf", Kind.BOOLEAN, _YES_NO),
     Field("redo", "Review every submittal again, changed or not", Kind.BOOLEAN, _YES_NO),
     Field("total_by", "Parcel field to total by"),
-    Field("impervious_full_value", "Raster value of a wholly impervious cell (1 or 100; detected if blank)", Kind.NUMBER, minimum=0.001),
+    Field(
+        "impervious_full_value",
+        "Raster value of a wholly impervious cell (1 or 100; detected if blank)",
+        Kind.NUMBER,
+        minimum=0.001,
+    ),
     Field("tile_parcels", "Parcels in a tile (it changes memory and speed, never an answer)", Kind.NUMBER, minimum=1),
     Field("crs", "Coordinate system", Kind.CRS),
-)  # fmt: skip
+)
 SETTINGS = {each.name: each for each in (*PROJECT_FACTS, *_OPTIONS)}

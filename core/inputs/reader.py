@@ -64,7 +64,10 @@ class Reader:
         mapped = self._mappings.fields.get((self.spec.name, field.name))
         found = find_field(self.source.field_names, *([mapped] if mapped else [field.name, *field.aliases]))
         if mapped and not found and self.source.count():
-            problem = f"{self.source.name} has no field {mapped}; its fields are {listed(self.source.field_names, 30) or 'none'}."
+            problem = (
+                f"{self.source.name} has no field {mapped}; its fields are "
+                f"{listed(self.source.field_names, 30) or 'none'}."
+            )
             if not self._prefix:
                 raise ReviewError(f"{problem} Choose one of them for {field.name}.")
             self._notes.add(problem, self.spec.name)  # one of several layers may well lack it

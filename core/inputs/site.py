@@ -95,10 +95,21 @@ class Site:
         """None when the layer was not supplied, or lies too far away to say anything of this site."""
         if name not in self._readers:
             sources = self._sources.get(name)
-            readers = None if sources is None else [
-                Reader(LAYERS[name], source, self.frame, self.request.mappings, self.notes, f"{index}:" * (len(sources) > 1))
-                for index, source in enumerate(sources, 1)
-            ]  # fmt: skip
+            readers = (
+                None
+                if sources is None
+                else [
+                    Reader(
+                        LAYERS[name],
+                        source,
+                        self.frame,
+                        self.request.mappings,
+                        self.notes,
+                        f"{index}:" * (len(sources) > 1),
+                    )
+                    for index, source in enumerate(sources, 1)
+                ]
+            )
             for reader in readers or []:
                 if reader.is_far and reader.source.extent():
                     advice = self.frame.advice(reader.source.extent() or (0, 0, 0, 0))
@@ -198,7 +209,8 @@ class Site:
         others = sum(source.count() for source in self._sources.get("IMPERVIOUS", [])) - len(near)
         if others > 0 and self.has("IMPERVIOUS"):
             self.notes.add(
-                f"{others:,} impervious features were left out, having no shape or lying over {PROJECT_REACH_FT:,} ft from "
+                f"{others:,} impervious features were left out, having no shape or lying over "
+                f"{PROJECT_REACH_FT:,} ft from "
                 "the site and the disturbance. If any is part of this project, extend DISTURBANCE to it.",
                 "IMPERVIOUS",
             )

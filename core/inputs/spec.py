@@ -53,10 +53,24 @@ class LayerSpec:
 POINT, LINE, POLYGON = "point", "line", "polygon"
 ORDINANCES = ("wales-384", "village-105", "waterford-250")
 ACTIVITIES = (
-    "agriculture", "bmp_repair", "dot", "dredge_deposit", "dwelling_code", "federal", "highway", "offsite_bmp", "plowed_bored",
-    "public_utility", "publicly_funded", "routine_maintenance", "septic", "shoreland_structure", "silviculture",
-    "state_agency", "treated_runoff",
-)  # fmt: skip
+    "agriculture",
+    "bmp_repair",
+    "dot",
+    "dredge_deposit",
+    "dwelling_code",
+    "federal",
+    "highway",
+    "offsite_bmp",
+    "plowed_bored",
+    "public_utility",
+    "publicly_funded",
+    "routine_maintenance",
+    "septic",
+    "shoreland_structure",
+    "silviculture",
+    "state_agency",
+    "treated_runoff",
+)
 TEXTURES = (
     "gravel coarse_sand sand loamy_sand sandy_loam loam silt_loam silt sandy_clay_loam clay_loam silty_clay_loam "
     "sandy_clay silty_clay clay muck"
@@ -96,75 +110,154 @@ OVERRIDES = (
 _LAYERS = (
     LayerSpec("SITE", "Site", (POLYGON,), "The whole legal description.", (NAME, *PROJECT_FACTS)),
     LayerSpec("DISTURBANCE", "Disturbance", (POLYGON,), "All land to be disturbed, on the site or off it."),
-    LayerSpec("IMPERVIOUS", "Impervious surfaces", (POLYGON,), "Roofs, paving and gravel.", (
-        NAME,
-        _choice("status", "Status", "existing proposed removed"),
-        _choice("surface", "Surface", "roof parking road driveway gravel walk crossing other"),
-        _choice("connected", "Directly connected to a sewer or water", "yes no"),
-    ), base=True),
-    LayerSpec("UTILITIES", "Utilities", (LINE,), "Proposed utility, ditch and channel work.", (
-        _choice("method", "Method", "trench ditch plowed bored"),
-    )),
-    LayerSpec("STREAMS", "Streams", (LINE, POLYGON), "Centrelines, or polygons from bank to bank.", (
-        NAME,
-        _choice("flow", "Flow", "perennial intermittent ephemeral piped"),
-        DESIGNATION,
-        _number("width_ft", "Width from bank to bank (ft)"),
-    ), base=True),
+    LayerSpec(
+        "IMPERVIOUS",
+        "Impervious surfaces",
+        (POLYGON,),
+        "Roofs, paving and gravel.",
+        (
+            NAME,
+            _choice("status", "Status", "existing proposed removed"),
+            _choice("surface", "Surface", "roof parking road driveway gravel walk crossing other"),
+            _choice("connected", "Directly connected to a sewer or water", "yes no"),
+        ),
+        base=True,
+    ),
+    LayerSpec(
+        "UTILITIES",
+        "Utilities",
+        (LINE,),
+        "Proposed utility, ditch and channel work.",
+        (_choice("method", "Method", "trench ditch plowed bored"),),
+    ),
+    LayerSpec(
+        "STREAMS",
+        "Streams",
+        (LINE, POLYGON),
+        "Centrelines, or polygons from bank to bank.",
+        (
+            NAME,
+            _choice("flow", "Flow", "perennial intermittent ephemeral piped"),
+            DESIGNATION,
+            _number("width_ft", "Width from bank to bank (ft)"),
+        ),
+        base=True,
+    ),
     LayerSpec("LAKES", "Lakes", (POLYGON,), "Lakes and ponds.", (NAME, DESIGNATION), base=True),
     LayerSpec("CHANNELS", "Top of channel", (POLYGON,), "Land inside the top of channel.", base=True),
-    LayerSpec("WETLANDS", "Wetlands", (POLYGON,), "Delineated wetlands, whole and not clipped to the site.", (
-        NAME,
-        _choice("susceptibility", "Susceptibility", "high standard less"),
-        Field("type", "Type (sedge meadow, shrub-carr, ...)"),
-        _choice("filled", "Legally filled", "yes no"),
-        _number("avg_width_ft", "Average width (ft)"),
-    ), base=True),
-    LayerSpec("WELLS", "Wells", (POINT,), "Water supply wells.", (
-        NAME, _choice("kind", "Kind", "community private"),
-    ), base=True),
-    LayerSpec("KARST", "Karst features", (POINT, LINE, POLYGON), "Sinkholes, springs and the like.", (NAME,), base=True),
-    LayerSpec("SOURCE_AREAS", "Source areas", (POLYGON,), "Industrial, fueling and contaminated areas.", (
-        NAME, _choice("kind", "Kind", "tier1 tier2_storage fueling contaminated"),
-    ), base=True),
-    LayerSpec("PRACTICES", "Practices", (POLYGON,), "Proposed practices and stockpiles; basins at the 100-year water line.", (
-        NAME,
-        _choice("kind", "Kind", "infiltration subsurface_infiltration detention swale filter_strip stockpile"),
-        _choice("source", "Dirtiest runoff received", "roof parking road arterial other"),
-        _choice("regional", "Regional device", "yes no"),
-        _number("bottom_ft", "Bottom elevation (ft)", None),
-        _number("depth_ft", "Greatest water depth (ft)"),
-    )),
-    LayerSpec("SOILS", "Soils", (POLYGON,), "Soil map units, or SSURGO as downloaded.", (
-        Field("name", "Map unit", aliases=("musym", "mukey")),
-        Field("hsg", "Hydrologic soil group", Kind.CHOICE, ("a", "b", "c", "d", "a/d", "b/d", "c/d"), ("hydgrpdcd", "hydgrp")),
-        _choice("drained", "Drained (for dual groups)", "yes no"),
-        Field("hydric", "Hydric", Kind.CHOICE, ("yes", "no"), ("hydricrating",)),
-        _choice("texture", "Least permeable texture", TEXTURES),
-        Field("k_factor", "Erodibility K", Kind.NUMBER, aliases=("kwfact", "kffact")),
-    ), base=True),
-    LayerSpec("BORINGS", "Borings", (POINT,), "Soil borings. Where water or rock was not reached, give the bottom.", (
-        NAME,
-        _number("groundwater_ft", "Seasonal high groundwater elevation (ft)", None),
-        _number("bedrock_ft", "Top of bedrock elevation (ft)", None),
-        _number("rate_inhr", "Measured infiltration rate (in/h)"),
-        _choice("texture", "Least permeable texture", TEXTURES),
-    ), base=True),
+    LayerSpec(
+        "WETLANDS",
+        "Wetlands",
+        (POLYGON,),
+        "Delineated wetlands, whole and not clipped to the site.",
+        (
+            NAME,
+            _choice("susceptibility", "Susceptibility", "high standard less"),
+            Field("type", "Type (sedge meadow, shrub-carr, ...)"),
+            _choice("filled", "Legally filled", "yes no"),
+            _number("avg_width_ft", "Average width (ft)"),
+        ),
+        base=True,
+    ),
+    LayerSpec(
+        "WELLS",
+        "Wells",
+        (POINT,),
+        "Water supply wells.",
+        (
+            NAME,
+            _choice("kind", "Kind", "community private"),
+        ),
+        base=True,
+    ),
+    LayerSpec(
+        "KARST", "Karst features", (POINT, LINE, POLYGON), "Sinkholes, springs and the like.", (NAME,), base=True
+    ),
+    LayerSpec(
+        "SOURCE_AREAS",
+        "Source areas",
+        (POLYGON,),
+        "Industrial, fueling and contaminated areas.",
+        (
+            NAME,
+            _choice("kind", "Kind", "tier1 tier2_storage fueling contaminated"),
+        ),
+        base=True,
+    ),
+    LayerSpec(
+        "PRACTICES",
+        "Practices",
+        (POLYGON,),
+        "Proposed practices and stockpiles; basins at the 100-year water line.",
+        (
+            NAME,
+            _choice("kind", "Kind", "infiltration subsurface_infiltration detention swale filter_strip stockpile"),
+            _choice("source", "Dirtiest runoff received", "roof parking road arterial other"),
+            _choice("regional", "Regional device", "yes no"),
+            _number("bottom_ft", "Bottom elevation (ft)", None),
+            _number("depth_ft", "Greatest water depth (ft)"),
+        ),
+    ),
+    LayerSpec(
+        "SOILS",
+        "Soils",
+        (POLYGON,),
+        "Soil map units, or SSURGO as downloaded.",
+        (
+            Field("name", "Map unit", aliases=("musym", "mukey")),
+            Field(
+                "hsg",
+                "Hydrologic soil group",
+                Kind.CHOICE,
+                ("a", "b", "c", "d", "a/d", "b/d", "c/d"),
+                ("hydgrpdcd", "hydgrp"),
+            ),
+            _choice("drained", "Drained (for dual groups)", "yes no"),
+            Field("hydric", "Hydric", Kind.CHOICE, ("yes", "no"), ("hydricrating",)),
+            _choice("texture", "Least permeable texture", TEXTURES),
+            Field("k_factor", "Erodibility K", Kind.NUMBER, aliases=("kwfact", "kffact")),
+        ),
+        base=True,
+    ),
+    LayerSpec(
+        "BORINGS",
+        "Borings",
+        (POINT,),
+        "Soil borings. Where water or rock was not reached, give the bottom.",
+        (
+            NAME,
+            _number("groundwater_ft", "Seasonal high groundwater elevation (ft)", None),
+            _number("bedrock_ft", "Top of bedrock elevation (ft)", None),
+            _number("rate_inhr", "Measured infiltration rate (in/h)"),
+            _choice("texture", "Least permeable texture", TEXTURES),
+        ),
+        base=True,
+    ),
     LayerSpec("COVER_EXISTING", "Existing cover", (POLYGON,), "Land cover before development.", COVER, base=True),
     LayerSpec("COVER_PROPOSED", "Proposed cover", (POLYGON,), "Land cover after development, where it changes.", COVER),
     LayerSpec("FLOODPLAINS", "Floodplains", (POLYGON,), "The 100-year floodplain.", (NAME,), base=True),
-    LayerSpec("CORRIDORS", "Environmental corridors", (POLYGON,), "Corridors and isolated natural areas.", (NAME,), base=True),
+    LayerSpec(
+        "CORRIDORS", "Environmental corridors", (POLYGON,), "Corridors and isolated natural areas.", (NAME,), base=True
+    ),
     LayerSpec("ROADS", "Roads", (POLYGON, LINE), "Public roads.", (NAME,), base=True),
     LayerSpec("EASEMENTS", "Access easements", (POLYGON,), "Easements for reaching the practices.", (NAME,), base=True),
     LayerSpec("OUTLETS", "Outlets", (POINT,), "Points to find the watersheds of.", (NAME, *OVERRIDES)),
     LayerSpec("CULVERTS", "Culverts", (LINE,), "Pipes through embankments, drawn from end to end.", (NAME,), base=True),
-    LayerSpec("SUBWATERSHEDS", "Subwatersheds", (POLYGON,), "The engineer's own subwatersheds, for runoff.", (
-        NAME, _choice("condition", "Condition (blank for both)", "existing proposed"), *OVERRIDES,
-        _choice("truncated", "Cut short by the DEM's edge", "yes no"),
-        _choice("internally_drained", "Ends in a kettle", "yes no"),
-    )),
+    LayerSpec(
+        "SUBWATERSHEDS",
+        "Subwatersheds",
+        (POLYGON,),
+        "The engineer's own subwatersheds, for runoff.",
+        (
+            NAME,
+            _choice("condition", "Condition (blank for both)", "existing proposed"),
+            *OVERRIDES,
+            _choice("truncated", "Cut short by the DEM's edge", "yes no"),
+            _choice("internally_drained", "Ends in a kettle", "yes no"),
+        ),
+    ),
     LayerSpec("PARCELS", "Parcels", (POLYGON,), "The parcels to screen.", base=True),
-)  # fmt: skip
+)
 LAYERS = {layer.name: layer for layer in _LAYERS}
 SUBMITTAL_LAYERS = tuple(name for name in LAYERS if name != "PARCELS")
 WATERS = ("STREAMS", "LAKES", "WETLANDS")

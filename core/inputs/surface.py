@@ -144,8 +144,14 @@ class Surface:
     def provenance(self) -> dict[str, Any]:
         """The hash is of the cells under the site: hashing a county's DEM would take minutes."""
         unit = {None: None, 1.0: "feet"}.get(self.z_ft, "metres")
-        return {"layer": self.layer, "name": self.name, "sha256": self._hash.hexdigest(), "crs": crs_label(self.link.crs),
-                "cell_ft": round(self.cell_ft, 2), "z_unit": unit}  # fmt: skip
+        return {
+            "layer": self.layer,
+            "name": self.name,
+            "sha256": self._hash.hexdigest(),
+            "crs": crs_label(self.link.crs),
+            "cell_ft": round(self.cell_ft, 2),
+            "z_unit": unit,
+        }
 
     def xy_to_cells(self, x: Any, y: Any) -> tuple[Any, Any]:
         x, y = self.link.xy_from_feet(x, y)

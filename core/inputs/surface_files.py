@@ -35,7 +35,10 @@ def rasterio_step() -> str | None:
     if sys.platform == "win32":
         return "Open the OSGeo4W Shell from the Start menu, run: python -m pip install rasterio, and restart QGIS."
     if sys.platform == "darwin":
-        return "In Terminal, run: /Applications/QGIS.app/Contents/MacOS/bin/python3 -m pip install rasterio, and restart QGIS."
+        return (
+            "In Terminal, run: /Applications/QGIS.app/Contents/MacOS/bin/python3 -m pip install rasterio, "
+            "and restart QGIS."
+        )
     return (
         "Run: sudo apt install python3-rasterio (with conda: conda install -c conda-forge rasterio), and restart QGIS."
     )
@@ -126,7 +129,8 @@ def open_surface(
             nodata = dataset.nodata
         if not frame.is_near(link, bounds):
             raise ReviewError(
-                f"{raster.name} does not cover the site: it lies over 25 miles away. Choose the right tile, or check its coordinate system."
+                f"{raster.name} does not cover the site: it lies over 25 miles away. Choose the right "
+                "tile, or check its coordinate system."
             )
         z_ft = (
             None
@@ -146,11 +150,18 @@ def open_surface(
             def warped(stack: ExitStack) -> Any:
                 source = stack.enter_context(_open(raster, location))
                 vrt = WarpedVRT(
-                    source, src_crs=link.crs.to_wkt(), crs=frame.crs.to_wkt(), dtype="float32", nodata=-9999,
-                    src_nodata=-9999 if nodata is None and source.dtypes[0][0] != "u" else nodata, tolerance=0.001,
-                    transform=rasterio.Affine(cell, 0, west, 0, -cell, north), resampling=rasterio.enums.Resampling.bilinear,
-                    width=round((east - west) / cell), height=round((north - south) / cell),
-                )  # fmt: skip
+                    source,
+                    src_crs=link.crs.to_wkt(),
+                    crs=frame.crs.to_wkt(),
+                    dtype="float32",
+                    nodata=-9999,
+                    src_nodata=-9999 if nodata is None and source.dtypes[0][0] != "u" else nodata,
+                    tolerance=0.001,
+                    transform=rasterio.Affine(cell, 0, west, 0, -cell, north),
+                    resampling=rasterio.enums.Resampling.bilinear,
+                    width=round((east - west) / cell),
+                    height=round((north - south) / cell),
+                )
                 return stack.enter_context(vrt)
 
             surface = Surface(layer, raster.name, warped, Link(frame.crs, frame), z_ft, frame.anchor)

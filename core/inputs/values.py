@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import date, datetime
 from typing import Any
 
@@ -63,7 +64,7 @@ def key(value: object) -> str:
     """A value or name without its case, spacing and punctuation."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return re.sub(r"[\W_]+", "_", str(value).casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", str(value)).casefold()).strip("_")
 
 
 def is_blank(value: object) -> bool:

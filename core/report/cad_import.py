@@ -33,7 +33,11 @@ def import_drawing(dxf: Path, crs_wkt: str, mappings: Mappings, target: Path) ->
     every = [shape for rows in content.values() for shape, _ in rows]
     if not every:
         raise ReviewError(
-            f"Nothing in {dxf.name} could be imported. Its CAD layers are {listed(sorted(drawing.shapes), 30) or 'empty'}; map them under [cad] in a MAPPING file. {' '.join(each for each in left_out if 'ring' in each.split())}".strip()
+            (
+                f"Nothing in {dxf.name} could be imported. Its CAD layers are "
+                f"{listed(sorted(drawing.shapes), 30) or 'empty'}; map them under [cad] in a MAPPING file. "
+                f"{' '.join(each for each in left_out if 'ring' in each.split())}"
+            ).strip()
         )
     crs = Frame.around(what, crs_wkt, every[0].bounds).site_crs
     if not crs.is_projected or abs((drawing.unit_ft or feet_per_unit(crs)) - feet_per_unit(crs)) > 0.01:

@@ -36,9 +36,16 @@ _NEEDED = (
 _FACTS = ("ordinance", "land_use", "development", "land_division", "new_road", "common_plan_impervious_sqft")
 # The fields that a review turns on. Of those joined by a bar, any one will do.
 _FIELDS = {
-    "IMPERVIOUS": "status surface connected", "STREAMS": "flow", "WETLANDS": "susceptibility|type", "WELLS": "kind", "SOURCE_AREAS": "kind",
-    "PRACTICES": "kind source bottom_ft", "SOILS": "hsg", "COVER_EXISTING": "cover|cn", "COVER_PROPOSED": "cover|cn",
-}  # fmt: skip
+    "IMPERVIOUS": "status surface connected",
+    "STREAMS": "flow",
+    "WETLANDS": "susceptibility|type",
+    "WELLS": "kind",
+    "SOURCE_AREAS": "kind",
+    "PRACTICES": "kind source bottom_ft",
+    "SOILS": "hsg",
+    "COVER_EXISTING": "cover|cn",
+    "COVER_PROPOSED": "cover|cn",
+}
 _REACH_FT = 1_000
 
 

@@ -40,12 +40,24 @@ def _finding(review: Review, each: Finding, decision: Decision | None) -> dict[s
         else review.study.site.frame.site_link.from_feet(each.place.convex_hull).bounds
     )
     entry = {
-        "id": each.id, "kind": each.kind, "citation": each.citation, "title": each.title, "status": str(each.status),
-        "measured": each.measured, "limit": each.limit, "unit": each.unit, "area_sqft": each.area_sqft, "near_threshold": each.near_threshold,
-        "is_target": each.is_target, "explanation": each.explanation, "reading": each.reading, "missing": list(each.missing),
+        "id": each.id,
+        "kind": each.kind,
+        "citation": each.citation,
+        "title": each.title,
+        "status": str(each.status),
+        "measured": each.measured,
+        "limit": each.limit,
+        "unit": each.unit,
+        "area_sqft": each.area_sqft,
+        "near_threshold": each.near_threshold,
+        "is_target": each.is_target,
+        "explanation": each.explanation,
+        "reading": each.reading,
+        "missing": list(each.missing),
         "features": [{"layer": feature.layer, "id": feature.id, "name": feature["name"]} for feature in each.features],
-        "bounds": place and list(place), "decision": None,
-    }  # fmt: skip
+        "bounds": place and list(place),
+        "decision": None,
+    }
     if decision:
         entry["decision"] = {**asdict(decision), "measurement_changed": has_changed(decision.basis, basis_of(entry))}
     return entry
@@ -74,31 +86,61 @@ def build_document(
         "ordinance": pack.id,
         "ordinance_title": pack.title,
         "site": site.name,
-        "project": {name: value if value is None or isinstance(value, float | tuple) else str(value) for name, value in site.project.items()},
+        "project": {
+            name: value if value is None or isinstance(value, float | tuple) else str(value)
+            for name, value in site.project.items()
+        },
         "facts": {**{name: fact_value(name, fact) for name, fact in review.quantities.items()}, **review.figures},
         "fact_ranges": {
-            name: {"low": round(fact.low, 2), "high": round(fact.high, 2) if math.isfinite(fact.high) else None, "missing": fact.missing}
+            name: {
+                "low": round(fact.low, 2),
+                "high": round(fact.high, 2) if math.isfinite(fact.high) else None,
+                "missing": fact.missing,
+            }
             for name, fact in review.quantities.items()
             if fact.low != fact.high and math.isfinite(fact.low)
         },
         "determinations": {name: str(each.outcome) for name, each in review.determined.items()},
         "determination_details": {
-            name: {"title": each.title, "citation": each.citation, "explanation": each.explanation, "missing": each.missing}
+            name: {
+                "title": each.title,
+                "citation": each.citation,
+                "explanation": each.explanation,
+                "missing": each.missing,
+            }
             for name, each in review.determined.items()
         },
         "findings": findings,
         "obligations": [
-            {"citation": each.rule.citation, "group": each.rule.group, "title": each.rule.title, "text": each.text, "reading": each.rule.reading,
-             "certain": each.certain, "supplied": each.supplied, "due": each.due and each.due.isoformat(), "amount": each.amount, "missing": each.missing}
+            {
+                "citation": each.rule.citation,
+                "group": each.rule.group,
+                "title": each.rule.title,
+                "text": each.text,
+                "reading": each.rule.reading,
+                "certain": each.certain,
+                "supplied": each.supplied,
+                "due": each.due and each.due.isoformat(),
+                "amount": each.amount,
+                "missing": each.missing,
+            }
             for each in review.obligations
         ],
-        **{name: [{column: row.get(column) for column in layers[name].output.columns} for row in layers[name].rows] for name in _TABLES if name in layers},
+        **{
+            name: [{column: row.get(column) for column in layers[name].output.columns} for row in layers[name].rows]
+            for name in _TABLES
+            if name in layers
+        },
         "warnings": site.notes.texts(),
         "provenance": {
-            "plugin": about.version(), "qgis": qgis_version, "whitebox_tools": _whitebox_version(review), "rule_pack_sha256": pack.sha256,
-            "created": datetime.now().astimezone().isoformat(timespec="seconds"), **site.provenance(),
+            "plugin": about.version(),
+            "qgis": qgis_version,
+            "whitebox_tools": _whitebox_version(review),
+            "rule_pack_sha256": pack.sha256,
+            "created": datetime.now().astimezone().isoformat(timespec="seconds"),
+            **site.provenance(),
         },
-    }  # fmt: skip
+    }
 
 
 def findings_table(name: str, review: Review, document: dict[str, Any]) -> Table:

@@ -19,9 +19,14 @@ from .outputs import Table
 from .wording import STATUS_WORDS, attention, status_words, still_needed
 
 _SECTIONS = {
-    "Triggers": ("trigger", "official"), "Protective areas": ("protective_area",), "Infiltration": ("exclusion", "infiltration"),
-    "Runoff and sediment": ("runoff", "sediment"), "Siting": ("siting", "figure"), "Other targets": ("target",), "Exemptions": ("exemption",),
-}  # fmt: skip
+    "Triggers": ("trigger", "official"),
+    "Protective areas": ("protective_area",),
+    "Infiltration": ("exclusion", "infiltration"),
+    "Runoff and sediment": ("runoff", "sediment"),
+    "Siting": ("siting", "figure"),
+    "Other targets": ("target",),
+    "Exemptions": ("exemption",),
+}
 
 
 def _number(value: float | None, places: int = 0) -> str:

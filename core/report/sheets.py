@@ -65,7 +65,8 @@ def plan_sheets(
     if len(_tiles(land, paper, ft_per_inch)) > limits.SHEETS.most:
         ft_per_inch = _fitting(land, paper)
         notes.add(
-            f"The exhibit would need over {limits.SHEETS.most} sheets, so it is at 1 inch to {ft_per_inch:,} ft, smaller than the ordinance allows. {limits.SHEETS.way_round}"
+            f"The exhibit would need over {limits.SHEETS.most} sheets, so it is at 1 inch to "
+            f"{ft_per_inch:,} ft, smaller than the ordinance allows. {limits.SHEETS.way_round}"
         )
     sheets = [
         {"kind": "plan", "centre": centre, "ft_per_inch": ft_per_inch} for centre in _tiles(land, paper, ft_per_inch)

@@ -150,10 +150,15 @@ def hydrograph_chart(before: Catchment | None, after: Catchment) -> list[dict[st
 
     return [
         {
-            "storm": storm.storm.name, "existing": curve(before, index), "proposed": curve(after, index),
+            "storm": storm.storm.name,
+            "existing": curve(before, index),
+            "proposed": curve(after, index),
             "allowed": None if storm.allowed_cfs is None else y(storm.allowed_cfs),
             "flows": [(f"{cfs:g}", y(cfs)) for cfs in np.arange(0, top + step / 2, step).round(6)],
-            "hours": [(hour, round(36 + 179 * (hour - first) / (last - first))) for hour in range(first, last + 1, math.ceil((last - first) / 6))],
+            "hours": [
+                (hour, round(36 + 179 * (hour - first) / (last - first)))
+                for hour in range(first, last + 1, math.ceil((last - first) / 6))
+            ],
         }
         for index, storm in enumerate(after.storms)
-    ]  # fmt: skip
+    ]

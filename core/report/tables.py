@@ -89,12 +89,23 @@ def encroachments(study: Study) -> list[Table]:
     for each in study.encroachments:
         status, water, crossing = each.paving["status"], each.water, each.paving["surface"] == "crossing"
         if status != "removed":
-            rows["unjudged_paving" if crossing or status == "existing" else "encroachments"].append(sized(
-                each.shape, distance_ft=rounded(each.distance_ft, "ft"), citation=rules.paving.citation, width_ft=water.width_ft,
-                width_citation=water.rule.citation, source=water.source, source_id=water.source_id, impervious_id=each.paving.id,
-                status=status, surface=each.paving["surface"], inside_water=each.inside_water, on_site=each.on_site,
-                exempt_under=rules.crossings.citation if crossing else exempt_under,
-            ))  # fmt: skip
+            rows["unjudged_paving" if crossing or status == "existing" else "encroachments"].append(
+                sized(
+                    each.shape,
+                    distance_ft=rounded(each.distance_ft, "ft"),
+                    citation=rules.paving.citation,
+                    width_ft=water.width_ft,
+                    width_citation=water.rule.citation,
+                    source=water.source,
+                    source_id=water.source_id,
+                    impervious_id=each.paving.id,
+                    status=status,
+                    surface=each.paving["surface"],
+                    inside_water=each.inside_water,
+                    on_site=each.on_site,
+                    exempt_under=rules.crossings.citation if crossing else exempt_under,
+                )
+            )
     return [table(name, each) for name, each in rows.items()]
 
 
@@ -111,10 +122,21 @@ def top_of_channel(waters: list[Water]) -> Table:
 
 
 def infiltration_exclusions(study: Study) -> Table:
-    return table("infiltration_exclusions", (
-        sized(zone.shape, reason=zone.reason, source_id=zone.feature.id, distance_ft=zone.distance_ft, citation=zone.rule.citation, applies_to=zone.applies_to, basis=zone.basis)
-        for zone in study.zones
-    ))  # fmt: skip
+    return table(
+        "infiltration_exclusions",
+        (
+            sized(
+                zone.shape,
+                reason=zone.reason,
+                source_id=zone.feature.id,
+                distance_ft=zone.distance_ft,
+                citation=zone.rule.citation,
+                applies_to=zone.applies_to,
+                basis=zone.basis,
+            )
+            for zone in study.zones
+        ),
+    )
 
 
 def practices(study: Study) -> Table:
@@ -127,11 +149,20 @@ def practices(study: Study) -> Table:
 def _shed_row(study: Study, shed: Subwatershed, condition: str) -> dict[str, Any]:
     site, shape, path = study.site, shed.shape, shed.path
     row = {
-        "geometry": shape, "name": shed.name, "condition": condition, "kind": shed.kind, "area_ac": _ac(shape.area),
-        "total_area_ac": _ac(shed.total_sqft), "drains_to": shed.drains_to, "snap_ft": _round(shed.snap_ft, 2), "truncated": shed.truncated,
-        "internally_drained": shed.internally_drained, "receiving_water": shed.receiving_water,
-        "flow_length_ft": path and round(path.line.length, 1), "flow_slope_pct": path and _round(path.slope(), 2, 100),
-    }  # fmt: skip
+        "geometry": shape,
+        "name": shed.name,
+        "condition": condition,
+        "kind": shed.kind,
+        "area_ac": _ac(shape.area),
+        "total_area_ac": _ac(shed.total_sqft),
+        "drains_to": shed.drains_to,
+        "snap_ft": _round(shed.snap_ft, 2),
+        "truncated": shed.truncated,
+        "internally_drained": shed.internally_drained,
+        "receiving_water": shed.receiving_water,
+        "flow_length_ft": path and round(path.line.length, 1),
+        "flow_slope_pct": path and _round(path.slope(), 2, 100),
+    }
     if not site.boundary.is_empty and shape.area:
         on_site = shape.intersection(site.boundary).area
         row |= {"onsite_ac": _ac(on_site), "offsite_ac": _ac(max(shape.area - on_site, 0))}
@@ -189,11 +220,19 @@ def drainage(study: Study, before: "Drainage | Unavailable", after: "Drainage | 
             for number, each in enumerate(before.likely_culverts, 1)
         ]
         rows["kettles"] = [
-            {"geometry": each.pool, "name": f"Depression {number}", "storage_cy": _round(each.storage_cuft, 1, 1 / CUFT_PER_CY),
-             "storage_acft": _ac(each.storage_cuft), "spill_ft": _round(each.spill_ft, 2), "bottom_ft": _round(each.bottom_ft, 2),
-             "area_ac": _ac(each.pool.area), "catchment_ac": _ac(each.catchment_sqft), "truncated": each.truncated}
+            {
+                "geometry": each.pool,
+                "name": f"Depression {number}",
+                "storage_cy": _round(each.storage_cuft, 1, 1 / CUFT_PER_CY),
+                "storage_acft": _ac(each.storage_cuft),
+                "spill_ft": _round(each.spill_ft, 2),
+                "bottom_ft": _round(each.bottom_ft, 2),
+                "area_ac": _ac(each.pool.area),
+                "catchment_ac": _ac(each.catchment_sqft),
+                "truncated": each.truncated,
+            }
             for number, each in enumerate(before.kettles, 1)
-        ]  # fmt: skip
+        ]
         if not isinstance(after, Unavailable):
             moves = moved_by_grading(before.subwatersheds, after.subwatersheds, before.cell_ft)
             rows["moved_land"] = [
@@ -212,13 +251,26 @@ def runoff(catchments: list[Catchment]) -> list[Table]:
     for each in catchments:
         which, sqft = {"name": each.shed.name, "condition": each.condition}, each.shed.shape.area
         for storm in each.storms:
-            rows["runoff"].append({
-                **which, "storm": storm.storm.name, "rain_in": storm.storm.rain_in, "area_ac": _ac(sqft), "cn": each.cn,
-                "cn_weighted": _round(each.cn_weighted, 2), "cn_source": each.cn and each.cn_source, "tc_min": _round(each.tc_min, 2),
-                "tc_source": each.tc_min and each.tc_source, "runoff_in": _round(storm.runoff_in, 4), "volume_cuft": _round(storm.runoff_in, 0, sqft / 12),
-                "peak_cfs": _round(storm.peak_cfs, 3), "allowed_cfs": _round(storm.allowed_cfs, 3),
-                "storage_estimate_cuft": _round(storm.storage_cuft, 0), "truncated": each.shed.truncated, "note": each.problem or None,
-            })  # fmt: skip
+            rows["runoff"].append(
+                {
+                    **which,
+                    "storm": storm.storm.name,
+                    "rain_in": storm.storm.rain_in,
+                    "area_ac": _ac(sqft),
+                    "cn": each.cn,
+                    "cn_weighted": _round(each.cn_weighted, 2),
+                    "cn_source": each.cn and each.cn_source,
+                    "tc_min": _round(each.tc_min, 2),
+                    "tc_source": each.tc_min and each.tc_source,
+                    "runoff_in": _round(storm.runoff_in, 4),
+                    "volume_cuft": _round(storm.runoff_in, 0, sqft / 12),
+                    "peak_cfs": _round(storm.peak_cfs, 3),
+                    "allowed_cfs": _round(storm.allowed_cfs, 3),
+                    "storage_estimate_cuft": _round(storm.storage_cuft, 0),
+                    "truncated": each.shed.truncated,
+                    "note": each.problem or None,
+                }
+            )
             if flow := storm.hydrograph:
                 hours = np.arange(0, flow.hours[-1], _HYDROGRAPH_STEP_H)
                 points = zip(hours.round(1).tolist(), np.interp(hours, flow.hours, flow.flow_cfs).round(3).tolist())
@@ -256,9 +308,28 @@ def runoff(catchments: list[Catchment]) -> list[Table]:
 
 
 def soil_loss(pieces: list[SoilLoss], limit: float | None) -> Table:
-    return table("soil_loss", (
-        {"geometry": each.shape, "tons_ac_yr": _round(each.tons_ac_yr, 3), "r": each.r, "k": each.k, "ls": _round(each.ls, 4), "c": each.c, "p": each.p,
-         "slope_pct": _round(each.slope, 2, 100), "length_ft": _round(each.length_ft, 1), "area_ac": _ac(each.shape.area), "limit": limit, "note": DISCLAIMER,
-         "screening": "unknown" if each.tons_ac_yr is None or limit is None else "over" if round(each.tons_ac_yr, 2) > limit else "not over"}
-        for each in pieces
-    ))  # fmt: skip
+    return table(
+        "soil_loss",
+        (
+            {
+                "geometry": each.shape,
+                "tons_ac_yr": _round(each.tons_ac_yr, 3),
+                "r": each.r,
+                "k": each.k,
+                "ls": _round(each.ls, 4),
+                "c": each.c,
+                "p": each.p,
+                "slope_pct": _round(each.slope, 2, 100),
+                "length_ft": _round(each.length_ft, 1),
+                "area_ac": _ac(each.shape.area),
+                "limit": limit,
+                "note": DISCLAIMER,
+                "screening": "unknown"
+                if each.tons_ac_yr is None or limit is None
+                else "over"
+                if round(each.tons_ac_yr, 2) > limit
+                else "not over",
+            }
+            for each in pieces
+        ),
+    )

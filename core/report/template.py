@@ -75,10 +75,16 @@ def write_submittal(
                     table = name if kind == spec.geometry[0] else f"{name}_{kind}s"
                     layer = _create(dataset, table, crs, _TYPES[kind], spec.help, spec.fields)
                     multi = {LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}.get(kind)
-                    add_rows(layer, (
-                        ((multi(shapely.get_parts(shape)) if multi else shape).wkb, [_text(values.get(field.name)) for field in spec.fields])
-                        for shape, values in rows
-                    ))  # fmt: skip
+                    add_rows(
+                        layer,
+                        (
+                            (
+                                (multi(shapely.get_parts(shape)) if multi else shape).wkb,
+                                [_text(values.get(field.name)) for field in spec.fields],
+                            )
+                            for shape, values in rows
+                        ),
+                    )
                     styles[table] = style_of(f"submittal/{table.lower()}")
         about = "An empty layer counts as not supplied. Set there_are_none to yes once you know that there are none."
         checklist = _create(dataset, CHECKLIST, None, ogr.wkbNone, about, CHECKLIST_FIELDS)

@@ -125,14 +125,17 @@ def embed_styles(path: Path, styles: dict[str, str]) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         columns = ", ".join(f"{name} TEXT" for name in _STYLE_COLUMNS)
         database.execute(
-            f"CREATE TABLE IF NOT EXISTS layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT, {columns}, useAsDefault BOOLEAN, update_time DATETIME)"
+            f"CREATE TABLE IF NOT EXISTS layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT, {columns}, "
+            "useAsDefault BOOLEAN, update_time DATETIME)"
         )
         database.execute(
-            "INSERT OR IGNORE INTO gpkg_contents (table_name, data_type, identifier) VALUES ('layer_styles', 'attributes', 'layer_styles')"
+            "INSERT OR IGNORE INTO gpkg_contents (table_name, data_type, identifier) VALUES "
+            "('layer_styles', 'attributes', 'layer_styles')"
         )
         geometry = dict(database.execute("SELECT table_name, column_name FROM gpkg_geometry_columns"))
         database.executemany(
-            "INSERT INTO layer_styles (f_table_catalog, f_table_schema, f_table_name, f_geometry_column, styleName, styleQML, useAsDefault) VALUES ('', '', ?, ?, ?, ?, 1)",
+            "INSERT INTO layer_styles (f_table_catalog, f_table_schema, f_table_name, f_geometry_column, "
+            "styleName, styleQML, useAsDefault) VALUES ('', '', ?, ?, ?, ?, 1)",
             [(name, geometry.get(name, ""), name, qml) for name, qml in styles.items()],
         )
 

@@ -10,9 +10,17 @@ from ..units import figure
 
 FORMAT = 1
 STATUS_WORDS = {
-    "not_met": "Not met", "needs_decision": "Needs a decision", "not_checked": "Not checked", "triggered": "Triggered", "met": "Met",
-    "not_triggered": "Not triggered", "not_applicable": "Not applicable", "required": "Required", "exempt": "Exempt", "undetermined": "Undetermined",
-}  # fmt: skip
+    "not_met": "Not met",
+    "needs_decision": "Needs a decision",
+    "not_checked": "Not checked",
+    "triggered": "Triggered",
+    "met": "Met",
+    "not_triggered": "Not triggered",
+    "not_applicable": "Not applicable",
+    "required": "Required",
+    "exempt": "Exempt",
+    "undetermined": "Undetermined",
+}
 
 
 def read_document(path: Path) -> dict[str, Any]:

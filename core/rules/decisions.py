@@ -1,4 +1,5 @@
-"""The engineer's decisions. They live in their own file, so they survive a new run and stay apart from what is computed."""
+"""The engineer's decisions. They live in their own file, so they survive a new run and stay apart from what is
+computed."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -83,7 +83,10 @@ def _wells(rules: Exclusions, practice: Feature, zones: list[Zone], facts: Facts
             **details,
         )
     if doubtful:
-        text += f": excluded if that is a community well ({rule.community_ft:g} ft), but not if it is private ({rule.private_ft:g} ft)."
+        text += (
+            f": excluded if that is a community well ({rule.community_ft:g} ft), but not if it is private "
+            f"({rule.private_ft:g} ft)."
+        )
         return finding(
             rule, KIND, Status.NEEDS_DECISION, text, subject, missing=["WELLS.kind", *covered.missing], **details
         )
@@ -116,7 +119,10 @@ def _karst_feature(rules: Exclusions, practice: Feature, distance_ft: float, zon
         hint = (
             ""
             if not gradient or settled
-            else f" The ground there is {'higher' if in_reach.intersects(gradient.higher) else 'lower'}, but groundwater may not follow it."
+            else (
+                f" The ground there is {'higher' if in_reach.intersects(gradient.higher) else 'lower'}, but "
+                "groundwater may not follow it."
+            )
         )
         status, missing, text = (
             Status.NEEDS_DECISION,
@@ -171,7 +177,10 @@ def _source_area(rule: SourceAreaExclusion, practice: Feature, zones: list[Zone]
     if unknown or doubt.holds is not False:
         status, missing = Status.NEEDS_DECISION, (*missing, *doubt.missing, *unknown)
     place = shapes.overlap(shapes.union(zone.shape for zone in under), practice.geometry)
-    text = f"{area(place.area)} of it lie in {'a source area of unknown kind' if unknown else 'such an area'}. The exclusion covers {rule.applies_to}."
+    text = (
+        f"{area(place.area)} of it lie in {'a source area of unknown kind' if unknown else 'such an area'}. "
+        f"The exclusion covers {rule.applies_to}."
+    )
     return finding(
         rule,
         KIND,
@@ -226,7 +235,10 @@ def judge_exclusions(study: Study, rules: Exclusions) -> list[Finding]:
         elif not own:
             findings.append(finding(rule, KIND, Status.NOT_APPLICABLE, "There are none on or near the site."))
         elif getattr(rule, "follows_runoff", False) and any(each["source"] != "roof" for each in practices):
-            text = f"No practice lies on {names(zone.feature for zone in own)}, but its runoff earns no credit anywhere. Confirm that it drains to no infiltration practice."
+            text = (
+                f"No practice lies on {names(zone.feature for zone in own)}, but its runoff earns no credit "
+                "anywhere. Confirm that it drains to no infiltration practice."
+            )
             findings.append(
                 finding(rule, KIND, Status.NEEDS_DECISION, text, place=place, features=[zone.feature for zone in own])
             )

@@ -93,10 +93,17 @@ def not_checked(rule: Rule, kind: str, missing: Iterable[str], subject: str = ""
 def set_aside(findings: Iterable[Finding], why: str) -> list[Finding]:
     """Standards that do not bind this project keep their measurements, for the day that they do."""
     return [
-        each if each.status is Status.NOT_APPLICABLE
-        else replace(each, status=Status.NOT_APPLICABLE, missing=(), is_target=False, explanation=f"{why} Otherwise: {each.explanation}")
+        each
+        if each.status is Status.NOT_APPLICABLE
+        else replace(
+            each,
+            status=Status.NOT_APPLICABLE,
+            missing=(),
+            is_target=False,
+            explanation=f"{why} Otherwise: {each.explanation}",
+        )
         for each in findings
-    ]  # fmt: skip
+    ]
 
 
 def worst(statuses: Iterable[Status]) -> Status:

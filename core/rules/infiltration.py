@@ -30,7 +30,8 @@ def judge_target(rules: Infiltration, facts: Facts, site_sqft: float) -> tuple[F
     if "IMPERVIOUS" in missing or not possible or not isinstance(connected, Quantity):
         return not_checked(rules, KIND, missing or ["a row that fits"]), unknown
     demands = [
-        f"{row.title}: infiltrate {row.infiltrate_pct:g}% of the pre-development volume, on at most {area(site_sqft * row.area_cap_pct / 100)} ({row.area_cap_pct:g}% of the site)"
+        f"{row.title}: infiltrate {row.infiltrate_pct:g}% of the pre-development volume, on at most "
+        f"{area(site_sqft * row.area_cap_pct / 100)} ({row.area_cap_pct:g}% of the site)"
         for row in possible
     ]
     text = f"Connected impervious area is {stated(connected, '%')} of the site. The row is {'; or '.join(demands)}."
@@ -73,11 +74,18 @@ def _storm_share(study: Study, rules: Infiltration, facts: Facts) -> Finding:
     cn, missing = study.site_curve_number
     of_rain = figure(rule.share_pct / 100 * rain_in / 12 * boundary.area, "cu ft")
     if cn is None or applies.holds is None:
-        text = f"This needs {listed((*applies.missing, *missing))}. As a share of the {rule.storm} rain on the site it would be {of_rain}."
+        text = (
+            f"This needs {listed((*applies.missing, *missing))}. As a share of the {rule.storm} rain on the "
+            f"site it would be {of_rain}."
+        )
         return finding(rule, KIND, Status.NOT_CHECKED, text, missing=(*applies.missing, *missing))
     depth_in = float(runoff_in(rain_in, as_used(cn)))
     volume = rule.share_pct / 100 * depth_in / 12 * boundary.area
-    text = f"Infiltrate at least {figure(volume, 'cu ft')}: {rule.share_pct:g}% of the developed site's {rule.storm} runoff ({depth_in:.2f} in, at curve number {as_used(cn):g}). As a share of the rain it would be {of_rain}."
+    text = (
+        f"Infiltrate at least {figure(volume, 'cu ft')}: {rule.share_pct:g}% of the developed site's "
+        f"{rule.storm} runoff ({depth_in:.2f} in, at curve number {as_used(cn):g}). As a share of the rain it "
+        f"would be {of_rain}."
+    )
     return finding(rule, KIND, Status.NOT_CHECKED, text, limit=rounded(volume, "cu ft"), unit="cu ft", is_target=True)
 
 
@@ -140,7 +148,10 @@ def _separation(rule: Separation, practice: Feature, facts: Facts, borings: Laye
         if least_ft == most_ft
         else f"it needs {least_ft:g} to {most_ft:g} ft, depending on {listed(tuple(dict.fromkeys(unsure)))}"
     )
-    text = f"Its bottom is {figure(abs(gap_ft), 'ft')} {'above' if gap_ft >= 0 else 'below'} {what} in {boring.label}; {needed}."
+    text = (
+        f"Its bottom is {figure(abs(gap_ft), 'ft')} {'above' if gap_ft >= 0 else 'below'} {what} in "
+        f"{boring.label}; {needed}."
+    )
     if gap_ft < least_ft:
         status, missing = Status.NOT_MET, []
     elif gap_ft < most_ft:

@@ -45,7 +45,10 @@ def _by_width(
     clear_ft, water = min(
         zip(clearances, waters), key=lambda pair: (round(pair[0] - pair[1].width_ft, 2), -pair[1].width_ft)
     )
-    whose = f"the {water.width_ft:g} ft protective area of {water.name or f'the {width_rule.title}'} (§ {width_rule.citation})"
+    whose = (
+        f"the {water.width_ft:g} ft protective area of {water.name or f'the {width_rule.title}'} (§ "
+        f"{width_rule.citation})"
+    )
     details = {
         "limit": water.width_ft,
         "unit": "ft",
@@ -54,7 +57,10 @@ def _by_width(
     }
     if math.isfinite(clear_ft):
         details["measured"] = rounded(clear_ft, "ft")
-    nearest = f"{figure(clear_ft, 'ft')} from the {water.basis.removeprefix('half of width_ft').strip(', ') or 'bank, by width_ft'}"
+    nearest = (
+        f"{figure(clear_ft, 'ft')} from the "
+        f"{water.basis.removeprefix('half of width_ft').strip(', ') or 'bank, by width_ft'}"
+    )
 
     def result(status: Status, text: str, **more: object) -> Finding:
         return finding(rules.paving, KIND, status, text, width_rule.title, **{**details, **more})
@@ -63,13 +69,19 @@ def _by_width(
     if breached:
         place = shapes.overlap(band, proposed)
         if len(breached) > 1 and len({each.name for each in breached}) + (water.name is None) > 1:
-            whose = f"the protective areas of {len(breached)} mapped features, each a {width_rule.title} (§ {width_rule.citation})"
+            whose = (
+                f"the protective areas of {len(breached)} mapped features, each a {width_rule.title} (§ "
+                f"{width_rule.citation})"
+            )
         involved = [
             feature
             for each in breached
             for feature in paving.where("status", "proposed").near(each.edge, each.width_ft - 0.005).near(boundary, 0)
         ]
-        text = f"{area(place.area)} of proposed {_what(involved)} lie in {whose}; the nearest edge is {nearest}. {rules.paving.text}"
+        text = (
+            f"{area(place.area)} of proposed {_what(involved)} lie in {whose}; the nearest edge is {nearest}. "
+            f"{rules.paving.text}"
+        )
         features = [*involved, *(feature for each in breached for feature in each.features)]
         place = shapely.shortest_line(water.edge, proposed) if place.is_empty else place
         return result(Status.NOT_MET, text, area_sqft=rounded(place.area, "sq ft"), place=place, features=features)
@@ -94,13 +106,22 @@ def _by_width(
             shapes.union(shapes.buffer(doubt.edge, doubt.width_ft) for _, doubt in doubts), proposed.union(unsure)
         )
         reasons = {
-            f"its type or designation is unknown and could call for {doubt.width_ft:g} ft" if doubt.width_ft > each.width_ft
-            else f"its bank is not surveyed, and we allow {rules.top_of_channel.centreline_allowance_ft:g} ft for a channel" if doubt.missing == "CHANNELS"
+            f"its type or designation is unknown and could call for {doubt.width_ft:g} ft"
+            if doubt.width_ft > each.width_ft
+            else (
+                f"its bank is not surveyed, and we allow {rules.top_of_channel.centreline_allowance_ft:g} ft "
+                "for a channel"
+            )
+            if doubt.missing == "CHANNELS"
             else "the DEM places it only to within a cell"
             for each, doubt in doubts
-        }  # fmt: skip
+        }
         clear_ft = min(shapes.distance(each.edge, proposed.union(unsure)) for each, _ in doubts)
-        text = f"Paving is {figure(clear_ft, 'ft')} from the {width_rule.title} as mapped, outside its {doubts[0][0].width_ft:g} ft; but {listed(sorted(reasons))}. Up to {area(place.area)} could lie in its protective area (§ {width_rule.citation})."
+        text = (
+            f"Paving is {figure(clear_ft, 'ft')} from the {width_rule.title} as mapped, outside its "
+            f"{doubts[0][0].width_ft:g} ft; but {listed(sorted(reasons))}. Up to {area(place.area)} could lie "
+            f"in its protective area (§ {width_rule.citation})."
+        )
         features = [feature for each, _ in doubts for feature in each.features]
         return result(
             Status.NEEDS_DECISION,
@@ -144,7 +165,10 @@ def _flow_channels(study: Study, rules: ProtectiveAreas) -> list[Finding]:
         return [not_checked(rule, KIND, [drainage.missing])]
     largest = max((each.drains_sqft for each in drainage.channels), default=0)
     if drainage.truncated:
-        text = f"Land beyond the DEM drains to the site, so a channel that drains over {rule.more_than_ac:g} acres may have been missed."
+        text = (
+            f"Land beyond the DEM drains to the site, so a channel that drains over {rule.more_than_ac:g} "
+            "acres may have been missed."
+        )
         return [finding(rule, KIND, Status.NOT_CHECKED, text, missing=["a wider DEM"])]
     if not largest:
         return [
@@ -242,7 +266,8 @@ def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -
         inside,
         Status.NEEDS_DECISION if applying else Status.NOT_MET,
         "inside a water or wetland",
-        "of proposed paving lie inside a channel, lake or wetland itself. That needs a lawful fill or other state approval.",
+        "of proposed paving lie inside a channel, lake or wetland itself. That needs a lawful fill or "
+        "other state approval.",
     )
     existing = [each for each in study.encroachments if each.paving["status"] == "existing" and each.on_site]
     findings += _pieces(

@@ -17,7 +17,10 @@ LOWER_BOUND = "The watershed is cut short by the edge of the DEM, so these figur
 def _release_rates(rules: Hydrology, after: Catchment, before: Catchment | None) -> Finding:
     shed, rule = after.shed, rules.peaks
     if shed.internally_drained:
-        text = "It ends in a closed depression that holds the design storm, so it releases nothing. A basin with an outlet pipe needs that pipe in CULVERTS."
+        text = (
+            "It ends in a closed depression that holds the design storm, so it releases nothing. A basin "
+            "with an outlet pipe needs that pipe in CULVERTS."
+        )
         return finding(rule, KIND, Status.NOT_APPLICABLE, text, shed.name, place=shed.shape)
     both = [each for each in (before, after) if each]
     if missing := [name for each in both for name in each.missing]:
@@ -144,7 +147,8 @@ def judge_sediment(study: Study, rule: Sediment) -> Finding:
     mean = round(sum(shape.area * loss for shape, loss in known) / sum(shape.area for shape, _ in known), 2)
     over = shapes.union(shape for shape, loss in known if round(loss, 2) > rule.tons_ac_yr)
     text = sentences(
-        f"The disturbed land would lose about {mean:,.1f} tons per acre in a year, against a limit of {rule.tons_ac_yr:g}; {acres(over.area)} are over it.",
+        f"The disturbed land would lose about {mean:,.1f} tons per acre in a year, against a limit of "
+        f"{rule.tons_ac_yr:g}; {acres(over.area)} are over it.",
         f"Controls and a shorter exposure must cut that by {100 * (1 - rule.tons_ac_yr / mean):.0f}%."
         if mean > rule.tons_ac_yr
         else None,

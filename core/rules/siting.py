@@ -102,7 +102,10 @@ def _setback(study: Study, rule: Setback, practice: Feature, applies: Verdict) -
         if not mapped_edge(each[2]).area and each[1] in ("ROADS", "STREAMS") and each[0] < rule.min_ft + _HALF_ROAD_FT
     ]
     if rule.min_ft and centrelines:
-        doubt = f"It is {figure(centrelines[0][0], 'ft')} from the centreline of {_noun(centrelines[0][1])}, whose edge is nearer."
+        doubt = (
+            f"It is {figure(centrelines[0][0], 'ft')} from the centreline of {_noun(centrelines[0][1])}, "
+            "whose edge is nearer."
+        )
         return finding(
             rule,
             KIND,
@@ -251,7 +254,8 @@ def report_runoff_coefficient(rule: Rule, facts: Facts) -> Finding:
         rule,
         "figure",
         Status.NOT_CHECKED,
-        f"The site's runoff coefficient is {known[0]:.2f} before construction and {known[1]:.2f} after. The plan must state both.",
+        f"The site's runoff coefficient is {known[0]:.2f} before construction and {known[1]:.2f} after. "
+        "The plan must state both.",
         measured=round(known[1], 3),
         is_target=True,
     )

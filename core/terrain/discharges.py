@@ -41,7 +41,8 @@ def _stretches(xy: np.ndarray, gap_ft: float) -> list[np.ndarray]:
 
 
 def _groups(xy: np.ndarray, shares: np.ndarray, gap_ft: float) -> list[tuple[np.ndarray, str]]:
-    """Exits come largest first. A small stretch joins a discharge beside it; the rest are gathered, so no land is lost."""
+    """Exits come largest first. A small stretch joins a discharge beside it; the rest are gathered, so no land is
+    lost."""
     free, groups = np.ones(len(xy), dtype=bool), []
     for exit_cell in np.flatnonzero(shares >= _CONCENTRATED):
         if free[exit_cell]:

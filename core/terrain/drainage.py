@@ -49,7 +49,8 @@ def router_for(site: Site, runoff_in: float, progress: Progress, graded: bool = 
         surface.require_unit()
     if dem.z_ft is None:
         site.notes.add(
-            f"{dem.name} does not give its elevation unit. Only depressions that would be kettles in feet were kept, and no slopes or storage are given. Set Z_UNIT.",
+            f"{dem.name} does not give its elevation unit. Only depressions that would be kettles in feet "
+            "were kept, and no slopes or storage are given. Set Z_UNIT.",
             "DEM",
         )
     program = find_whitebox(site.request.whitebox)
@@ -116,13 +117,15 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
         models.append(model)
     if cut_short := [shed.name for shed in sheds if shed.truncated]:
         site.notes.add(
-            f"The watershed of {listed(cut_short)} reaches the edge of {dem.name} or its nodata. Its area, and every figure that rests on it, is a lower bound; use a wider DEM.",
+            f"The watershed of {listed(cut_short)} reaches the edge of {dem.name} or its nodata. Its "
+            "area, and every figure that rests on it, is a lower bound; use a wider DEM.",
             "DEM",
         )
     culverts = features.likely_culverts(models[0])
     for number, culvert in enumerate(culverts if earlier is None else [], 1):
         site.notes.add(
-            f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} or more drain against an embankment. If there is a pipe, add it to CULVERTS.",
+            f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} or more drain against an "
+            "embankment. If there is a pipe, add it to CULVERTS.",
             "CULVERTS",
             culvert.line,
         )

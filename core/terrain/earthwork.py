@@ -109,13 +109,16 @@ def measure_earthwork(
         bare_sqft = disturbance.area - np.count_nonzero(declared & known) * grid.cell_ft**2
         if bare_sqft > 0.01 * disturbance.area + disturbance.length * grid.cell_ft:
             notes.add(
-                f"The two surfaces do not both cover {acres(bare_sqft)} of the disturbance, so the earthwork is a lower bound.",
+                f"The two surfaces do not both cover {acres(bare_sqft)} of the disturbance, so the "
+                "earthwork is a lower bound.",
                 "PROPOSED_DEM",
             )
             total = Quantity(cut + fill, certain, math.inf, ("PROPOSED_DEM over all of the disturbance",))
     if abs(middle := float(np.median(depth[known]))) > _IMPLAUSIBLE_FT:
         notes.add(
-            f"{proposed.name} lies {abs(middle):,.0f} ft {'above' if middle > 0 else 'below'} {existing.name}. They are probably in different units or on different datums, so the volumes cannot be trusted.",
+            f"{proposed.name} lies {abs(middle):,.0f} ft {'above' if middle > 0 else 'below'} "
+            f"{existing.name}. They are probably in different units or on different datums, so the "
+            "volumes cannot be trusted.",
             "PROPOSED_DEM",
         )
         total, undeclared = Quantity.unknown("two surfaces in one unit and on one datum"), shapes.EMPTY

@@ -24,7 +24,8 @@ class Hollow:
 
 
 class _Filling:
-    """Raises the water saddle by saddle. A hollow that holds its catchment's runoff stays; any other joins its neighbour."""
+    """Raises the water saddle by saddle. A hollow that holds its catchment's runoff stays; any other joins its
+    neighbour."""
 
     def __init__(self, basins: Basins, cell_sqft: float, runoff_ft: float) -> None:
         self.basins, self.cell_sqft, self.runoff_ft = basins, cell_sqft, runoff_ft

@@ -24,7 +24,8 @@ class Snap:
 
 
 def snap(grid: FlowGrid, dem: Surface, outlet: shapely.Point, reach_ft: float) -> Snap | None:
-    """The nearest channel, not the largest: at a confluence the largest is the wrong stream. None if there is no data."""
+    """The nearest channel, not the largest: at a confluence the largest is the wrong stream. None if there is no
+    data."""
     near = dem.window(outlet, reach_ft) & grid.window
     if not near.cells:
         return None

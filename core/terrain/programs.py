@@ -14,8 +14,10 @@ _PROGRAM = "whitebox_tools.exe" if sys.platform == "win32" else "whitebox_tools"
 def install_step() -> str:
     system = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "Linux")
     return (
-        f"Download WhiteboxTools Open Core 2.4 for {system} from whiteboxgeo.com and unzip it (with conda: conda install "
-        f"-c conda-forge whitebox_tools). Then choose {_PROGRAM} in Stormwater Review's Settings, or set WBT_PATH to it."
+        f"Download WhiteboxTools Open Core 2.4 for {system} from whiteboxgeo.com and unzip it (with "
+        "conda: conda install "
+        f"-c conda-forge whitebox_tools). Then choose {_PROGRAM} in Stormwater Review's Settings, or set "
+        "WBT_PATH to it."
     )
 
 

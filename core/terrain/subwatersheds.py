@@ -107,15 +107,19 @@ def from_outlets(
         owner = labels[each.cell] - 1
         if owner != index:
             notes.add(
-                f"The outlets {names[owner]} and {names[index]} fall in one cell, so {names[index]} has no area of its own.",
+                f"The outlets {names[owner]} and {names[index]} fall in one cell, so {names[index]} has "
+                "no area of its own.",
                 "OUTLETS",
                 shed.outlet,
             )
         if each.rival_sqft:
             notes.add(
-                f"The outlet {names[index]} was put on the nearest channel, which drains {acres(totals[owner])}; another within "
-                f"{reach_ft:g} ft drains {acres(each.rival_sqft)} or more. Move the outlet if you meant that one.", "OUTLETS", shed.outlet,
-            )  # fmt: skip
+                f"The outlet {names[index]} was put on the nearest channel, which drains "
+                f"{acres(totals[owner])}; another within "
+                f"{reach_ft:g} ft drains {acres(each.rival_sqft)} or more. Move the outlet if you meant that one.",
+                "OUTLETS",
+                shed.outlet,
+            )
         result.append(replace(
             shed, name=names[index], total_sqft=totals[owner], truncated=truncated[owner], given=outlet.values,
             drains_to=names[below[index]] if below[index] >= 0 else None, snap_ft=points[index].distance(shed.outlet),

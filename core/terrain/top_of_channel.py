@@ -30,7 +30,8 @@ class BankSurvey:
         dem.require_unit()
         if dem.cell_ft > rule.max_cell_ft * 1.001:
             raise Unavailable(
-                f"{dem.name} has {dem.cell_ft:.0f} ft cells, too coarse to show a top of channel; that needs {rule.max_cell_ft:g} ft or finer.",
+                f"{dem.name} has {dem.cell_ft:.0f} ft cells, too coarse to show a top of channel; that "
+                f"needs {rule.max_cell_ft:g} ft or finer.",
                 "a finer DEM",
             )
         self._dem, self._rule, self._progress = dem, rule, progress

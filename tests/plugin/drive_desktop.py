@@ -1,4 +1,5 @@
-"""Runs inside the QGIS desktop, by `qgis --code`, and uses the plugin as an engineer would. Saves a picture of each step."""
+"""Runs inside the QGIS desktop, by `qgis --code`, and uses the plugin as an engineer would. Saves a picture of each
+step."""
 
 import os
 import traceback
@@ -84,7 +85,10 @@ def review_the_sample(desk):
     panel, project = desk.panel, QgsProject.instance()
     desk.actions["Open sample site"].trigger()
     desk.actions["Review site"].trigger()
+    folder = desk.dialog.folder.filePath()
+    desk.dialog.folder.setFilePath(str(Path(folder).relative_to(FOLDER)))  # the picture goes in the manual
     picture(desk.dialog, "review-dialog")
+    desk.dialog.folder.setFilePath(folder)
     for number, group in enumerate(desk.dialog.groups):
         group.setCollapsed(False)
         picture(desk.dialog, f"review-dialog-{number}")

@@ -9,7 +9,13 @@ from shapely import box
 
 from support import program, submittal
 
-OFFLINE = "[core]\nNewsFeed\\httpsfeedqgisorg\\disabled=true\n[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\nplugin-manager\\automatically-check-for-updates=false\n"
+OFFLINE = r"""
+[core]
+NewsFeed\httpsfeedqgisorg\disabled=true
+[app]
+news-feed\items\httpsfeedqgisorg\disabled=true
+plugin-manager\automatically-check-for-updates=false
+"""
 
 
 def test_from_the_sample_to_a_decision(tmp_path):

@@ -3,7 +3,11 @@
 import hashlib
 import json
 import math
+import os
 import shutil
+import signal
+import subprocess
+import time
 
 import pytest
 from shapely import LineString, Point, box
@@ -136,3 +140,21 @@ def test_the_example_model_chains_the_algorithms(tmp_path):
     assert read(tmp_path / "found.gpkg").area_sqft.sum() == pytest.approx(
         20 * 100, abs=100
     )  # the bank's top is at 25 ft
+
+
+def test_ctrl_c_stops_a_run_and_leaves_nothing(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    ground = dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.02 * y + 0.001 * x, (0, 0, 2000, 2000), 1)
+    inputs = [
+        f"DEM={ground}",
+        f"SITE={save(tmp_path / 'site.gpkg', box(50, 50, 1950, 1950))}",
+        f"OUTPUT={tmp_path / 'shed.gpkg'}",
+    ]
+    with subprocess.Popen(
+        ["qgis_process", "run", "stormwater:subwatersheds", "--", *inputs], env={**os.environ, "TMPDIR": str(scratch)}
+    ) as process:
+        while process.poll() is None and not any(scratch.glob("stormwater-*/log")):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) != 0
+    assert not any(scratch.glob("stormwater-*")) and not (tmp_path / "shed.gpkg").exists()

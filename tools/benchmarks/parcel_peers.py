@@ -40,7 +40,10 @@ def with_stock_qgis(county: str, output: str) -> None:
         pieces.setName(name)
         return pieces
 
-    average = "with_variable('q', perimeter(@geometry) / 4, if(@q ^ 2 >= area(@geometry), @q - sqrt(@q ^ 2 - area(@geometry)), sqrt(area(@geometry))))"
+    average = (
+        "with_variable('q', perimeter(@geometry) / 4, if(@q ^ 2 >= area(@geometry), @q - sqrt(@q ^ 2 - "
+        "area(@geometry)), sqrt(area(@geometry))))"
+    )
     wetland_ft = f"CASE susceptibility WHEN 'high' THEN 75 WHEN 'less' THEN clamp(10, {average} / 10, 30) ELSE 50 END"
     reach = prepared(
         "reach",

@@ -44,7 +44,8 @@ def main(folder: Path, count: int) -> None:
     )
     for name in ("protective_sqft", "exclusion_sqft", "impervious_sqft", "encroachment_sqft"):
         print(
-            f"Total {name}, as a share of ours: shapely {plain[name].sum() / mine[name].sum():.4f}, QGIS {stock[name].sum() / mine[name].sum():.4f}"
+            f"Total {name}, as a share of ours: shapely {plain[name].sum() / mine[name].sum():.4f}, QGIS "
+            f"{stock[name].sum() / mine[name].sum():.4f}"
         )
 
 

@@ -25,9 +25,14 @@ def test_impervious_areas(tmp_path):
         tmp_path, SITE=SQUARE, DISTURBANCE=box(0, 0, 300, 100), IMPERVIOUS=paving, COMMON_PLAN_IMPERVIOUS_SQFT=1000
     )
     expected = {
-        "impervious_existing_sqft": 10_000, "impervious_post_sqft": 3_000 + 15_000 + 100, "impervious_added_sqft": 10_100,
-        "impervious_added_total_sqft": 11_300, "connected_impervious_pct": 6, "disturbed_sqft": 30_300, "disturbed_offsite_sqft": 200,
-    }  # fmt: skip
+        "impervious_existing_sqft": 10_000,
+        "impervious_post_sqft": 3_000 + 15_000 + 100,
+        "impervious_added_sqft": 10_100,
+        "impervious_added_total_sqft": 11_300,
+        "connected_impervious_pct": 6,
+        "disturbed_sqft": 30_300,
+        "disturbed_offsite_sqft": 200,
+    }
     assert {name: document["facts"][name] for name in expected} == expected
     assert "300 sq ft of proposed or removed paving lie outside DISTURBANCE" in " ".join(document["warnings"])
 
@@ -55,9 +60,11 @@ def test_utility_length_leaves_out_boring_and_overlaps(tmp_path):
 
 def test_the_greatest_width_governs_and_overlaps_count_once(tmp_path):
     site = submittal(
-        tmp_path / "site.gpkg", LAKES=box(-100, 0, 0, 500), WETLANDS=(box(100, 0, 200, 500), {"susceptibility": "high"}),
+        tmp_path / "site.gpkg",
+        LAKES=box(-100, 0, 0, 500),
+        WETLANDS=(box(100, 0, 200, 500), {"susceptibility": "high"}),
         IMPERVIOUS=[paved(box(10, 100, 60, 200), "proposed"), paved(box(10, 100, 40, 150), "proposed")],
-    )  # fmt: skip
+    )
     run(
         "protectiveareas",
         SUBMITTAL=site,

@@ -73,7 +73,10 @@ def landxml(unit="USSurveyFoot", scale=1.0):
     )
     faces = '<F>1 2 3</F><F>1 3 4</F><F i="1">1 2 4</F>'
     surface = f'<Surface name="EG"><Definition><Pnts>{points}</Pnts><Faces>{faces}</Faces></Definition></Surface>'
-    return f'<?xml version="1.0"?><LandXML><Units><Metric linearUnit="{unit}"/></Units><Surfaces>{surface}</Surfaces></LandXML>'
+    return (
+        '<?xml version="1.0"?><LandXML><Units><Metric '
+        f'linearUnit="{unit}"/></Units><Surfaces>{surface}</Surfaces></LandXML>'
+    )
 
 
 @pytest.mark.parametrize(

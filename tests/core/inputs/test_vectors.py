@@ -312,3 +312,10 @@ def test_bangor(tmp_path):
     assert read(document["folder"] / "review.gpkg", "encroachments").query("on_site").area_sqft.sum() == pytest.approx(
         4_993, rel=0.003
     )
+
+
+def test_a_geojson_feature_that_gdal_would_drop_is_refused(tmp_path):
+    path = save(tmp_path / "lakes.geojson", SQUARE, 4326)
+    path.write_text(path.read_text().replace('"Feature"', '"feature "'))
+    with pytest.raises(Refused, match="holds 1 shapes, but only 0 can be read"):
+        run("protectiveareas", LAKES=path)
