@@ -41,7 +41,7 @@ from ..core.report.outputs import OUTPUTS
 from .review_layers import exhibit_plan, open_layers
 
 MM = 25.4
-_TITLES = {"plan": "Protective areas and exclusions", "drainage": "Subwatersheds and flow paths"}
+_TITLES = {"plan": "Site plan review", "drainage": "Subwatersheds and flow paths"}
 _PANEL_MM, _GUTTER_MM = 78, 5.5
 _GRID_INCHES = 2
 
@@ -245,7 +245,7 @@ class _Sheet:
             grid.setIntervalY(square)
             grid.setOffsetX((west + shift) % square)
             grid.setOffsetY((north + shift) % square)
-            grid.setLineSymbol(QgsLineSymbol.createSimple({"color": "#777777", "width": "0.15"}))
+            grid.setLineSymbol(QgsLineSymbol.createSimple({"color": "0,0,0,90", "width": "0.15"}))
             if shift:
                 grid.setStyle(QgsLayoutItemMapGrid.GridStyle.FrameAnnotationsOnly)
                 grid.setAnnotationEnabled(True)

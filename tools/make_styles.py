@@ -129,7 +129,7 @@ def labelling(output: Output) -> QgsVectorLayerSimpleLabeling:
     text.setSize({"contours": 6, "subwatersheds": 9}.get(output.name, 7.5))
     text.setColor(QColor("#6b5431" if output.name == "contours" else INK))
     text.buffer().setEnabled(True)
-    text.buffer().setSize(0.7)
+    text.buffer().setSize(1)
     settings.setFormat(text)
     settings.fieldName = output.label
     settings.priority = {"dimensions": 10, "contours": 1}.get(output.name, 6)

@@ -18,7 +18,6 @@ from pathlib import Path
 import psutil
 
 warnings.filterwarnings("ignore", "More than one layer|Setting the shape")
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 
 @dataclass(frozen=True)

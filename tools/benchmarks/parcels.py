@@ -6,7 +6,7 @@ python3 tools/dev.py exec python tools/benchmarks/parcels.py [PARCELS]
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent))
+sys.path.extend(map(str, Path(__file__).resolve().parents[:2]))
 
 import geopandas as gpd
 import synthetic_county

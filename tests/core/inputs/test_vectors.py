@@ -319,3 +319,23 @@ def test_a_geojson_feature_that_gdal_would_drop_is_refused(tmp_path):
     path.write_text(path.read_text().replace('"Feature"', '"feature "'))
     with pytest.raises(Refused, match="holds 1 shapes, but only 0 can be read"):
         run("protectiveareas", LAKES=path)
+
+
+@pytest.mark.parametrize(
+    ("layer", "fields", "expected"),
+    [
+        ("STREAMS", {"FCode": 42807}, [{"flow": "piped"}]),
+        ("STREAMS", {"FCode": 46007}, [{"flow": "ephemeral"}]),
+        ("STREAMS", {"DURATION": "IT"}, [{"flow": "intermittent"}]),
+        ("STREAMS", {"DURATION": "FX"}, [{"flow": None}]),
+        ("LAKES", {"ORW_ERW": "/ERW"}, [{"designation": "erw"}]),
+        ("LAKES", {"ORW_ERW": "pending"}, [{"designation": "unknown"}]),
+        ("WETLANDS", {"WETCODE": "E2Kg"}, [{"susceptibility": None}]),
+        ("WETLANDS", {"WETLAND_TYPE": "Lake"}, []),
+        ("FLOODPLAINS", {"SFHA_TF": "F"}, []),
+    ],
+)
+def test_agency_codes(tmp_path, layer, fields, expected):
+    path = save(tmp_path / "agency.shp", (SQUARE, fields))
+    found = Site(Request({layer: [open_vector(layer, path, None, None, "")]}), (layer,)).layer(layer)
+    assert [{name: each[name] for name in expected[0]} for each in found] == expected

@@ -144,3 +144,10 @@ def test_a_mangled_pack_gives_only_clear_errors(tmp_path, chance, junk, extends)
 def test_a_hostile_pack_is_refused_within_the_caps(tmp_path, text):
     with capped(), pytest.raises(ReviewError):
         load_pack(pack(tmp_path, text))
+
+
+def test_the_manuals_examples_load(tmp_path):
+    changed, own = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "rule-packs.md").read_text(encoding="utf-8"), re.S)
+    assert load_pack(pack(tmp_path, changed)).protective_areas.stream.width_ft == 75
+    document = review(tmp_path, RULE_PACK=pack(tmp_path, own), SITE=SQUARE, EARTHWORK_CY=5, ACTIVITIES=["cemetery"])
+    assert [each["status"] for each in document["findings"]] == ["not_triggered", "needs_decision"]
