@@ -260,7 +260,8 @@ class Study:
         found: dict[str, list[Subwatershed]] = {}
         for condition in CONDITIONS:
             sheds = found[condition] = []
-            for each in drawn.where("condition", condition, None):
+            # Subwatersheds for one condition alone, as `subwatersheds` gives them, serve for both.
+            for each in drawn.where("condition", condition, None) or drawn:
                 name = each.label if all(each.label != shed.name for shed in sheds) else f"{each.label} ({each.id})"
                 cut_short, closed = each["truncated"] == "yes", each["internally_drained"] == "yes"
                 sheds.append(

@@ -126,12 +126,14 @@ class Run:
 
     def destination(self, name: str) -> Path | None:
         """Where a file or folder output goes, if it was asked for."""
-        text = self.progress.in_qgis(
-            lambda: (
-                self._parameters.get(name)
-                and self._algorithm.parameterAsFileOutput(self._parameters, name, self.context)
-            )
-        )
+        algorithm, parameters = self._algorithm, self._parameters
+
+        def resolve() -> str:
+            is_layer = algorithm.parameterDefinition(name).type() == "rasterDestination"  # so that QGIS loads it
+            as_path = algorithm.parameterAsOutputLayer if is_layer else algorithm.parameterAsFileOutput
+            return as_path(parameters, name, self.context) if parameters.get(name) else ""
+
+        text = self.progress.in_qgis(resolve)
         if not text:
             return None
         refuse_overwriting([Path(text)], self.request.paths())

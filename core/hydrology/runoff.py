@@ -195,6 +195,8 @@ def compute_runoff(
         site.notes.add(
             f"Peaks use the {distribution} distribution, though {rules.citation} calls for {rules.distribution}."
         )
+    if not site.has("IMPERVIOUS") and (site.has("COVER_EXISTING") or site.has("COVER_PROPOSED")):
+        site.notes.add("IMPERVIOUS was not supplied, so curve numbers hold only the paving that the covers allow for.")
     found: dict[tuple[str, str], Catchment] = {}
     for condition in CONDITIONS:
         for shed in sheds[condition]:

@@ -68,12 +68,16 @@ def column_values(column: Any) -> np.ndarray:
 
 
 class GdalSource:
-    """One layer of a file or database. It is opened for each read, so any thread may use it."""
+    """One layer of a file or database. Each read takes a handle of its own, so any thread may use it.
 
-    def __init__(self, location: str, layer: str | int, name: str, crs_wkt: str | None = None) -> None:
+    Layers of one file can share their `idle` handles."""
+
+    def __init__(
+        self, location: str, layer: str | int, name: str, crs_wkt: str | None = None, idle: list[Any] | None = None
+    ) -> None:
         self.location, self._layer, self.name = location, layer, name
         self.path = Path(location) if os.path.exists(location) else None
-        self._held: list[Any] = []
+        self._held = [] if idle is None else idle
         with self.opened() as opened:
             reference = opened.GetSpatialRef()
             stored = reference.ExportToWkt(["FORMAT=WKT2_2019"]) if reference else ""

@@ -65,13 +65,15 @@ def layer_for(table: str) -> str | None:
 def open_submittal(path: Path) -> tuple[dict[str, list[Source]], dict[str, RasterFile], list[str]]:
     """Its layers, its rasters, and the tables that are neither."""
     layers: dict[str, list[Source]] = {}
-    rasters, others = {}, []
+    rasters, others, idle = {}, [], list[object]()
     for table, data_type in _contents(path):
         name = layer_for(table)
         if data_type in ("tiles", "2d-gridded-coverage") and table.upper() in RASTERS:
             rasters[table.upper()] = RasterFile(f'GPKG:"{path}":{table}', f"{table.upper()} ({path.name})", path)
         elif name and data_type in ("features", "attributes"):
-            layers.setdefault(name, []).append(GdalSource(str(path), table, f"{LAYERS[name].label} ({path.name})"))
+            layers.setdefault(name, []).append(
+                GdalSource(str(path), table, f"{LAYERS[name].label} ({path.name})", idle=idle)
+            )
         elif data_type != "attributes":
             others.append(table)
     return layers, rasters, others

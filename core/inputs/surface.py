@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ warnings.filterwarnings("ignore", "Setting the shape on a NumPy array", Deprecat
 
 # No ground is this low or high in feet or metres, so such values are nodata that the file did not declare.
 _LOWEST, _HIGHEST = -9_000, 32_000
+_HELD_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -182,8 +184,20 @@ class Surface:
     def read(self, window: Window) -> np.ndarray:
         """Values with NaN for nodata and beyond the edge; in feet if the unit is known."""
         inside = window & self.whole
-        if not inside.cells:
-            return np.full(window.shape, np.nan, dtype=np.float32)
+        if inside == window and window.cells and self._held is None:
+            return self._from_file(window)
+        result = np.full(window.shape, np.nan, dtype=np.float32)
+        if inside.cells:
+            values = self._from_file(inside) if self._held is None else self._held[inside.slices_in(self.whole)]
+            result[inside.slices_in(window)] = values
+        return result
+
+    @cached_property
+    def _held(self) -> np.ndarray | None:
+        """A small raster is read once, which is quicker than opening it for every window."""
+        return self._from_file(self.whole) if self.whole.cells <= _HELD_CELLS else None
+
+    def _from_file(self, inside: Window) -> np.ndarray:
         with self._opened() as dataset:
             span = ((inside.top, inside.bottom), (inside.left, inside.right))
             raw = dataset.read(1, window=span)
@@ -203,11 +217,7 @@ class Surface:
             values[empty | (values < _LOWEST) | (values > _HIGHEST)] = np.nan
         if self.z_ft not in (None, 1):
             values *= self.z_ft
-        if inside == window:
-            return values
-        result = np.full(window.shape, np.nan, dtype=np.float32)
-        result[inside.slices_in(window)] = values
-        return result
+        return values
 
     def sample(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Bilinear values at points in feet."""

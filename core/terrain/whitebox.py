@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess  # nosec B404
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -69,10 +70,7 @@ class Whitebox:
             try:
                 while process.poll() is None:
                     stop_if_cancelled(self._progress)
-                    try:
-                        process.wait(0.02)
-                    except subprocess.TimeoutExpired:
-                        continue
+                    time.sleep(0.003)
             finally:
                 process.kill()
                 process.wait()

@@ -44,7 +44,10 @@ def with_stock_qgis(county: str, output: str) -> None:
         "with_variable('q', perimeter(@geometry) / 4, if(@q ^ 2 >= area(@geometry), @q - sqrt(@q ^ 2 - "
         "area(@geometry)), sqrt(area(@geometry))))"
     )
-    wetland_ft = f"CASE susceptibility WHEN 'high' THEN 75 WHEN 'less' THEN clamp(10, {average} / 10, 30) ELSE 50 END"
+    wetland_ft = (
+        f"CASE WHEN susceptibility = 'high' THEN 75 WHEN susceptibility = 'less' THEN clamp(10, {average} / "
+        "10, 30) ELSE 50 END"
+    )
     reach = prepared(
         "reach",
         buffered("STREAMS", "if(designation = 'erw', 75, 50)"),

@@ -19,7 +19,7 @@ from stormwater_review.core.hydrology.hydrographs import (
 )
 from stormwater_review.core.hydrology.soil_loss import slope_length_factor
 from stormwater_review.core.hydrology.travel_time import Channel, channel_flow_min, shallow_flow_min, sheet_flow_min
-from support import ACRE, Refused, by_id, dem, read, review, run, shared, submittal
+from support import ACRE, SAMPLE, Refused, by_id, dem, read, review, run, shared, submittal
 
 FIELD = box(0, 0, 1000, 435.6)
 
@@ -234,3 +234,10 @@ def test_soil_loss_on_both_sides_of_five_tons(tmp_path, r, screening):
     (row,) = read(tmp_path / "loss.gpkg").itertuples()
     assert row.tons_ac_yr == pytest.approx(r * 0.3 * 0.952, rel=0.01)
     assert (row.screening, row.c, row.p) == (screening, 1, 1) and "does not replace" in row.note
+
+
+def test_runoff_takes_what_subwatersheds_gives(tmp_path):
+    run("subwatersheds", SUBMITTAL=SAMPLE, OUTPUT=tmp_path / "sheds.gpkg")
+    run("runoff", SUBMITTAL=SAMPLE, SUBWATERSHEDS=tmp_path / "sheds.gpkg", OUTPUT=tmp_path / "runoff.gpkg")
+    rows = read(tmp_path / "runoff.gpkg").query("condition == 'proposed' and storm == '100-year'").set_index("name")
+    assert rows.allowed_cfs.notna().to_dict() == {"Discharge 1": True, "Discharge 2": True, "Kettle 1": False}

@@ -271,3 +271,17 @@ def test_an_outlet_off_the_dem_and_holes_under_the_site(tmp_path):
         sheds(tmp_path, DEM=ground, OUTLETS=(Point(2000, 0), {"name": "Far"}))
     found = sheds(tmp_path, DEM=ground, SITE=box(100, 100, 400, 400))
     assert "no data under 0.06 acres of the site" in found["warnings"] and found["OUTPUT"].truncated.any()
+
+
+def test_protective_areas_from_a_dem_alone(tmp_path):
+    def wide_valley(x, y):  # 2,010 ft wide, so it drains 130 acres 2,817 ft from its head
+        return 900 + 0.05 * abs(x - 1005) + 0.005 * y
+
+    run(
+        "protectiveareas",
+        DEM=dem(tmp_path / "dem.tif", wide_valley, (0, 0, 2010, 4000), 10),
+        OUTPUT=tmp_path / "areas.gpkg",
+    )
+    (area,) = read(tmp_path / "areas.gpkg").itertuples()
+    assert (area.source, area.width_ft, area.citation) == ("channel", 10, "384-11D(4)(a)[9]")
+    assert_within_a_cell(area.geometry, LineString([(1005, 5), (1005, 4000 - 2817)]).buffer(10), 10)
