@@ -57,7 +57,8 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
             )
             while batch := list(islice(features, _BATCH)):
                 stop_if_cancelled(run.progress)
-                ours = zip(*screening.columns(np.array([feature.id() for feature in batch])).values())
+                columns = screening.columns(np.array([feature.id() for feature in batch])).values()
+                ours = zip(*([value if value == value else None for value in each.tolist()] for each in columns))
                 for feature, values in zip(batch, ours):
                     shapes = (
                         feature.geometry().coerceToType(kind)

@@ -40,7 +40,8 @@ def write_parcel_file(path: Path, source: GdalSource, screening: Screening, prog
             ids, shapes = batch.field(id_column), batch.field(geometry)
             columns = {name: batch.field(theirs) for name, theirs in zip(names, source.field_names)}
             columns |= {
-                name: pyarrow.array(values, ours[name]) for name, values in screening.columns(ids.to_numpy()).items()
+                name: pyarrow.array(values, ours[name], from_pandas=True)
+                for name, values in screening.columns(ids.to_numpy()).items()
             }
             if not layer.GetLayerDefn().GetFieldCount():
                 for name, column in columns.items():

@@ -53,9 +53,9 @@ class Screening:
     def _order(self) -> np.ndarray:
         return np.argsort(self.ids)
 
-    def columns(self, ids: np.ndarray) -> dict[str, list[Any]]:
-        """Our fields for some parcels."""
-        rows = self._order[np.searchsorted(self.ids, ids, sorter=self._order).clip(max=len(self.ids) - 1)]
+    def columns(self, ids: np.ndarray) -> dict[str, np.ndarray]:
+        """Our fields for some parcels; NaN and None are null."""
+        rows = self._order[np.searchsorted(self.ids[self._order], ids).clip(max=len(self.ids) - 1)]
         if not np.array_equal(self.ids[rows], ids):
             raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
         values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}
@@ -73,10 +73,10 @@ class Screening:
             "clear",
         )
         return {
-            **{name: [value if value == value else None for value in each.tolist()] for name, each in values.items()},
-            "screening": screening.tolist(),
-            "not_checked": [", ".join(self.not_checked) or None] * len(rows),
-            "problem": [self.problems.get(row) for row in rows.tolist()],
+            **values,
+            "screening": screening.astype(object),
+            "not_checked": np.full(len(rows), ", ".join(self.not_checked) or None, dtype=object),
+            "problem": objects([self.problems.get(row) for row in rows.tolist()]),
         }
 
     def totals(self) -> Table:
@@ -129,7 +129,7 @@ def _tiles(centres: np.ndarray, rows: np.ndarray, most: int, most_sqft: float) -
     """Halves at the median, across the longer side, until each part is small enough."""
     if not len(rows):
         return
-    size = np.ptp(centres[rows], axis=0)
+    size = np.array([np.ptp(centres[rows, axis]) for axis in (0, 1)])
     if len(rows) == 1 or (len(rows) <= most and size.prod() <= most_sqft):
         yield np.sort(rows)
         return
@@ -242,7 +242,8 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
                     )
                 )
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        # One thread more than there are cores fills the waits for the interpreter lock.
+        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MOST_THREADS)) as pool:
             for done, _ in enumerate(pool.map(screen, tiles), 1):
                 step(progress, 10 + 75 * done / len(tiles))
     if unscreened := len(ids) - result.screened:

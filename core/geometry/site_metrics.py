@@ -11,6 +11,7 @@ from ..inputs.site import Site
 from ..inputs.spec import WATERS
 from ..units import area, figure
 from . import shapes
+from .paving import paved_after, paved_before
 from .waters import mapped_edge, open_streams, unfilled
 
 STATUS = "IMPERVIOUS_STATUS"
@@ -35,28 +36,18 @@ def _with(paving: Layer, *statuses: str | None) -> shapely.Geometry:
     return paving.where("status", *statuses).union
 
 
-def _after(paving: Layer, removed: shapely.Geometry, *proposed: str | None) -> shapely.Geometry:
-    """Existing less removed, plus proposed: paving that replaces removed paving stays."""
-    return _with(paving, "existing").difference(removed).union(_with(paving, *proposed))
-
-
 def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shapely.Geometry]:
     paving, boundary = site.paving, site.boundary
-    removed, unsure = _with(paving, "removed"), _with(paving, None)
-    existing, proposed = _with(paving, "existing", "removed"), _with(paving, "proposed")
-    post = _after(paving, removed, "proposed")
+    existing, post = paved_before(paving), paved_after(paving)
+    proposed, unsure = _with(paving, "proposed"), _with(paving, None)
 
     def on_site(low: shapely.Geometry, high: shapely.Geometry, *missing: str) -> Quantity:
         low_sqft = low.intersection(boundary).area
         return Quantity.between(low_sqft, low_sqft if high is low else high.intersection(boundary).area, *missing)
 
-    # A surface with no status is there afterwards whether it is existing or proposed.
-    post = post.union(unsure)
     added_low = proposed.difference(existing).difference(unsure)
     added_high = proposed.union(unsure).difference(existing)
-    connected = [
-        _after(paving.where("connected", *values), removed, "proposed", None) for values in (("yes",), ("yes", None))
-    ]
+    connected = [paved_after(paving, paving.where("connected", *values)) for values in (("yes",), ("yes", None))]
     facts = {
         "impervious_existing_sqft": on_site(existing, existing.union(unsure), STATUS),
         "impervious_post_sqft": on_site(post, post),

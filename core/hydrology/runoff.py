@@ -6,6 +6,7 @@ import shapely
 
 from ..errors import ReviewError
 from ..geometry import shapes
+from ..geometry.paving import paved_after, paved_before
 from ..inputs.site import Site
 from ..ordinances.pack import Hydrology, Storm
 from ..progress import Progress, stop_if_cancelled
@@ -77,16 +78,13 @@ def _paving_and_change(
 ) -> tuple[shapely.Geometry, shapely.Geometry | None]:
     """The impervious land in one condition and, after development, the land whose old cover no longer stands."""
     paving = site.layer("IMPERVIOUS", area)
-    existing, removed, proposed = (
-        paving.where("status", status).union for status in ("existing", "removed", "proposed")
-    )
     if condition == "existing":
-        return existing.union(removed), None
+        return paved_before(paving), None
     if site.has("DISTURBANCE"):
         changed = site.layer("DISTURBANCE").union
     else:  # with no limits of work, anything that the project could touch needs a proposed cover
         changed = (area if site.boundary.is_empty else site.boundary) if site.has("COVER_PROPOSED") else shapes.EMPTY
-    return existing.difference(removed).union(proposed), changed
+    return paved_after(paving), changed
 
 
 @dataclass(frozen=True)

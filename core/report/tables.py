@@ -9,6 +9,7 @@ import shapely
 from ..errors import Unavailable
 from ..facts import QUANTITIES, SITE_METRICS, Quantity
 from ..geometry import shapes
+from ..geometry.paving import paved_after, paved_before
 from ..geometry.waters import Water
 from ..hydrology.runoff import Catchment
 from ..hydrology.soil_loss import DISCLAIMER, SoilLoss
@@ -170,10 +171,7 @@ def _shed_row(study: Study, shed: Subwatershed, condition: str) -> dict[str, Any
             row["disturbed_sqft"] = rounded(shape.intersection(study.metrics.land.disturbed).area, "sq ft")
         if site.has("IMPERVIOUS"):
             paving = site.layer("IMPERVIOUS", shape)
-            before = paving.where("status", "existing", "removed").union
-            after = before.difference(paving.where("status", "removed").union).union(
-                paving.where("status", "proposed", None).union
-            )
+            before, after = paved_before(paving), paved_after(paving)
             row["impervious_post_pct"] = round(100 * shape.intersection(after).area / shape.area, 2)
             if not len(paving.where("status", None)):
                 row["impervious_existing_pct"] = round(100 * shape.intersection(before).area / shape.area, 2)

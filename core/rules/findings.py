@@ -54,10 +54,6 @@ class Finding:
     def near_threshold(self) -> bool:
         return self.near or is_near(self.measured, self.limit)
 
-    @property
-    def needs_attention(self) -> bool:
-        return self.status in (Status.NOT_MET, Status.NEEDS_DECISION)
-
 
 def is_near(measured: float | None, limit: float | None) -> bool:
     return measured is not None and bool(limit) and abs(measured - (limit or 0)) <= NEAR_THRESHOLD * (limit or 0) + 1e-9

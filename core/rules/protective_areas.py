@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import shapely
 
@@ -10,7 +11,7 @@ from ..errors import Unavailable
 from ..facts import Facts
 from ..geometry import shapes
 from ..geometry.protective_areas import Encroachment
-from ..geometry.waters import Water
+from ..geometry.waters import Doubt, Water
 from ..inputs.layer import Feature, Layer
 from ..inputs.spec import LAYERS, WATERS
 from ..ordinances.pack import ProtectiveAreas
@@ -85,12 +86,6 @@ def _by_width(
         features = [*involved, *(feature for each in breached for feature in each.features)]
         place = shapely.shortest_line(water.edge, proposed) if place.is_empty else place
         return result(Status.NOT_MET, text, area_sqft=rounded(place.area, "sq ft"), place=place, features=features)
-    doubts = [
-        (each, doubt)
-        for each in waters
-        for doubt in each.doubts
-        if rounded(shapes.distance(doubt.edge, proposed.union(unsure)), "ft") < doubt.width_ft
-    ]
     if any(rounded(shapes.distance(each.edge, unsure), "ft") < each.width_ft for each in waters):
         place = shapes.overlap(band, unsure)
         text = f"{area(place.area)} of paving with no status lie in {whose}. It fails if it is proposed."
@@ -101,38 +96,49 @@ def _by_width(
             place=place,
             missing=["IMPERVIOUS_STATUS"],
         )
-    if doubts:
-        place = shapes.overlap(
-            shapes.union(shapes.buffer(doubt.edge, doubt.width_ft) for _, doubt in doubts), proposed.union(unsure)
-        )
-        reasons = {
-            f"its type or designation is unknown and could call for {doubt.width_ft:g} ft"
-            if doubt.width_ft > each.width_ft
-            else (
-                f"its bank is not surveyed, and we allow {rules.top_of_channel.centreline_allowance_ft:g} ft "
-                "for a channel"
-            )
-            if doubt.missing == "CHANNELS"
-            else "the DEM places it only to within a cell"
-            for each, doubt in doubts
-        }
-        clear_ft = min(shapes.distance(each.edge, proposed.union(unsure)) for each, _ in doubts)
-        text = (
-            f"Paving is {figure(clear_ft, 'ft')} from the {width_rule.title} as mapped, outside its "
-            f"{doubts[0][0].width_ft:g} ft; but {listed(sorted(reasons))}. Up to {area(place.area)} could lie "
-            f"in its protective area (§ {width_rule.citation})."
-        )
-        features = [feature for each, _ in doubts for feature in each.features]
-        return result(
-            Status.NEEDS_DECISION,
-            text,
-            measured=rounded(clear_ft, "ft"),
-            place=place,
-            features=features,
-            missing=[doubt.missing for _, doubt in doubts],
-        )
-    text = f"No proposed paving lies in {whose}" + (f"; the nearest is {nearest}." if math.isfinite(clear_ft) else ".")
+    # Paving off the site that is certainly too near has its own finding; the rest may be in doubt like any other.
+    off_site = paving.where("status", "proposed", None).union.difference(boundary)
+    clear = all(rounded(shapes.distance(each.edge, off_site), "ft") >= each.width_ft for each in waters)
+    if doubt := _doubt(rules, waters, shapes.union([proposed, unsure, off_site if clear else shapes.EMPTY])):
+        return result(Status.NEEDS_DECISION, **doubt)
+    text = f"No proposed paving on the site lies in {whose}" + (
+        f"; the nearest is {nearest}." if math.isfinite(clear_ft) else "."
+    )
     return result(Status.MET, text, place=shapes.overlap(band, boundary))
+
+
+def _why(rules: ProtectiveAreas, water: Water, doubt: Doubt) -> str:
+    if doubt.width_ft > water.width_ft:
+        return f"its type or designation is unknown and could call for {doubt.width_ft:g} ft"
+    if doubt.missing == "CHANNELS":
+        return (
+            f"its bank is not surveyed, and we allow {rules.top_of_channel.centreline_allowance_ft:g} ft for a channel"
+        )
+    return "the DEM places it only to within a cell"
+
+
+def _doubt(rules: ProtectiveAreas, waters: list[Water], paved: shapely.Geometry) -> dict[str, Any] | None:
+    """A finding's details, if something unknown could put paving that is clear into a protective area."""
+    doubts = [
+        (each, doubt)
+        for each in waters
+        for doubt in each.doubts
+        if rounded(shapes.distance(doubt.edge, paved), "ft") < doubt.width_ft
+    ]
+    if not doubts:
+        return None
+    water, clear_ft = doubts[0][0], min(shapes.distance(each.edge, paved) for each, _ in doubts)
+    place = shapes.overlap(shapes.union(shapes.buffer(doubt.edge, doubt.width_ft) for _, doubt in doubts), paved)
+    text = (
+        f"Paving is {figure(clear_ft, 'ft')} from the {water.rule.title} as mapped, outside its {water.width_ft:g} ft; "
+        f"but {listed(sorted({_why(rules, *pair) for pair in doubts}))}. "
+        f"Up to {area(place.area)} could lie in its protective area (§ {water.rule.citation})."
+    )
+    features, missing = (
+        [feature for each, _ in doubts for feature in each.features],
+        [doubt.missing for _, doubt in doubts],
+    )
+    return {"text": text, "measured": rounded(clear_ft, "ft"), "place": place, "features": features, "missing": missing}
 
 
 def _pieces(
@@ -197,7 +203,7 @@ def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -
         (water, band)
         for water, band in zip(land.waters, land.bands)
         if water.edge.dwithin(boundary, water.width_ft)
-        or any(each.edge.dwithin(boundary, each.width_ft) for each in water.doubts)
+        or any(each.edge.dwithin(site.footprint, each.width_ft) for each in water.doubts)
     ]
     for _, group in groupby(
         sorted(near, key=lambda pair: pair[0].rule.citation), key=lambda pair: pair[0].rule.citation
@@ -213,7 +219,8 @@ def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -
         not_checked(rules.paving, KIND, [name], f"{LAYERS[name].label.lower()} not supplied")
         for name in site.lacking(*WATERS)
     ]
-    if not findings:
+    judged = encroaching(study)
+    if not findings and not judged:
         findings.append(
             finding(
                 rules.paving,
@@ -222,7 +229,6 @@ def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -
                 "No mapped water or wetland has a protective area that reaches the site.",
             )
         )
-    judged = encroaching(study)
     findings += _pieces(
         rules,
         [each for each in judged if not each.on_site],

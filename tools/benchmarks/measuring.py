@@ -42,7 +42,9 @@ def timed(command: list[str], stdin: str = "", cwd: Path | None = None, **env: s
                 # A child that has forked but not yet become its own program would count its parent twice.
                 children = [each for each in process.children(recursive=True) if each.name() != process.name()]
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *children)))
-            time.sleep(0.04)
+            # Seldom once a run is long: looking takes processor time from a command that uses every core.
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.04 if time.perf_counter() - start < 4 else 0.25)
         seconds = time.perf_counter() - start
         if process.returncode:
             log.seek(0)
