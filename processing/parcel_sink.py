@@ -32,6 +32,7 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
         from ..core.county.parcel_file import write_parcel_file
 
         write_parcel_file(run.scratch_for(sink.path.parent) / sink.path.name, screening.source, screening, run.progress)
+        run.style_on_loading(sink.destination, output.name)
         return {"OUTPUT": sink.destination}
 
     def stream() -> str:

@@ -163,7 +163,14 @@ class Run:
             raise ReviewError(f"{name} must be a GeoTIFF. Give a name that ends in .tif.")
         if path:
             path.with_suffix(".qml").write_bytes((STYLES / f"{style}.qml").read_bytes())
+            self.style_on_loading(self._results[name], style)
         return path
+
+    def style_on_loading(self, destination: str, style: str) -> None:
+        """Processing loads its results without their default styles."""
+        from .sinks import style_on_loading
+
+        self.progress.in_qgis(lambda: style_on_loading(self.context, destination, style))
 
     def write(self, *tables: Table) -> None:
         """Write each table that has a sink which was asked for."""

@@ -104,6 +104,7 @@ class Sink:
     def write(self, layer: Stored, scratch_for: Callable[[Path], Path]) -> str:
         if self.path and self.is_geopackage:
             write_geopackage(scratch_for(self.path.parent) / self.path.name, [layer], self.path.stem)
+            style_on_loading(self._context, self.destination, layer.output.name)
             return self.destination
         kind = QgsWkbTypes.parseType(layer.output.geometry) if layer.output.geometry else Qgis.WkbType.NoGeometry
         return self.stream(layer.output, fields_of(layer.output), kind, layer.crs_wkt, layer.rows, scratch_for)

@@ -10,7 +10,9 @@ from qgis.core import QgsApplication, QgsFeature, QgsProject, QgsVectorLayer
 from qgis.gui import QgsRubberBand
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QDockWidget, QToolBar
+from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QDockWidget, QTextEdit, QToolBar
+
+import processing
 
 FOLDER, PLUGIN, iface = Path(os.environ["DRIVE_FOLDER"]), "stormwater_review", qgis.utils.iface
 PAVING = "Paving in protective areas: highly susceptible wetland"
@@ -192,6 +194,26 @@ def review_a_parcel(desk):
         assert "WETLANDS" in [each["layer"] for each in desk.document["provenance"]["inputs"]]
 
 
+def use_the_toolbox(desk):
+    """Processing's own dialog hands over its own idea of a blank for each of the many optional inputs."""
+    QgsProject.instance().clear()
+    given = {"SUBMITTAL": str(next(FOLDER.rglob("sample_site.gpkg"))), "OUTPUT_FOLDER": str(FOLDER / "toolbox")}
+    for name, output in (
+        ("reviewsite", "STORMWATER_MANAGEMENT"),
+        ("earthwork", "TOTAL_CY"),
+        ("protectiveareas", "OUTPUT"),
+    ):
+        dialog = processing.createAlgorithmDialog(f"stormwater:{name}", given)
+        dialog.show()
+        picture(dialog, f"toolbox-{name}")
+        dialog.runButton().click()
+        wait_for(dialog.wasExecuted)
+        assert dialog.results().get(output), dialog.findChild(QTextEdit, "txtLog").toPlainText()
+        dialog.close()
+    renderers = {layer.name(): layer.renderer().type() for layer in QgsProject.instance().mapLayers().values()}
+    assert renderers["Protective areas"] == "RuleRenderer" and "singlebandpseudocolor" in renderers.values(), renderers
+
+
 def main():
     qgis.utils.showException = lambda *error, **_: python_errors.append("".join(traceback.format_exception(*error[:3])))
     outcome = "passed"
@@ -204,7 +226,7 @@ def main():
         assert clean[:4] == ([], [], [], [])
         assert qgis.utils.loadPlugin(PLUGIN) and qgis.utils.startPlugin(PLUGIN)
         desk = qgis.utils.plugins[PLUGIN].desk
-        for story in (review_the_sample, start_a_submittal, review_a_parcel):
+        for story in (review_the_sample, use_the_toolbox, start_a_submittal, review_a_parcel):
             story(desk)
         desk.panel.again.click()  # unloading must also cope with a review under way
         assert qgis.utils.unloadPlugin(PLUGIN)
