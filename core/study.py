@@ -253,6 +253,14 @@ class Study:
             *exclusions.source_area_zones(site.layer("SOURCE_AREAS", near), rules),
         ]
 
+    @cached_property
+    def creditable_land(self) -> shapely.Geometry:
+        """The site less every exclusion, water and impervious surface."""
+        taken = [zone.shape for zone in self.zones] + [self.metrics.land.post]
+        if self.pack.protective_areas:
+            taken.append(self.protective_land.inside(self.site.boundary))
+        return shapes.without_slivers(self.site.boundary.difference(shapes.union(taken)))
+
     # Runoff and soil loss
 
     def _drawn_subwatersheds(self) -> dict[str, list[Subwatershed]]:

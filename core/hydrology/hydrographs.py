@@ -35,6 +35,11 @@ def runoff_in(rain_in: Any, cn: float) -> Any:
     return excess**2 / np.maximum(excess + retention, 1e-12)
 
 
+def runoff_coefficient(impervious_pct: float) -> float:
+    """Schueler (1987), the volumetric coefficient of the Simple Method."""
+    return 0.05 + 0.009 * impervious_pct
+
+
 def cumulative_share(distribution: str, hours: np.ndarray) -> np.ndarray:
     """Monotone cubic interpolation of the table; importing SciPy's would cost more than a review's hydrology."""
     times, shares = (published.column("rainfall_distributions", name) for name in ("hour", distribution))

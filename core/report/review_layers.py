@@ -11,7 +11,6 @@ from ..geometry import shapes
 from ..geometry.waters import Basis, unfilled
 from ..inputs.layer import Feature
 from ..review import Review
-from ..rules.infiltration import creditable_land
 from ..rules.protective_areas import encroaching
 from ..study import Study
 from . import tables
@@ -123,7 +122,7 @@ def review_layers(review: Review) -> dict[str, Table]:
         lacking = study.site.lacking("WELLS", "KARST", "SOURCE_AREAS")
         credited = (
             []
-            if len(lacking) == 3 or (land := creditable_land(study)).is_empty
+            if len(lacking) == 3 or (land := study.creditable_land).is_empty
             else [sized(land, not_checked=", ".join(lacking) or None)]
         )
         found += [tables.infiltration_exclusions(study), table("creditable_land", credited)]

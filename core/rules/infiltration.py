@@ -192,15 +192,6 @@ def _soil_exemption(
     )
 
 
-def creditable_land(study: Study) -> shapely.Geometry:
-    """The site less every exclusion, water and impervious surface."""
-    boundary = study.site.boundary
-    taken = [zone.shape for zone in study.zones] + [study.metrics.land.post]
-    if study.pack.protective_areas:
-        taken.append(study.protective_land.inside(boundary))
-    return shapes.without_slivers(boundary.difference(shapes.union(taken)))
-
-
 def judge_infiltration(study: Study, rules: Infiltration, facts: Facts) -> list[Finding]:
     site, boundary = study.site, study.site.boundary
     findings = [judge_target(rules, facts, boundary.area)[0], _storm_share(study, rules, facts)]

@@ -9,6 +9,7 @@ from ..facts import Facts, Quantity
 from ..geometry import shapes
 from ..geometry.practices import access_routes
 from ..geometry.waters import mapped_edge, open_streams, unfilled
+from ..hydrology.hydrographs import runoff_coefficient
 from ..inputs.layer import Feature
 from ..inputs.spec import LAYERS, WATERS
 from ..ordinances.pack import Access, Condition, NearbyWaters, Rule, Setback, SteepSlopes
@@ -238,11 +239,6 @@ def judge_steep_slopes(study: Study, rule: SteepSlopes) -> Finding:
         )
     text = f"{area(sqft)} of graded slope are {rule.run_per_rise:g}:1 or steeper. {rule.text}"
     return finding(rule, KIND, Status.NEEDS_DECISION, text, measured=sqft, unit="sq ft", place=earthwork.steep)
-
-
-def runoff_coefficient(impervious_pct: float) -> float:
-    """Schueler (1987), the volumetric coefficient of the Simple Method."""
-    return 0.05 + 0.009 * impervious_pct
 
 
 def report_runoff_coefficient(rule: Rule, facts: Facts) -> Finding:
