@@ -18,12 +18,12 @@ from ..inputs.frame import Link
 from ..inputs.reader import find_field
 from ..inputs.site import Site
 from ..inputs.sources import Source, objects
-from ..inputs.spec import WATERS
+from ..inputs.spec import EXCLUSION_LAYERS, WATERS
 from ..ordinances.loader import choose_pack, part_of
 from ..progress import Progress, step, stop_if_cancelled
 from ..report.outputs import OUTPUTS, PARCEL_FIGURES, Table
 from ..units import listed
-from .tile import EXCLUSION_LAYERS, screen_tile
+from .tile import screen_tile
 
 FIGURES = PARCEL_FIGURES.split()
 _TILE_PARCELS = 5_000

@@ -6,11 +6,10 @@ import shapely
 from ..geometry import exclusions, shapes, waters
 from ..inputs.frame import FAR_FT
 from ..inputs.site import Site
-from ..inputs.spec import WATERS
+from ..inputs.spec import EXCLUSION_LAYERS, WATERS
 from ..ordinances.pack import Exclusions, ProtectiveAreas
 from .overlay import Pieces, clipped, disjoint, distances, subdivided
 
-EXCLUSION_LAYERS = ("WELLS", "KARST", "SOURCE_AREAS")
 _FIRST_SEARCH_FT = 2_500
 # The part of a large shape that is kept round a tile. Its cut edge must be too far off to matter.
 _KEPT_FT = 20

@@ -22,7 +22,6 @@ class Footprints:
     """The land that is certainly in each state."""
 
     disturbed: shapely.Geometry
-    existing: shapely.Geometry
     post: shapely.Geometry
 
 
@@ -36,7 +35,7 @@ def _with(paving: Layer, *statuses: str | None) -> shapely.Geometry:
     return paving.where("status", *statuses).union
 
 
-def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shapely.Geometry]:
+def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry]:
     paving, boundary = site.paving, site.boundary
     existing, post = paved_before(paving), paved_after(paving)
     proposed, unsure = _with(paving, "proposed"), _with(paving, None)
@@ -73,7 +72,7 @@ def _impervious(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shap
     facts["impervious_added_total_sqft"] = (
         facts["impervious_added_sqft"] + facts["impervious_added_offsite_sqft"] + others
     )
-    return facts, existing, post
+    return facts, post
 
 
 def _disturbed(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shapely.Geometry]:
@@ -172,7 +171,7 @@ def _water_distance(site: Site, certain: shapely.Geometry, possible: shapely.Geo
 
 
 def measure_site(site: Site) -> SiteMetrics:
-    impervious, existing, post = _impervious(site)
+    impervious, post = _impervious(site)
     disturbed, certain, possible = _disturbed(site)
     facts = {
         "site_sqft": Quantity.exactly(site.boundary.area),
@@ -181,4 +180,4 @@ def measure_site(site: Site) -> SiteMetrics:
         **_utilities(site),
         "water_distance_ft": _water_distance(site, certain, possible),
     }
-    return SiteMetrics(facts, Footprints(certain, existing, post))
+    return SiteMetrics(facts, Footprints(certain, post))

@@ -261,6 +261,7 @@ _LAYERS = (
 LAYERS = {layer.name: layer for layer in _LAYERS}
 SUBMITTAL_LAYERS = tuple(name for name in LAYERS if name != "PARCELS")
 WATERS = ("STREAMS", "LAKES", "WETLANDS")
+EXCLUSION_LAYERS = ("WELLS", "KARST", "SOURCE_AREAS")
 
 RASTERS = {
     "DEM": "Existing ground (raster or LandXML)",

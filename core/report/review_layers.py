@@ -10,6 +10,7 @@ from ..errors import Unavailable
 from ..geometry import shapes
 from ..geometry.waters import Basis, unfilled
 from ..inputs.layer import Feature
+from ..inputs.spec import EXCLUSION_LAYERS
 from ..review import Review
 from ..rules.protective_areas import encroaching
 from ..study import Study
@@ -119,10 +120,10 @@ def review_layers(review: Review) -> dict[str, Table]:
             _dimensions(study),
         ]
     if pack.exclusions:
-        lacking = study.site.lacking("WELLS", "KARST", "SOURCE_AREAS")
+        lacking = study.site.lacking(*EXCLUSION_LAYERS)
         credited = (
             []
-            if len(lacking) == 3 or (land := study.creditable_land).is_empty
+            if len(lacking) == len(EXCLUSION_LAYERS) or (land := study.creditable_land).is_empty
             else [sized(land, not_checked=", ".join(lacking) or None)]
         )
         found += [tables.infiltration_exclusions(study), table("creditable_land", credited)]

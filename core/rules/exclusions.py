@@ -19,7 +19,6 @@ _NO_CREDIT = "Infiltration there earns no credit."
 
 @dataclass(frozen=True)
 class CheckedPractice:
-    practice: Feature
     status: Status
     citation: str
     explanation: str
@@ -209,7 +208,7 @@ def checked_practices(study: Study, rules: Exclusions) -> list[CheckedPractice]:
     for practice in study.practices:
         if not may_infiltrate([practice]):
             checked.append(
-                CheckedPractice(practice, Status.NOT_APPLICABLE, rules.citation, "It is not an infiltration practice.")
+                CheckedPractice(Status.NOT_APPLICABLE, rules.citation, "It is not an infiltration practice.")
             )
             continue
         findings = check_practice(study, rules, practice)
@@ -217,7 +216,7 @@ def checked_practices(study: Study, rules: Exclusions) -> list[CheckedPractice]:
         status = worst(each.status for each in findings)
         deciding = [each for each in findings if each.status is status]
         citation = rules.citation if status is Status.MET else "; ".join(each.citation for each in deciding)
-        checked.append(CheckedPractice(practice, status, citation, " ".join(each.explanation for each in deciding)))
+        checked.append(CheckedPractice(status, citation, " ".join(each.explanation for each in deciding)))
     return checked
 
 
@@ -226,10 +225,10 @@ def judge_exclusions(study: Study, rules: Exclusions) -> list[Finding]:
     findings = [each for practice in practices for each in check_practice(study, rules, practice)]
     layers = [(rules.wells, "WELLS"), (rules.karst, "KARST"), *((rule, "SOURCE_AREAS") for rule in rules.source_areas)]
     for rule, layer in layers:
-        own = [zone for zone in study.zones if zone.rule in (rule, rules) and zone.feature.layer == layer]
-        place = shapes.overlap(shapes.union(zone.shape for zone in own), site.boundary)
         if any(each.citation == rule.citation for each in findings):
             continue
+        own = [zone for zone in study.zones if zone.rule in (rule, rules) and zone.feature.layer == layer]
+        place = shapes.overlap(shapes.union(zone.shape for zone in own), site.boundary)
         if missing := site.lacking(layer, *["PRACTICES"] * bool(own)):
             findings.append(not_checked(rule, KIND, missing, place=place))
         elif not own:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ...core.inputs.spec import EXCLUSION_LAYERS
 from ..base import GROUND, LAW, READING, StormwaterAlgorithm
 
 if TYPE_CHECKING:
@@ -16,15 +17,15 @@ class Algorithm(StormwaterAlgorithm):
         "contaminated areas. Each proposed practice is checked against the exclusions that cover its runoff. "
         "Without a water table, karst zones follow the ground or, with no DEM, run all round."
     )
-    inputs = ("SUBMITTAL", "WELLS", "KARST", "SOURCE_AREAS", "PRACTICES", "LAND_USE", "DEM", "WATER_TABLE")
+    inputs = ("SUBMITTAL", *EXCLUSION_LAYERS, "PRACTICES", "LAND_USE", "DEM", "WATER_TABLE")
     advanced_inputs = ("SITE", *LAW, *GROUND, *READING)
     sinks = {"OUTPUT": "infiltration_exclusions", "CHECKED_PRACTICES": "practices"}
-    anchors = ("SITE", "WELLS", "KARST", "SOURCE_AREAS", "PRACTICES")
+    anchors = ("SITE", *EXCLUSION_LAYERS, "PRACTICES")
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.report import tables
 
         run.progress.report(10, "Drawing exclusions")
         run.write(tables.infiltration_exclusions(run.study), tables.practices(run.study))
-        run.warn_if_lacking("WELLS", "KARST", "SOURCE_AREAS")
+        run.warn_if_lacking(*EXCLUSION_LAYERS)
         return {}
