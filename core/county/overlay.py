@@ -6,11 +6,15 @@ import numpy as np
 import shapely
 
 from ..geometry.shapes import polygonal
+from ..inputs.sources import objects
+from .edges import shared_areas
 
 _MOST_VERTICES = 1_000
 _DEEPEST_SPLIT = 24
-_SEGMENTS_IN_A_PIECE = 5
-_COLLECTION = 7
+# Up to this product of two shapes' vertices, their edges give the shared area sooner than GEOS gives a predicate.
+_FEW_EDGE_PAIRS = 400
+# Shapes that abut overlap by less than this, through rounding alone.
+_TOUCHING_SQFT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,7 @@ class Pieces:
 
     @staticmethod
     def of(shapes: np.ndarray | list[shapely.Geometry]) -> "Pieces":
-        array = np.empty(len(shapes), dtype=object)
-        array[:] = shapes
-        return Pieces(array, np.arange(len(array)))
+        return Pieces(objects(shapes), np.arange(len(shapes)))
 
     def take(self, keep: np.ndarray) -> "Pieces":
         return Pieces(self.shapes[keep], self.owners[keep])
@@ -37,7 +39,7 @@ class Pieces:
 
 
 def _only_areas(pieces: Pieces) -> Pieces:
-    for index in np.flatnonzero(shapely.get_type_id(pieces.shapes) == _COLLECTION):
+    for index in np.flatnonzero(shapely.get_type_id(pieces.shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
         pieces.shapes[index] = polygonal(pieces.shapes[index])
     return pieces.take(shapely.area(pieces.shapes) > 0)
 
@@ -60,13 +62,23 @@ def subdivided(pieces: Pieces) -> Pieces:
     return done + pieces
 
 
+def _overlap(shapes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """Whether each pair shares any area."""
+    vertices = shapely.get_num_coordinates(shapes).astype(np.int64)
+    small, found = vertices[firsts] * vertices[seconds] <= _FEW_EDGE_PAIRS, np.empty(len(firsts), dtype=bool)
+    if small.any():
+        found[small] = shared_areas(shapes, firsts[small], seconds[small]) > _TOUCHING_SQFT
+    found[~small] = shapely.relate_pattern(shapes[firsts[~small]], shapes[seconds[~small]], "T********")
+    return found
+
+
 def disjoint(pieces: Pieces) -> Pieces:
     """Each shape less all that belong to earlier owners."""
     shapes = pieces.shapes.copy()
     later, earlier = shapely.STRtree(shapes).query(shapes)
     before = pieces.owners[earlier] < pieces.owners[later]
     later, earlier = later[before], earlier[before]
-    overlapping = shapely.relate_pattern(shapes[later], shapes[earlier], "T********")
+    overlapping = _overlap(shapes, later, earlier)
     later, earlier = later[overlapping], earlier[overlapping]
     turn = np.arange(len(later)) - np.searchsorted(later, later)
     for each in range(turn.max(initial=-1) + 1):
@@ -102,25 +114,14 @@ def clipped(land: Pieces, cover: Pieces) -> Pieces:
 
 
 def distances(land: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """From each shape to the nearest target. Targets are cut into short lines, which an index searches far faster."""
-    found = np.full(len(land), np.inf)
+    """From each shape to the nearest target; infinite if there is none."""
     if not len(targets):
-        return found
+        return np.full(len(land), np.inf)
     parts = shapely.get_parts(targets)
     is_area = shapely.get_dimensions(parts) == 2
-    points, line = shapely.get_coordinates(
-        np.concatenate([parts[~is_area], shapely.get_rings(parts[is_area])]), return_index=True
-    )
-    first, last = np.searchsorted(line, line), np.searchsorted(line, line, side="right") - 1
-    index = np.arange(len(line))
-    starts = index[((index - first) % _SEGMENTS_IN_A_PIECE == 0) & (index < last)]
-    short = shapely.linestrings(
-        points[np.minimum(starts[:, None] + np.arange(_SEGMENTS_IN_A_PIECE + 1), last[starts, None])]
-    )
-    # With two to a node, a nearest search measures a third as many exact distances.
-    (rows, _), nearest = shapely.STRtree(short, node_capacity=2).query_nearest(
-        land, return_distance=True, all_matches=False
-    )
-    found[rows] = nearest
-    found[shapely.STRtree(land).query(parts[is_area], "intersects")[1]] = 0
+    outlines = shapely.multilinestrings(np.concatenate([parts[~is_area], shapely.get_rings(parts[is_area])]))
+    found, apart = np.zeros(len(land)), np.ones(len(land), dtype=bool)
+    apart[shapely.STRtree(land).query(parts, "intersects")[1]] = False
+    shapely.prepare(outlines)  # shortest_line then searches an index of its segments, which distance would not
+    found[apart] = shapely.length(shapely.shortest_line(outlines, land[apart]))
     return found

@@ -242,8 +242,7 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
                     )
                 )
 
-        # One thread more than there are cores fills the waits for the interpreter lock.
-        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MOST_THREADS)) as pool:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
             for done, _ in enumerate(pool.map(screen, tiles), 1):
                 step(progress, 10 + 75 * done / len(tiles))
     if unscreened := len(ids) - result.screened:

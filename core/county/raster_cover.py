@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from ..inputs.surface import Surface, Window
+from .edges import edges_of
 from .overlay import Pieces
 
 _PROBES, _PROBE_CELLS = 12, 128
@@ -24,24 +25,17 @@ def largest_value(raster: Surface, window: Window) -> float:
 
 def _integrals(grids: list[np.ndarray], polygons: np.ndarray) -> list[np.ndarray]:
     """By Green's theorem: each edge, cut at every cell line, adds its rise times the row's sum so far."""
-    parts, owner = shapely.get_parts(polygons, return_index=True)
-    rings, part = shapely.get_rings(parts, return_index=True)
-    is_shell = np.diff(part, prepend=-1) > 0
-    sign = np.where(shapely.is_ccw(rings) == is_shell, 1.0, -1.0)
-    points, ring = shapely.get_coordinates(shapely.segmentize(rings, 0.99), return_index=True)
-    joined = ring[1:] == ring[:-1]
-    start, step, ring = points[:-1][joined], np.diff(points, axis=0)[joined], ring[1:][joined]
+    start, end, owner = edges_of(polygons, longest=0.99)
+    step = end - start
     # A step shorter than a cell crosses at most one line each way.
     with np.errstate(divide="ignore", invalid="ignore"):
-        crossings = np.nan_to_num((np.floor(np.maximum(start, start + step)) - start) / step, posinf=0, neginf=0).clip(
-            0, 1
-        )
+        crossings = np.nan_to_num((np.floor(np.maximum(start, end)) - start) / step, posinf=0, neginf=0).clip(0, 1)
     cuts = np.column_stack([np.zeros(len(start)), np.sort(crossings, axis=1), np.ones(len(start))])
     middle = (cuts[:, 1:] + cuts[:, :-1]) / 2
     x, y = start[:, :1] + middle * step[:, :1], start[:, 1:] + middle * step[:, 1:]
-    rise, column, row = np.diff(cuts, axis=1) * step[:, 1:] * sign[ring, None], x.astype(int), y.astype(int)
+    rise, column, row = np.diff(cuts, axis=1) * step[:, 1:], x.astype(int), y.astype(int)
     sums = (np.cumsum(grid, axis=1, dtype=float)[row, column] - (column + 1 - x) * grid[row, column] for grid in grids)
-    return [np.bincount(owner[part[ring]], (each * rise).sum(axis=1), len(polygons)) for each in sums]
+    return [np.bincount(owner, (each * rise).sum(axis=1), len(polygons)) for each in sums]
 
 
 def cover_under(raster: Surface, full_value: float, land: Pieces, owners: int) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ import shapely
 from ..geometry import exclusions, shapes, waters
 from ..inputs.frame import FAR_FT
 from ..inputs.site import Site
+from ..inputs.sources import objects
 from ..inputs.spec import EXCLUSION_LAYERS, WATERS
 from ..ordinances.pack import Exclusions, ProtectiveAreas
 from .overlay import Pieces, clipped, disjoint, distances, subdivided
@@ -40,7 +41,8 @@ def _excluded(site: Site, rules: Exclusions, box: shapely.Geometry) -> Pieces:
         *exclusions.well_zones(site.layer("WELLS", box, max(rules.wells.community_ft, rules.wells.private_ft)), rules),
         *exclusions.source_area_zones(site.layer("SOURCE_AREAS", box), rules),
     ]
-    return _near(Pieces.of([zone.shape for zone in zones if zone.shape.envelope.intersects(box)]), box)
+    pieces = Pieces.of([zone.shape for zone in zones])
+    return _near(pieces.take(shapely.intersects(shapely.envelope(pieces.shapes), box)), box)
 
 
 def _paving(site: Site, box: shapely.Geometry) -> tuple[Pieces, Pieces]:
@@ -66,7 +68,7 @@ def _water_distances(site: Site, parcels: np.ndarray) -> np.ndarray:
             *waters.unfilled(wetlands).shapes,
             *channels.shapes,
         ]
-        found[unsettled] = distances(parcels[unsettled], Pieces.of(edges).shapes)
+        found[unsettled] = distances(parcels[unsettled], objects(edges))
         unsettled &= found > reach_ft - waters.WIDEST_BED_FT
         reach_ft *= 3
     return np.where(np.isinf(found), np.nan, found)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -32,14 +33,23 @@ def overlap(first: shapely.Geometry, second: shapely.Geometry) -> shapely.Geomet
     return polygonal(first.intersection(second))
 
 
+def _quarter_segments(radius_ft: float, stretch: float = 1) -> int:
+    return max(math.ceil(stretch * math.pi / 4 / math.acos(1 - _ARC_ERROR_FT / radius_ft)), _FEWEST_QUARTER_SEGMENTS)
+
+
+@lru_cache
+def _circle(radius_ft: float) -> np.ndarray:
+    return shapely.get_coordinates(shapely.Point(0, 0).buffer(radius_ft, quad_segs=_quarter_segments(radius_ft)))
+
+
 def buffer(shape: shapely.Geometry, distance_ft: float) -> shapely.Geometry:
     """A buffer whose arcs stay within 0.01 ft of true."""
     if distance_ft <= _ARC_ERROR_FT:
         return polygonal(shape)
+    if isinstance(shape, shapely.Point) and not shape.is_empty:  # a county has thousands of wells
+        return shapely.polygons(_circle(distance_ft) + shapely.get_coordinates(shape))
     # GEOS may stretch a corner's segments to one and a half times the nominal angle.
-    stretch = 1 if shape.geom_type == "Point" else 1.5
-    segments = math.ceil(stretch * math.pi / 4 / math.acos(1 - _ARC_ERROR_FT / distance_ft))
-    return shape.buffer(distance_ft, quad_segs=max(segments, _FEWEST_QUARTER_SEGMENTS))
+    return shape.buffer(distance_ft, quad_segs=_quarter_segments(distance_ft, stretch=1.5))
 
 
 def clipped(shape: shapely.Geometry, near: shapely.Geometry | None, reach_ft: float) -> shapely.Geometry:

@@ -45,7 +45,7 @@ class Source(Protocol):
     def batches(self, fields: Sequence[str], bounds: Bounds | None = None, size: int = 20_000) -> Iterator[Records]: ...
 
 
-def objects(items: Sequence[Any]) -> np.ndarray:
+def objects(items: Sequence[Any] | np.ndarray) -> np.ndarray:
     array = np.empty(len(items), dtype=object)
     array[:] = items
     return array

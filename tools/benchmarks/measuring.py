@@ -59,9 +59,17 @@ def qgis_process(algorithm: str, cache: Path | None = None, **inputs: object) ->
         return timed(command, json.dumps({"inputs": inputs}, default=str), STORMWATER_CACHE=str(cache or empty))
 
 
+def medians(*runs: Callable[[], Timing], times: int = 3) -> list[Timing]:
+    """The runs take turns, so that a slow spell of the machine falls on all of them alike."""
+    rounds = [[run() for run in runs] for _ in range(times)]
+    return [
+        Timing(statistics.median(each.seconds for each in timings), max(each.megabytes for each in timings))
+        for timings in zip(*rounds)
+    ]
+
+
 def median(run: Callable[[], Timing], times: int = 3) -> Timing:
-    runs = [run() for _ in range(times)]
-    return Timing(statistics.median(each.seconds for each in runs), max(each.megabytes for each in runs))
+    return medians(run, times=times)[0]
 
 
 def show(label: str, timing: Timing, remark: str = "") -> Timing:

@@ -4,33 +4,33 @@ python3 tools/dev.py exec python tools/benchmarks/parcels.py [PARCELS]
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 sys.path.extend(map(str, Path(__file__).resolve().parents[:2]))
 
 import geopandas as gpd
 import synthetic_county
-from measuring import qgis_process, scratch, show, timed
+from measuring import Timing, medians, qgis_process, scratch, show, timed
 
 
 def main(folder: Path, count: int) -> None:
     tenth, county = (synthetic_county.write(folder / f"{each}.gpkg", each) for each in (count // 10, count))
-    small = show(
-        f"screenparcels, {count // 10:,} parcels",
-        qgis_process("stormwater:screenparcels", **tenth, OUTPUT=folder / "ours.gpkg"),
+
+    def screen(layers: dict[str, str]) -> Timing:
+        return qgis_process("stormwater:screenparcels", **layers, OUTPUT=folder / "ours.gpkg")
+
+    def peer(name: str) -> Timing:
+        (output := folder / f"{name}.gpkg").unlink(missing_ok=True)
+        script = Path(__file__).with_name("parcel_peers.py")
+        return timed([sys.executable, str(script), name, str(folder / f"{count}.gpkg"), str(output)])
+
+    small, ours, *peers = medians(
+        partial(screen, tenth), partial(screen, county), partial(peer, "shapely"), partial(peer, "qgis")
     )
-    ours = qgis_process("stormwater:screenparcels", **county, OUTPUT=folder / "ours.gpkg")
+    show(f"screenparcels, {count // 10:,} parcels", small)
     show(f"screenparcels, {count:,} parcels", ours, f"{ours.seconds / small.seconds:.1f} times as long")
-    for peer, label in (("shapely", "plain shapely, one thread"), ("qgis", "stock QGIS chain")):
-        theirs = timed(
-            [
-                sys.executable,
-                str(Path(__file__).with_name("parcel_peers.py")),
-                peer,
-                str(folder / f"{count}.gpkg"),
-                str(folder / f"{peer}.gpkg"),
-            ]
-        )
+    for label, theirs in zip(("plain shapely, one thread", "stock QGIS chain"), peers):
         show(label, theirs, f"we are {theirs.seconds / ours.seconds:.1f} times faster")
     mine, plain, stock = (
         gpd.read_file(folder / f"{name}.gpkg", ignore_geometry=True).drop_duplicates("PARCELID")
