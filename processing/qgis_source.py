@@ -10,7 +10,8 @@ import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsProcessingFeatureSource, QgsRectangle
 from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, QTime, QVariant
 
-from ..core.inputs.sources import Bounds, MemorySource, Records, Source, joined, objects
+from ..core.arrays import objects
+from ..core.inputs.sources import Bounds, MemorySource, Records, Source, joined
 
 _READ_WHOLE_UP_TO = 5_000
 

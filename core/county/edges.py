@@ -3,6 +3,8 @@
 import numpy as np
 import shapely
 
+from ..arrays import ranges
+
 # Pairs of edges worked on at once, few enough to stay in the processor's cache.
 _BATCH = 60_000
 
@@ -16,10 +18,6 @@ def edges_of(polygons: np.ndarray, longest: float | None = None) -> tuple[np.nda
     first = np.flatnonzero(ring[1:] == ring[:-1])
     ring = ring[first]
     return points[first + backwards[ring]], points[first + ~backwards[ring]], owner[part[ring]]
-
-
-def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    return np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
 
 
 def shared_areas(polygons: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
@@ -39,8 +37,8 @@ def shared_areas(polygons: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) 
     for batch in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(work // _BATCH)) + 1):
         pair = np.repeat(np.arange(len(batch)), counts[firsts[batch]])
         other = seconds[batch][pair]
-        one = np.repeat(_ranges(offsets[firsts[batch]], counts[firsts[batch]]), counts[other])
-        two, pair = _ranges(offsets[other], counts[other]), np.repeat(pair, counts[other])
+        one = np.repeat(ranges(offsets[firsts[batch]], counts[firsts[batch]]), counts[other])
+        two, pair = ranges(offsets[other], counts[other]), np.repeat(pair, counts[other])
         left, right = np.maximum(west[one], west[two]), np.minimum(east[one], east[two])
         keep = np.flatnonzero(left < right)
         one, two, pair, left, width = one[keep], two[keep], pair[keep], left[keep], right[keep] - left[keep]

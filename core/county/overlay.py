@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..arrays import objects
 from ..geometry.shapes import polygonal
-from ..inputs.sources import objects
 from .edges import shared_areas
 
 _MOST_VERTICES = 1_000

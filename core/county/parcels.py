@@ -12,12 +12,13 @@ from typing import IO, Any
 import numpy as np
 import shapely
 
+from ..arrays import objects
 from ..errors import ReviewError
 from ..inputs import agencies, repair
 from ..inputs.frame import Link
 from ..inputs.reader import find_field
 from ..inputs.site import Site
-from ..inputs.sources import Source, objects
+from ..inputs.sources import Source
 from ..inputs.spec import EXCLUSION_LAYERS, WATERS
 from ..ordinances.loader import choose_pack, part_of
 from ..progress import Progress, step, stop_if_cancelled

@@ -3,10 +3,10 @@
 import numpy as np
 import shapely
 
+from ..arrays import objects
 from ..geometry import exclusions, shapes, waters
 from ..inputs.frame import FAR_FT
 from ..inputs.site import Site
-from ..inputs.sources import objects
 from ..inputs.spec import EXCLUSION_LAYERS, WATERS
 from ..ordinances.pack import Exclusions, ProtectiveAreas
 from .overlay import Pieces, clipped, disjoint, distances, subdivided

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import shapely
 
 from ..inputs.layer import Feature, Layer
@@ -49,15 +50,15 @@ class ProtectiveLand:
             return found
         tree = shapely.STRtree([water.edge for water in self.waters])
         reach_ft = self.waters[0].width_ft
+        reached = np.unique(shapely.STRtree(paving.shapes).query(tree.geometries, "dwithin", reach_ft)[1])
         # Crossings come last, so that they never excuse other paving that overlaps them.
-        for feature in sorted(
-            paving.near(shapely.geometrycollections(tree.geometries), reach_ft),
-            key=lambda each: each["surface"] == "crossing",
-        ):
+        features = sorted(paving.take(reached), key=lambda each: each["surface"] == "crossing")
+        neighbours = shapely.STRtree([each.geometry for each in features])
+        for number, feature in enumerate(features):
             counted = [
-                each.shape
-                for each in found
-                if each.paving["status"] == feature["status"] and each.shape.intersects(feature.geometry)
+                features[other].geometry
+                for other in sorted(neighbours.query(feature.geometry, "intersects"))
+                if other < number and features[other]["status"] == feature["status"]
             ]
             left = feature.geometry.difference(shapes.union(counted))
             near = [

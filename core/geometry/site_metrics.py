@@ -15,6 +15,7 @@ from .paving import paved_after, paved_before
 from .waters import mapped_edge, open_streams, unfilled
 
 STATUS = "IMPERVIOUS_STATUS"
+_SAME_LINE_FT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -117,11 +118,11 @@ def greater_of(site: Site, name: str, unit: str, measured: Quantity) -> Quantity
 
 def _length(lines: Layer) -> float:
     """Overlaps count once, even after a transform has moved one copy by a hair."""
-    total, counted = 0.0, shapes.EMPTY
-    for line in lines.shapes:
-        pieces = shapely.get_parts(shapely.union_all(line).difference(counted))
-        total += sum(piece.length for piece in pieces)
-        counted = counted.union(line.buffer(1e-3, cap_style="flat"))
+    total, tree = 0.0, shapely.STRtree(lines.shapes)
+    for index, line in enumerate(lines.shapes):
+        near = tree.query(line, "dwithin", _SAME_LINE_FT)
+        counted = shapes.union(shapely.buffer(lines.shapes[near[near < index]], _SAME_LINE_FT, cap_style="flat"))
+        total += shapely.union_all(line).difference(counted).length
     return total
 
 

@@ -197,12 +197,12 @@ def open_waters_of(
     waters = [
         Water("channel", (each,), each.geometry, rules.stream, rules.stream.width_ft, Basis.SURVEYED) for each in alone
     ]
-    designated = [
+    designated = {
         each
         for each in features
         if each["designation"] in ("orw", "erw") or _is_named(each["name"], rules.resource_water)
-    ]
-    resource_lines = shapes.union(each.geometry for each in designated if not each.geometry.area)
+    }
+    resource_lines = shapes.union(each.geometry for each in features if each in designated and not each.geometry.area)
     for index, feature in enumerate(features):
         mapped = shapes.clipped(feature.geometry, near, reach_ft(rules))
         source = "lake" if feature.layer == "LAKES" else "stream"

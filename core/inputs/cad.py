@@ -12,11 +12,13 @@ import numpy as np
 import shapely
 from osgeo import gdal
 
+from .. import limits
+from ..arrays import objects, roots
 from ..errors import ReviewError
 from ..units import FT_PER_M, listed
 from . import repair
 from .mappings import CadRule
-from .sources import MemorySource, Records, gdal_errors, objects
+from .sources import MemorySource, Records, gdal_errors
 from .spec import LAYERS, LINE, POINT, POLYGON, SUBMITTAL_LAYERS
 
 _READING = {
@@ -28,7 +30,7 @@ _ANNOTATION = ("AcDbText", "AcDbMText", "AcDbDimension", "AcDbLeader", "AcDbMLea
 # Feet in each unit that $INSUNITS can name. Inches, the default of a new drawing, says nothing.
 _UNIT_FT = {2: 1.0, 21: 1.0, 6: FT_PER_M}
 # Line ends this near each other, in drawing units, are one point.
-_JOIN_DECIMALS = 2
+_JOIN_WITHIN = 0.01
 
 
 @dataclass
@@ -64,6 +66,9 @@ def _entities(
 
 
 def read_drawing(path: Path, what: str, where: str = "") -> Drawing:
+    if not path.is_file():
+        raise ReviewError(f"{what} does not exist. Check the path.")
+    limits.DXF_BYTES.enforce(path.stat().st_size, what)
     drawing = Drawing()
     for fields, shape in _entities(path, what, where, _READING):
         if any(kind in (fields["SubClasses"] or "") for kind in _ANNOTATION):
@@ -84,16 +89,14 @@ def read_drawing(path: Path, what: str, where: str = "") -> Drawing:
 
 def _joined(lines: list[shapely.Geometry]) -> list[shapely.Geometry]:
     """Loose lines and arcs end to end."""
-    snapped = []
-    ends: list[np.ndarray] = []
-    for line in lines:
-        points = shapely.get_coordinates(line)
-        for end in (0, -1):
-            match = next((each for each in ends if math.dist(each, points[end]) <= 10**-_JOIN_DECIMALS), None)
-            ends += [points[end].copy()] * (match is None)
-            points[end] = points[end] if match is None else match
-        snapped.append(shapely.LineString(points))
-    return list(shapely.get_parts(shapely.line_merge(shapely.union_all(snapped)))) if snapped else []
+    if not lines:
+        return []
+    points, line = shapely.get_coordinates(lines, return_index=True)
+    ends = np.flatnonzero((np.diff(line, prepend=-1) > 0) | (np.diff(line, append=len(lines)) > 0))
+    places, first = shapely.points(points[ends]), np.arange(len(ends))
+    np.minimum.at(first, *shapely.STRtree(places).query(places, "dwithin", _JOIN_WITHIN))
+    points[ends] = points[ends[roots(first)]]
+    return list(shapely.get_parts(shapely.line_merge(shapely.union_all(shapely.linestrings(points, indices=line)))))
 
 
 def polygons_of(shapes: list[shapely.Geometry]) -> tuple[list[shapely.Geometry], list[shapely.Geometry]]:
@@ -108,6 +111,7 @@ def polygons_of(shapes: list[shapely.Geometry]) -> tuple[list[shapely.Geometry],
     ]
     # A hatch usually repeats its boundary, and knows better which rings are holes.
     hatched = shapely.union_all([each.boundary for each in hatches]).buffer(0.1) if hatches else shapely.Polygon()
+    shapely.prepare(hatched)
     outlines = [each for each in outlines if not hatched.covers(each.boundary)]
     areas = [*hatches, *(repair.with_holes(outlines) if outlines else [])]
     return [each for each in areas if not each.is_empty], [line for group in left_over for line in group.geoms]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from .sources import objects
+from ..arrays import objects
 from .spec import LAYERS
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import shapely
 
 from .. import limits
+from ..arrays import objects
 from ..errors import ReviewError
 from ..units import listed
 from . import agencies, repair, ssurgo, values
@@ -16,12 +18,13 @@ from .frame import Frame, crs_label
 from .layer import Layer
 from .mappings import Mappings
 from .notes import Notes
-from .sources import Bounds, Records, Source, objects
+from .sources import Bounds, Records, Source
 from .spec import LINE, POINT, POLYGON, PROJECT_FACTS, Field, LayerSpec
 
 _DIMENSION = {POINT: 0, LINE: 1, POLYGON: 2}
 _SHAPEFILE_NAME_LENGTH = 10
 _CHECK_WHOLE_UP_TO = 5_000
+_MOST_VALUES_NAMED = 10
 
 
 def find_field(names: list[str], *wanted: str) -> str | None:
@@ -200,6 +203,7 @@ class Reader:
         mapped = self._mappings.values.get((self.spec.name, field.name), {})
         texts = [tuple(each) if isinstance(each, list | np.ndarray) else each for each in raw]
         parsed: dict[Any, Any] = {}
+        unknown = []
         for value in dict.fromkeys(texts):
             try:
                 parsed[value] = (
@@ -207,15 +211,22 @@ class Reader:
                 )
             except values.Unrecognised:
                 parsed[value] = field.unrecognised
-                self.unrecognised[field.name].add(str(value))
-                rows = np.array([each == value for each in texts])
-                outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
-                self._note(
-                    f"{field.name} '{value}' is not {values.accepted(field)}, so it is {outcome}.",
-                    ids[rows],
-                    shapes[rows],
-                )
+                unknown.append(value)
+        if unknown:
+            self.unrecognised[field.name].update(map(str, unknown))
+            outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
+            self._note_values(field.name, unknown, f"{values.accepted(field)}, so it is {outcome}", texts, ids, shapes)
         return objects([parsed[value] for value in texts])
+
+    def _note_values(
+        self, field: str, unknown: list[Any], is_not: str, raw: Iterable[Any], ids: np.ndarray, shapes: np.ndarray
+    ) -> None:
+        """A note for each of the first few values and one for the rest: the wrong field may hold thousands."""
+        groups = [(f"'{value}'", {value}) for value in unknown[:_MOST_VALUES_NAMED]]
+        groups.append(("has another value that", set(unknown[_MOST_VALUES_NAMED:])))
+        for words, group in groups:
+            rows = np.array([each in group for each in raw])
+            self._note(f"{field} {words} is not {is_not}.", ids[rows], shapes[rows])
 
     @cached_property
     def _map_units(self) -> dict[str, dict[str, Any]]:
@@ -233,17 +244,18 @@ class Reader:
         for schema, theirs in self._schemas:
             raw = records.columns[theirs]
             self._notes.add(f"{self.source.name} was read as {schema.agency}, by its field {theirs}.", self.spec.name)
-            for value in dict.fromkeys(each for each in raw if not values.is_blank(each)):
-                rows = raw == value
+            rows: dict[Any, list[int]] = defaultdict(list)
+            for row, value in enumerate(raw):
+                rows[value].append(row)
+            unknown = []
+            for value in (each for each in rows if not values.is_blank(each)):
                 try:
                     for name, ours in schema.decode(value).items():
-                        columns[name][rows] = ours
+                        columns[name][rows[value]] = ours
                 except values.Unrecognised:
-                    self._note(
-                        f"{theirs} '{value}' is not a code that we know, so it is treated as unknown.",
-                        ids[rows],
-                        shapes[rows],
-                    )
+                    unknown.append(value)
+            if unknown:
+                self._note_values(theirs, unknown, "a code that we know, so it is treated as unknown", raw, ids, shapes)
         if self._mukey and self._map_units:
             units = [self._map_units.get(values.key(mukey), {}) for mukey in records.columns[self._mukey]]
             for name in ("name", "hsg", "hydric", "k_factor"):

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 from osgeo import gdal, ogr, osr
 
+from ..arrays import objects
 from ..errors import ReviewError
 from .repair import decode
 
@@ -43,12 +44,6 @@ class Source(Protocol):
     def read(self, fields: Sequence[str], bounds: Bounds | None = None) -> Records: ...
 
     def batches(self, fields: Sequence[str], bounds: Bounds | None = None, size: int = 20_000) -> Iterator[Records]: ...
-
-
-def objects(items: Sequence[Any] | np.ndarray) -> np.ndarray:
-    array = np.empty(len(items), dtype=object)
-    array[:] = items
-    return array
 
 
 @contextmanager

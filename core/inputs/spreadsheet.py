@@ -8,10 +8,11 @@ import numpy as np
 import shapely
 
 from .. import limits
+from ..arrays import objects
 from ..errors import ReviewError
 from ..text_files import read_text
 from . import values
-from .sources import MemorySource, Records, objects
+from .sources import MemorySource, Records
 
 _DEGREES = (("longitude", "lon", "long", "lng", "lon_dd", "long_dd"), ("latitude", "lat", "lat_dd"))
 _PROJECTED = (("x", "easting", "east", "x_coord"), ("y", "northing", "north", "y_coord"))

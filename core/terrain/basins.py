@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import roots
 from .whitebox import STEPS
 
 OUTSIDE = 0
@@ -20,13 +21,6 @@ def dilated(mask: np.ndarray, times: int = 1, beyond: bool = False) -> np.ndarra
         rows = padded[:-2] | padded[1:-1] | padded[2:]
         mask = rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
     return mask
-
-
-def roots(parent: np.ndarray) -> np.ndarray:
-    """Where each chain ends; an end is its own parent."""
-    while not np.array_equal(jumped := parent[parent], parent):
-        parent = jumped
-    return parent
 
 
 def steepest_descent(elevations: np.ndarray) -> np.ndarray:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import ranges, roots
 from ..progress import Progress, stop_if_cancelled
-from .basins import OUTSIDE, Basins, roots
+from .basins import OUTSIDE, Basins
 
 # Anything less is noise in the DEM, or a puddle.
 MIN_DEPTH_FT = 1.0
@@ -38,8 +39,7 @@ class _Filling:
 
     def storage_cuft(self, members: list[int], height: float) -> float:
         index = np.array(members)
-        starts, sizes = self._starts[index], self._starts[index + 1] - self._starts[index]
-        cells = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        cells = ranges(self._starts[index], self._starts[index + 1] - self._starts[index])
         return float(np.clip(height - self._ponded_z[cells], 0, None).sum() * self.cell_sqft)
 
     def run(self, overflowing: set[tuple[int, int]]) -> tuple[list[tuple[Hollow, float]], list[int]]:

@@ -163,6 +163,13 @@ def test_values_as_people_type_them(tmp_path, value, status):
     assert ("'MC' is not one of" in " ".join(document["warnings"])) == (value == "MC")
 
 
+def test_a_field_full_of_unknown_values_gives_few_warnings(tmp_path):
+    wells = [(Point(number, 0), {"kind": f"code {number}"}) for number in range(40)]
+    warnings = [each for each in review(tmp_path, SITE=SQUARE, WELLS=wells)["warnings"] if "kind" in each]
+    assert len(warnings) == 11 and "feature 1: kind 'code 0' is not one of" in warnings[0]
+    assert "features 11, 12" in warnings[-1] and "20 more: kind has another value" in warnings[-1]
+
+
 def test_a_mapping_is_saved_and_used_again(tmp_path):
     site = submittal(tmp_path / "plan.gpkg", SITE=SQUARE, PRACTICES=BASIN, WELLS=(Point(-100, 120), {"USE_CODE": "MC"}))
     run("checksubmittal", SUBMITTAL=site, WELLS_KIND_FIELD="use_code", OUTPUT_MAPPING=tmp_path / "county.toml")
