@@ -5,10 +5,11 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import ReviewError
+from .geopackages import copy_geopackage
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -18,11 +19,6 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise ReviewError(
                 f"{output.name} is one of the inputs, and inputs are never changed. Choose another output."
             )
-
-
-def copy_geopackage(source: Path, target: Path) -> None:
-    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target, timeout=20)) as copy:
-        original.backup(copy)
 
 
 def _swap(new: Path, target: Path) -> None:

@@ -29,8 +29,9 @@ from qgis.PyQt.QtWidgets import QDialog
 from ..core import about
 from ..core.errors import ReviewError
 from ..core.report import names
-from ..core.report.wording import attention, read_document
-from ..core.rules.decisions import record_decision
+from ..core.report.decisions import record_decision
+from ..core.report.findings_file import read_document
+from ..core.report.wording import attention
 from ..processing import settings
 from .findings_panel import FindingsPanel
 from .jobs import Job
@@ -260,8 +261,8 @@ class Desk:
 
     def edit_layout(self) -> None:
         """A new layout each time, so that the user's edits to an earlier one are never lost."""
+        from ..core.report.review_file import exhibit_plan
         from ..processing.exhibit import build_layout
-        from ..processing.review_layers import exhibit_plan
         from .project_layers import load_review
 
         project, path = QgsProject.instance(), self._folder / names.GEOPACKAGE

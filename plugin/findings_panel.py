@@ -20,8 +20,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
+from ..core.report.decisions import VERDICTS
 from ..core.report.wording import STATUS_WORDS, attention, changes, status_words
-from ..core.rules.decisions import VERDICTS
 
 _ENTRY = Qt.ItemDataRole.UserRole
 

@@ -8,7 +8,7 @@ from ..core.inputs import submittal
 from ..core.inputs.spec import LAYERS, RASTERS
 from ..core.inputs.values import key
 from ..core.report.outputs import OUTPUTS
-from ..processing.review_layers import open_layers
+from ..processing.result_layers import open_layers
 
 # Marks a review's group with its file, and each of its layers with its name.
 REVIEW = "stormwater_review/output"

@@ -38,7 +38,8 @@ from qgis.PyQt.QtGui import QFont, QPolygonF
 from ..core.errors import ReviewError
 from ..core.report.names import EXHIBIT, GEOPACKAGE
 from ..core.report.outputs import OUTPUTS
-from .review_layers import exhibit_plan, open_layers
+from ..core.report.review_file import exhibit_plan
+from .result_layers import open_layers
 
 MM = 25.4
 _TITLES = {"plan": "Site plan review", "drainage": "Subwatersheds and flow paths"}

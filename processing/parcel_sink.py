@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsWkbTypes
 
-from ..core.county.parcels import Screening, own_name
+from ..core.county.screening import Screening, own_name
 from ..core.errors import ReviewError
 from ..core.inputs.sources import GdalSource
 from ..core.progress import stop_if_cancelled

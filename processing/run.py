@@ -11,11 +11,11 @@ from qgis.core import Qgis, QgsProcessingContext, QgsProcessingFeedback
 from ..core.about import STYLES
 from ..core.errors import ReviewError
 from ..core.inputs.request import Request
-from ..core.inputs.spec import LAYERS
 from ..core.progress import stop_if_cancelled
 from ..core.report.outputs import Table
 from ..core.staging import refuse_overwriting, staged
-from .gather import held_layer, value_of
+from .database_tables import input_tables
+from .gather import value_of
 from .threads import Bridge
 
 if TYPE_CHECKING:
@@ -63,16 +63,7 @@ class Run:
                 held.pop(name, None)
 
     def _refuse_input_tables(self) -> None:
-        from .sinks import table_of
-
-        given = [value_of(value, self.context) for name, value in self._parameters.items() if name in LAYERS]
-        sources = [
-            getattr(each, "source", each) for value in given for each in (value if isinstance(value, list) else [value])
-        ]
-        sources = [each() if callable(each) else value_of(each, self.context) for each in sources if each is not None]
-        tables = {
-            table_of(layer.source() if (layer := held_layer(each, self.context)) else str(each)) for each in sources
-        }
+        tables = set(input_tables(self._parameters, self.context))
         for sink in self.sinks.values():
             if sink.table and sink.table in tables:
                 raise ReviewError(

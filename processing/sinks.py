@@ -1,8 +1,8 @@
 """Writes core's tables to Processing's destinations, styled. A file is written beside its place and swapped in."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsDataSourceUri,
-    QgsExpression,
     QgsFeature,
     QgsFeatureSink,
     QgsField,
@@ -22,8 +21,6 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingUtils,
-    QgsProviderConnectionException,
-    QgsProviderRegistry,
     QgsWkbTypes,
 )
 from qgis.PyQt import sip
@@ -31,10 +28,11 @@ from qgis.PyQt.QtCore import QMetaType
 
 from ..core.about import STYLES
 from ..core.errors import ReviewError
+from ..core.geopackages import copy_geopackage
+from ..core.report.formulas import as_text
 from ..core.report.outputs import Output
-from ..core.report.spreadsheets import as_text
 from ..core.report.vector_files import Stored, write_geopackage
-from ..core.staging import copy_geopackage
+from .database_tables import swapped_table, table_of
 
 _TYPES = {
     str: QMetaType.Type.QString,
@@ -73,16 +71,6 @@ def fields_of(output: Output) -> QgsFields:
     for name, kind in output.columns.items():
         fields.append(QgsField(name, _TYPES[kind]))
     return fields
-
-
-def table_of(uri: str) -> tuple[str, ...] | None:
-    """Which database table a source or destination names, if it names one."""
-    parsed = QgsDataSourceUri(uri.removeprefix("postgres://").removeprefix("postgresql://").removeprefix("ogr:"))
-    return (
-        (parsed.service(), parsed.host(), parsed.database(), parsed.schema() or "public", parsed.table())
-        if parsed.table()
-        else None
-    )
 
 
 class Sink:
@@ -141,7 +129,7 @@ class Sink:
             if self.path or self._is_postgis:
                 staged = self._staged(output, scratch_for)
                 if self._is_postgis:
-                    stack.enter_context(_swapped_table(staged, destination))
+                    stack.enter_context(swapped_table(staged, destination))
                 sink = QgsProcessingUtils.createFeatureSink(staged, self._context, fields, kind, crs)[0]
             else:
                 sink, destination = self._algorithm.parameterAsSink(
@@ -160,23 +148,3 @@ class Sink:
                 raise ReviewError(f"{output.title} could not be written: {sink.lastError()}")
         style_on_loading(self._context, destination, output.name)
         return destination
-
-
-@contextmanager
-def _swapped_table(staged: str, destination: str) -> Iterator[None]:
-    """The staged table takes the destination's name in one transaction, or is dropped."""
-    new, old = (QgsDataSourceUri(each.partition("://")[2]) for each in (staged, destination))
-    schema, partial, final = map(QgsExpression.quotedColumnRef, (old.schema() or "public", new.table(), old.table()))
-    try:
-        database = (
-            QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(old.connectionInfo(False), {})
-        )
-        try:
-            yield
-            database.executeSql(
-                f"DROP TABLE IF EXISTS {schema}.{final}; ALTER TABLE {schema}.{partial} RENAME TO {final}"
-            )
-        finally:
-            database.executeSql(f"DROP TABLE IF EXISTS {schema}.{partial}")
-    except QgsProviderConnectionException as error:
-        raise ReviewError(f"The table {old.table()} could not be written: {error}") from error

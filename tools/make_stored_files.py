@@ -16,8 +16,8 @@ from pyproj import CRS
 from shapely import Point, affinity, box
 
 from stormwater_review.core.about import ROOT
-from stormwater_review.core.report.template import write_submittal
-from stormwater_review.core.rules.decisions import record_decision
+from stormwater_review.core.report.decisions import record_decision
+from stormwater_review.core.submittals.template import write_submittal
 
 LAYERS = {
     "SITE": (box(0, 0, 500, 500), {"name": "Stored site", "land_use": "commercial"}),

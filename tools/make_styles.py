@@ -50,7 +50,7 @@ from stormwater_review.core.report.outputs import (
     Output,
     Symbol,
 )
-from stormwater_review.core.report.template import CHECKLIST_FIELDS, choices
+from stormwater_review.core.submittals.template import CHECKLIST_FIELDS, choices
 
 GEOMETRY = {"point": POINT, "line": LINE, "polygon": POLYGON}
 # Submittal layers that no output resembles.

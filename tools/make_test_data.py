@@ -10,7 +10,7 @@ from pyproj import CRS
 from shapely import LineString, Point, Polygon, affinity, box
 
 from stormwater_review.core.about import ROOT
-from stormwater_review.core.report.template import Rows, write_submittal
+from stormwater_review.core.submittals.template import Rows, write_submittal
 
 WKT = CRS.from_epsg(6609).to_wkt()
 # Shapes below are in feet from the site's south-west corner.

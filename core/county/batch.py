@@ -1,7 +1,6 @@
 """Reviews a folder of submittals against shared base layers, doing only what has changed."""
 
 import csv
-import hashlib
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,23 +8,20 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
-from .. import about
 from ..errors import Cancelled, ReviewError
-from ..inputs import ssurgo
 from ..inputs.request import Request
 from ..inputs.site import Site
 from ..inputs.sources import MemorySource, Source
-from ..inputs.surface_files import rasterio_step
-from ..ordinances.loader import load_pack
 from ..progress import Progress, Silent, step, stop_if_cancelled
 from ..report import names
+from ..report.findings_file import read_document
+from ..report.formulas import as_text
 from ..report.html import templates
 from ..report.packet import write_review
-from ..report.spreadsheets import as_text
-from ..report.wording import read_document, still_needed
+from ..report.wording import still_needed
 from ..staging import refuse_overwriting, staged
 from ..study import Study
-from ..terrain.programs import find_whitebox
+from .fingerprints import review_fingerprint, shared_fingerprint
 
 # Moves into place last, so a review that was cut short has none, and is done again.
 FINGERPRINT = ".fingerprint"
@@ -55,56 +51,6 @@ def _held(source: Source) -> Source:
     if source.count() > _HELD_FEATURES:
         return source
     return MemorySource(source.name, source.crs_wkt, source.read(source.field_names), source.path)
-
-
-def _stamps(path: Path) -> list[tuple[str, int, int]]:
-    """A file with its sidecars, or a folder with its files. An empty write-ahead log only means that it is open."""
-    files = (
-        path.iterdir()
-        if path.is_dir()
-        else [each for each in path.parent.iterdir() if each.name.startswith(f"{path.stem}.")]
-    )
-    stats = ((each, each.stat()) for each in sorted(files) if not each.name.endswith(("-shm", ".aux.xml", ".qml")))
-    return [(each.name, stat.st_size, stat.st_mtime_ns) for each, stat in stats if stat.st_size]
-
-
-def _shared_fingerprint(request: Request) -> bytes:
-    try:
-        whitebox = str(find_whitebox(request.whitebox))
-    except ReviewError:
-        whitebox = ""
-    settings = sorted((name, repr(value)) for name, value in request.settings.items() if name != "redo")
-    pack = request.setting("rule_pack") and load_pack(Path(request.setting("rule_pack"))).sha256
-    digest = hashlib.sha256(
-        repr((about.code_digest(), settings, request.mappings, pack, whitebox, rasterio_step())).encode()
-    )
-    for name, sources in sorted(request.layers.items()):
-        for source in sources:
-            digest.update(repr((name, source.name, source.crs_wkt)).encode())
-            if source.path and not isinstance(source, MemorySource):
-                digest.update(repr(_stamps(source.path)).encode())
-                continue
-            for batch in source.batches(source.field_names):
-                digest.update(
-                    b"".join(filter(None, batch.wkb))
-                    + repr([each.tolist() for each in batch.columns.values()]).encode()
-                )
-            if name == "SOILS" and source.path:
-                digest.update(repr(sorted(ssurgo.map_units(source.path).items())).encode())
-    for name, raster in sorted(request.rasters.items()):
-        digest.update(
-            repr((name, raster, _stamps(raster.path) if raster.path and raster.path.exists() else None)).encode()
-        )
-    return digest.digest()
-
-
-def _fingerprint(shared: bytes, submittal: Path, folder: Path) -> str:
-    digest = hashlib.sha256(shared)
-    for path in (submittal, Path(f"{submittal}-wal"), folder / names.DECISIONS):
-        if path.is_file() and path.stat().st_size:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
 
 
 def _row(submittal: Path, folder: Path, status: str) -> Row:
@@ -155,14 +101,14 @@ def review_folder(
     shared = replace(
         shared, layers={name: [*map(_held, sources)] for name, sources in shared.layers.items()}, layers_are_shared=True
     )
-    base, with_exhibit = _shared_fingerprint(shared), not shared.setting("skip_exhibit")
+    base, with_exhibit = shared_fingerprint(shared), not shared.setting("skip_exhibit")
     expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, *[names.EXHIBIT] * with_exhibit]
 
     def review(path: Path) -> Row:
         stop_if_cancelled(progress)
         folder, request = output / (path.stem.strip(".") or path.name), replace(shared, submittal=path)
         try:
-            fingerprint, marker = _fingerprint(base, path, folder), folder / FINGERPRINT
+            fingerprint, marker = review_fingerprint(base, path, folder), folder / FINGERPRINT
             finished = all((folder / name).is_file() for name in (*expected, FINGERPRINT))
             if finished and marker.read_text() == fingerprint and not shared.setting("redo"):
                 return _row(path, folder, "unchanged")

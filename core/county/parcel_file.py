@@ -6,10 +6,11 @@ import pyarrow
 from osgeo import gdal, ogr
 
 from ..inputs.sources import GdalSource, gdal_errors
+from ..inputs.wkb import as_multipolygon
 from ..progress import Progress, stop_if_cancelled
 from ..report.outputs import OUTPUTS
 from ..report.vector_files import DISK_ADVICE, embed_styles, reference, style_of
-from .parcels import Screening, own_name
+from .screening import Screening, own_name
 
 
 def write_parcel_file(path: Path, source: GdalSource, screening: Screening, progress: Progress) -> None:
@@ -47,17 +48,9 @@ def write_parcel_file(path: Path, source: GdalSource, screening: Screening, prog
                 for name, column in columns.items():
                     layer.CreateFieldFromPyArrowSchema(pyarrow.field(name, column.type))
             if promote:
-                shapes = pyarrow.array([_as_multipolygon(each) for each in shapes.to_pylist()], pyarrow.binary())
+                shapes = pyarrow.array([as_multipolygon(each) for each in shapes.to_pylist()], pyarrow.binary())
             table = pyarrow.RecordBatch.from_pydict({fid: ids, "geom": getattr(shapes, "storage", shapes), **columns})
             layer.WritePyArrow(table, [f"FID={fid}", "GEOMETRY_NAME=geom"])
         dataset.CommitTransaction()
         dataset.Close()
     embed_styles(path, {path.stem: style_of("parcels")})
-
-
-def _as_multipolygon(wkb: bytes | None) -> bytes | None:
-    """Wraps a polygon's WKB, keeping its byte order and its Z or M."""
-    code = int.from_bytes(wkb[1:5], "little" if wkb[0] else "big") if wkb else 0
-    if not wkb or (code & 0xFFFF) % 1000 != ogr.wkbPolygon:
-        return wkb
-    return wkb[:1] + b"".join(each.to_bytes(4, "little" if wkb[0] else "big") for each in (code + 3, 1)) + wkb

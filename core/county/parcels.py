@@ -5,8 +5,6 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
@@ -20,90 +18,18 @@ from ..inputs.reader import find_field
 from ..inputs.site import Site
 from ..inputs.sources import Source
 from ..inputs.spec import EXCLUSION_LAYERS, WATERS
+from ..inputs.wkb import decode
 from ..ordinances.loader import choose_pack, part_of
 from ..progress import Progress, step, stop_if_cancelled
-from ..report.outputs import OUTPUTS, PARCEL_FIGURES, Table
 from ..units import listed
+from .screening import FIGURES, Screening
 from .tile import screen_tile
 
-FIGURES = PARCEL_FIGURES.split()
 _TILE_PARCELS = 5_000
 _TILE_CELLS = 8_000_000
 _MOST_THREADS = 8
 # A parcel this far from the middle of its layer has wrong coordinates.
 _STRAY_FT = 300 * 5_280
-
-
-@dataclass
-class Screening:
-    """Arrays are in the order in which the parcels were read; NaN is null."""
-
-    source: Source
-    ids: np.ndarray
-    figures: dict[str, np.ndarray]
-    not_checked: tuple[str, ...]
-    groups: np.ndarray
-    group_names: list[Any]
-    problems: dict[int, str] = field(default_factory=dict)
-
-    @property
-    def screened(self) -> int:
-        return int(np.count_nonzero(~np.isnan(self.figures["parcel_sqft"])))
-
-    @cached_property
-    def _order(self) -> np.ndarray:
-        return np.argsort(self.ids)
-
-    def columns(self, ids: np.ndarray) -> dict[str, np.ndarray]:
-        """Our fields for some parcels; NaN and None are null."""
-        rows = self._order[np.searchsorted(self.ids[self._order], ids).clip(max=len(self.ids) - 1)]
-        if not np.array_equal(self.ids[rows], ids):
-            raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
-        values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}
-        unsure = np.isnan(values["unconstrained_sqft"]) | any(
-            name in self.not_checked for name in (*WATERS, "WELLS", "KARST")
-        )
-        constrained = (
-            (values["protective_sqft"] > 0)
-            | (values["exclusion_sqft"] > 0)
-            | (values["unconstrained_sqft"] < values["parcel_sqft"] - 1)
-        )
-        screening = np.select(
-            [values["encroachment_sqft"] > 0, constrained, unsure],
-            ["encroachment", "constrained", "not_checked"],
-            "clear",
-        )
-        return {
-            **values,
-            "screening": screening.astype(object),
-            "not_checked": np.full(len(rows), ", ".join(self.not_checked) or None, dtype=object),
-            "problem": objects([self.problems.get(row) for row in rows.tolist()]),
-        }
-
-    def totals(self) -> Table:
-        """Stacked parcels each count in full."""
-
-        def summed(values: np.ndarray) -> list[float]:
-            return np.bincount(self.groups, np.nan_to_num(values), len(self.group_names)).tolist()
-
-        sums = {name: summed(self.figures[name]) for name in FIGURES}
-        known = {name: summed(~np.isnan(self.figures[name])) for name in FIGURES}
-        everyone, encroaching = summed(np.ones(len(self.ids))), summed(self.figures["encroachment_sqft"] >= 0.05)
-        measured = summed(np.where(np.isnan(self.figures["impervious_sqft"]), 0, self.figures["parcel_sqft"]))
-        rows = [
-            {
-                **{name: round(sums[name][index], 1) if known[name][index] else None for name in FIGURES},
-                "group": group,
-                "parcels": everyone[index],
-                "parcels_not_screened": everyone[index] - known["parcel_sqft"][index],
-                "parcels_encroaching": encroaching[index] if known["encroachment_sqft"][index] else None,
-                "impervious_pct": round(100 * sums["impervious_sqft"][index] / measured[index], 2)
-                if measured[index]
-                else None,
-            }
-            for index, group in enumerate(self.group_names)
-        ]
-        return Table(OUTPUTS["parcel_totals"], sorted(rows, key=lambda row: str(row["group"])))
 
 
 class _Spool:
@@ -123,7 +49,7 @@ class _Spool:
             for start, end in zip(ends[rows].tolist(), ends[rows + 1].tolist()):
                 self._file.seek(start)
                 found.append(self._file.read(end - start))
-        return repair.decode(objects(found))
+        return decode(objects(found))
 
 
 def _tiles(centres: np.ndarray, rows: np.ndarray, most: int, most_sqft: float) -> Iterator[np.ndarray]:
@@ -143,7 +69,10 @@ def _usable(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Valid polygons in feet, and their rows. Any other parcel gets its reason."""
     parcels = link.to_feet(stored)
-    for index in np.flatnonzero(~shapely.is_valid(parcels) | ~np.isin(shapely.get_type_id(parcels), (3, 6))):
+    is_polygon = np.isin(
+        shapely.get_type_id(parcels), (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
+    )
+    for index in np.flatnonzero(~shapely.is_valid(parcels) | ~is_polygon):
         finite = np.isfinite(shapely.get_coordinates(parcels[index])).all()
         parcels[index] = repair.repaired(parcels[index], (2,)) if finite else shapely.Polygon()
         problems[int(rows[index])] = "Invalid geometry, repaired for screening."
@@ -179,7 +108,7 @@ def _scan(
     for batch in source.batches([group_field] if group_field else []):
         stop_if_cancelled(progress)
         spool.add(batch.wkb)
-        boxes = shapely.bounds(repair.decode(batch.wkb))
+        boxes = shapely.bounds(decode(batch.wkb))
         ids.append(batch.ids)
         centres.append(np.column_stack(link.xy_to_feet(*((boxes[:, :2] + boxes[:, 2:]) / 2).T)))
         values = batch.columns[group_field] if group_field else ["All parcels"] * len(batch.ids)
@@ -253,8 +182,3 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
             f"row{f' and its {by}' if by else ''}, with the reason in `problem`."
         )
     return result
-
-
-def own_name(field_name: str) -> str:
-    """A parcel's own field keeps its name, unless one of ours has it."""
-    return f"{field_name}_input" if field_name.lower() in (*OUTPUTS["parcels"].columns, "geom") else field_name

@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from ..inputs.surface import Surface, Window
+from ..inputs.surface import Surface
+from ..inputs.window import Window
 from .edges import edges_of
 from .overlay import Pieces
 

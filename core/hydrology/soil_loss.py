@@ -3,19 +3,14 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import shapely
 
-from .. import limits
 from ..errors import ReviewError, Unavailable
 from ..geometry import shapes
 from ..inputs.site import Site
 from ..units import acres
 
 DISCLAIMER = "This is a screening estimate. It does not replace the Wisconsin DNR's own soil loss calculation."
-_SLOPE_CLASSES = (0.02, 0.065, 0.125, 0.22)
-_SMALLEST_PATCH_SQFT = 1_500
-_SHORTEST_FT, _LONGEST_FT = 15, 1_000
 _HIGHEST_K = 0.7
 
 
@@ -46,36 +41,10 @@ def slope_length_factor(length_ft: float, slope: float) -> float:
 
 
 def _slopes(site: Site, disturbed: shapely.Geometry) -> list[tuple[shapely.Geometry, float, float]]:
-    """Patches of like steepness on the finished ground, each with its mean slope and its fall divided by that."""
-    dem = site.surface("DEM")
-    from rasterio.features import shapes as trace
-    from rasterio.features import sieve
+    dem, proposed = site.surface("DEM"), site.surface("PROPOSED_DEM") if site.has("PROPOSED_DEM") else None
+    from ..terrain.slopes import slope_patches
 
-    from ..terrain.earthwork import slope_of
-    from ..terrain.ground import Ground
-
-    proposed = site.surface("PROPOSED_DEM") if site.has("PROPOSED_DEM") else None
-    for surface in filter(None, (dem, proposed)):
-        surface.require_unit()
-    window = dem.window(disturbed).padded(2) & dem.whole
-    limits.GRID_CELLS.enforce(window.cells, dem.name)
-    ground = Ground(dem, lambda *_: np.empty(0), proposed).elevations(window)
-    slope = slope_of(ground, dem.cell_ft)
-    usable = dem.mask(disturbed, window, touched=True) & ~np.isnan(slope) & ~np.isnan(ground)
-    if not usable.any():
-        raise ReviewError(f"{dem.name} has no data under the disturbance. Choose another DEM.")
-    classes = np.digitize(np.round(np.nan_to_num(slope), 3), _SLOPE_CLASSES).astype(np.uint8) + 1
-    if 1 < (cells := math.ceil(_SMALLEST_PATCH_SQFT / dem.cell_ft**2)) < classes.size:
-        classes = sieve(classes, cells, mask=usable)
-    found = []
-    for outline, _ in trace(classes, usable, transform=window.offset):
-        shape = dem.to_feet(shapely.make_valid(shapely.geometry.shape(outline)))
-        part = dem.window(shape) & window
-        inside = dem.mask(shape, part) & usable[part.slices_in(window)]
-        heights, mean = ground[part.slices_in(window)][inside], float(slope[part.slices_in(window)][inside].mean())
-        length_ft = float(np.ptp(heights)) / mean if mean > 1e-6 else math.sqrt(shape.area)
-        found.append((shapes.overlap(shape, disturbed), mean, min(max(length_ft, _SHORTEST_FT), _LONGEST_FT)))
-    return found
+    return slope_patches(dem, proposed, disturbed)
 
 
 def screen_soil_loss(site: Site, disturbed: shapely.Geometry) -> list[SoilLoss]:

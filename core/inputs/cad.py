@@ -20,11 +20,12 @@ from . import repair
 from .mappings import CadRule
 from .sources import MemorySource, Records, gdal_errors
 from .spec import LAYERS, LINE, POINT, POLYGON, SUBMITTAL_LAYERS
+from .wkb import ARC_STEP_DEGREES, decode
 
 _READING = {
     "DXF_INLINE_BLOCKS": "TRUE",
     "DXF_MERGE_BLOCK_GEOMETRIES": "FALSE",
-    "OGR_ARC_STEPSIZE": f"{repair.ARC_STEP_DEGREES:.3f}",
+    "OGR_ARC_STEPSIZE": f"{ARC_STEP_DEGREES:.3f}",
 }
 _ANNOTATION = ("AcDbText", "AcDbMText", "AcDbDimension", "AcDbLeader", "AcDbMLeader", "AcDbAttribute")
 # Feet in each unit that $INSUNITS can name. Inches, the default of a new drawing, says nothing.
@@ -60,7 +61,7 @@ def _entities(
         ]
     return [
         (fields, shape)
-        for (fields, _), shape in zip(found, repair.decode(objects([wkb for _, wkb in found])))
+        for (fields, _), shape in zip(found, decode(objects([wkb for _, wkb in found])))
         if shape is not None and not fields.get("PaperSpace")
     ]
 

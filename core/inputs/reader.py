@@ -20,6 +20,7 @@ from .mappings import Mappings
 from .notes import Notes
 from .sources import Bounds, Records, Source
 from .spec import LINE, POINT, POLYGON, PROJECT_FACTS, Field, LayerSpec
+from .wkb import decode
 
 _DIMENSION = {POINT: 0, LINE: 1, POLYGON: 2}
 _SHAPEFILE_NAME_LENGTH = 10
@@ -86,7 +87,7 @@ class Reader:
     @cached_property
     def _small_boxes(self) -> np.ndarray:
         records = self._small_whole
-        return shapely.bounds(repair.decode(records.wkb if records else objects([]))).reshape(-1, 4)
+        return shapely.bounds(decode(records.wkb if records else objects([]))).reshape(-1, 4)
 
     def read(self, bounds_ft: Bounds | None = None) -> Layer:
         """The features whose boxes meet the bounds; each is whole."""
@@ -151,7 +152,7 @@ class Reader:
     def _shapes(self, ids: np.ndarray, records: Records) -> np.ndarray:
         """Valid shapes in feet; empty where a feature is to be skipped."""
         name, allowed = self.source.name, tuple(_DIMENSION[kind] for kind in self.spec.geometry)
-        shapes = repair.decode(records.wkb)
+        shapes = decode(records.wkb)
         absent = shapely.is_missing(shapes) | shapely.is_empty(shapes)
         self._note("no geometry, so skipped.", ids[absent])
         shapes[absent] = shapely.Polygon()
@@ -163,7 +164,8 @@ class Reader:
         self._refuse_non_finite(ids, shapes)
         if allowed == (2,):
             self._close_rings(ids, shapes)
-        wrong = ~absent & ~np.isin(shapely.get_dimensions(shapes), allowed) & (shapely.get_type_id(shapes) != 7)
+        is_collection = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
+        wrong = ~absent & ~np.isin(shapely.get_dimensions(shapes), allowed) & ~is_collection
         for row in np.flatnonzero(wrong):
             raise ReviewError(
                 f"{name}, feature {ids[row]}, is a {shapes[row].geom_type}, but {self.spec.name} takes "
@@ -171,7 +173,7 @@ class Reader:
             )
         invalid = ~shapely.is_valid(shapes)
         before = shapes.copy()
-        for row in np.flatnonzero(invalid | (shapely.get_type_id(shapes) == 7)):
+        for row in np.flatnonzero(invalid | is_collection):
             shapes[row] = repair.repaired(shapes[row], allowed)
         lost = shapely.is_empty(shapes) & ~shapely.is_empty(before)
         self._note("invalid geometry, repaired for this run.", ids[invalid & ~lost], before[invalid & ~lost])

@@ -1,54 +1,11 @@
-"""Turns stored geometry into valid, flat shapes without losing area."""
+"""Makes shapes valid, and polygons of closed lines, without losing area."""
 
 import math
 
 import numpy as np
 import shapely
-from osgeo import ogr
 
-# WKB types that may hold arcs or surfaces: collections, curves, polyhedral surfaces and triangles.
-_FIRST_NONLINEAR_TYPE = 7
-# With this step an arc of 5,000 ft radius is drawn within 0.005 ft.
-ARC_STEP_DEGREES = math.degrees(2 * math.acos(1 - 0.005 / 5000))
 _CLOSING_GAP_FT = 0.05
-
-
-def _is_plain(wkb: bytes) -> bool:
-    code = int.from_bytes(wkb[1:5], "little" if wkb[0] else "big") & 0xFFFF
-    return code % 1000 < _FIRST_NONLINEAR_TYPE
-
-
-def _straightened(wkb: bytes) -> bytes | None:
-    with ogr.ExceptionMgr(useExceptions=False):
-        geometry = ogr.CreateGeometryFromWkb(wkb)
-        if geometry is None:
-            return None
-        geometry.FlattenTo2D()
-        if geometry.GetGeometryType() in (ogr.wkbTIN, ogr.wkbPolyhedralSurface, ogr.wkbTriangle):
-            geometry = ogr.ForceToMultiPolygon(geometry)
-        return bytes(geometry.GetLinearGeometry(ARC_STEP_DEGREES).ExportToIsoWkb())
-
-
-def decode(wkb: np.ndarray) -> np.ndarray:
-    """Flat shapes, with None where there is no geometry or it cannot be decoded."""
-    plain = np.empty(len(wkb), dtype=object)
-    plain[:] = [None if not each else each if _is_plain(each) else _straightened(each) for each in wkb]
-    with np.errstate(invalid="ignore"):
-        shapes = shapely.from_wkb(plain, on_invalid="ignore")
-    for index in np.flatnonzero(shapely.is_missing(shapes) & plain.astype(bool)):
-        shapes[index] = _with_closed_rings(plain[index])
-    raised = shapely.get_coordinate_dimension(shapes) > 2
-    shapes[raised] = shapely.force_2d(shapes[raised])
-    return shapes
-
-
-def _with_closed_rings(wkb: bytes) -> shapely.Geometry | None:
-    with ogr.ExceptionMgr(useExceptions=False):
-        geometry = ogr.CreateGeometryFromWkb(wkb)
-        if geometry is None:
-            return None
-        geometry.CloseRings()
-        return shapely.from_wkb(bytes(geometry.ExportToIsoWkb()), on_invalid="ignore")
 
 
 def parts_of(geometry: shapely.Geometry, dimension: int) -> list[shapely.Geometry]:

@@ -13,7 +13,7 @@ from osgeo import gdal, ogr, osr
 
 from ..arrays import objects
 from ..errors import ReviewError
-from .repair import decode
+from .wkb import decode
 
 Bounds = tuple[float, float, float, float]
 

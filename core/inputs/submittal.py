@@ -1,10 +1,10 @@
 """A submittal: one GeoPackage that holds a site's layers and surfaces under our names."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from ..errors import ReviewError
+from ..geopackages import connect
 from .request import RasterFile
 from .sources import GdalSource, Source
 from .spec import LAYERS, RASTERS
@@ -15,13 +15,9 @@ FORMAT_TABLE = "stormwater_submittal"
 CHECKLIST = "CHECKLIST"
 
 
-def _connect(path: Path, mode: str = "ro") -> "closing[sqlite3.Connection]":
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=20))
-
-
 def _contents(path: Path) -> list[tuple[str, str]]:
     try:
-        with _connect(path) as database:
+        with connect(path) as database:
             tables = database.execute("SELECT table_name, data_type FROM gpkg_contents").fetchall()
             if any(name == FORMAT_TABLE for name, _ in tables):
                 stored = database.execute("SELECT max(format) FROM stormwater_submittal").fetchone()[0]
@@ -38,14 +34,14 @@ def checklist(path: Path | None) -> dict[str, bool] | None:
     """For a template, whether the user has confirmed of each layer that there are none; otherwise None."""
     if path is None or path.suffix.lower() != ".gpkg" or all(name != CHECKLIST for name, _ in _contents(path)):
         return None
-    with _connect(path) as database:
+    with connect(path) as database:
         rows = database.execute("SELECT layer, there_are_none FROM CHECKLIST").fetchall()
     return {str(layer).upper(): key(answer) in ("yes", "1", "true") for layer, answer in rows}
 
 
 def confirm_none(path: Path, answers: dict[str, bool]) -> None:
     try:
-        with _connect(path, "rw") as database, database:
+        with connect(path, "rw") as database, database:
             rows = [("yes" if none else "no", layer) for layer, none in answers.items()]
             database.executemany("UPDATE CHECKLIST SET there_are_none = ? WHERE layer = ?", rows)
     except sqlite3.Error as error:

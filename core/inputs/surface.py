@@ -6,7 +6,6 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +21,7 @@ from ..errors import ReviewError, Unavailable
 from ..units import acres
 from .frame import Link, crs_label
 from .notes import Notes
+from .window import Window
 
 # rasterio 1.5 raises this on every read with NumPy 2.5, and QGIS would show each one to the user.
 warnings.filterwarnings("ignore", "Setting the shape on a NumPy array", DeprecationWarning)
@@ -29,63 +29,6 @@ warnings.filterwarnings("ignore", "Setting the shape on a NumPy array", Deprecat
 # No ground is this low or high in feet or metres, so such values are nodata that the file did not declare.
 _LOWEST, _HIGHEST = -9_000, 32_000
 _HELD_CELLS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Window:
-    """Rows top to bottom and columns left to right, ends excluded."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return max(self.bottom - self.top, 0), max(self.right - self.left, 0)
-
-    @property
-    def cells(self) -> int:
-        return math.prod(self.shape)
-
-    def padded(self, by: int) -> "Window":
-        return Window(self.top - by, self.left - by, self.bottom + by, self.right + by)
-
-    def __and__(self, other: "Window") -> "Window":
-        return Window(
-            max(self.top, other.top),
-            max(self.left, other.left),
-            min(self.bottom, other.bottom),
-            min(self.right, other.right),
-        )
-
-    def __or__(self, other: "Window") -> "Window":
-        return Window(
-            min(self.top, other.top),
-            min(self.left, other.left),
-            max(self.bottom, other.bottom),
-            max(self.right, other.right),
-        )
-
-    def covers(self, other: "Window") -> bool:
-        return self | other == self
-
-    def slices_in(self, outer: "Window") -> tuple[slice, slice]:
-        return slice(self.top - outer.top, self.bottom - outer.top), slice(
-            self.left - outer.left, self.right - outer.left
-        )
-
-    def around(self, mask: np.ndarray, scale: int = 1) -> "Window | None":
-        """The window round the true cells of a mask of this window, whose cells may be `scale` times larger."""
-        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-        if not len(rows):
-            return None
-        top, bottom, left, right = (int(each) * scale for each in (rows[0], rows[-1] + 1, columns[0], columns[-1] + 1))
-        return Window(self.top + top, self.left + left, self.top + bottom, self.left + right)
-
-    @property
-    def offset(self) -> Affine:
-        return Affine.translation(self.left, self.top)
 
 
 class Surface:
@@ -243,8 +186,8 @@ class Surface:
         result = np.full(window.shape, np.nan, dtype=np.float32)
         if own.cells and window.cells:
             reproject(
-                self.read(own), result, src_transform=self.transform * own.offset, src_crs=self.link.crs.to_wkt(),
-                dst_transform=onto.transform * window.offset, dst_crs=onto.link.crs.to_wkt(), src_nodata=np.nan,
+                self.read(own), result, src_transform=own.placed(self.transform), src_crs=self.link.crs.to_wkt(),
+                dst_transform=window.placed(onto.transform), dst_crs=onto.link.crs.to_wkt(), src_nodata=np.nan,
                 dst_nodata=np.nan, resampling=Resampling.bilinear, tolerance=0.01,
             )  # fmt: skip
         return result

@@ -1,22 +1,20 @@
 """findings.json: the whole review as plain data."""
 
-import json
 import math
 from dataclasses import asdict
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from .. import about
 from ..errors import Unavailable
 from ..geometry import shapes
 from ..review import Review
-from ..rules.decisions import VERDICTS, Decision, basis_of, has_changed
 from ..rules.findings import Finding
 from ..terrain.programs import find_whitebox
+from .decisions import VERDICTS, Decision, basis_of, has_changed
+from .findings_file import FORMAT
 from .outputs import Table
 from .tables import fact_value, table
-from .wording import FORMAT
 
 _TABLES = (
     "subwatersheds",
@@ -152,7 +150,3 @@ def findings_table(name: str, review: Review, document: dict[str, Any]) -> Table
         decision = entry["decision"] and f"{VERDICTS[entry['decision']['verdict']]}: {entry['decision']['reason']}"
         rows.append({**entry, "geometry": place, "missing": ", ".join(each.missing) or None, "decision": decision})
     return table(name, rows)
-
-
-def write_document(document: dict[str, Any], path: Path) -> None:
-    path.write_text(json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False), encoding="utf-8")

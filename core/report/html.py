@@ -13,8 +13,8 @@ from ..hydrology.soil_loss import DISCLAIMER
 from ..inputs.spec import LAYERS, RASTERS
 from ..review import Review
 from ..rules.conditions import stated
-from ..rules.decisions import VERDICTS
 from . import svg
+from .decisions import VERDICTS
 from .outputs import Table
 from .wording import STATUS_WORDS, attention, status_words, still_needed
 

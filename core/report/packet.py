@@ -5,22 +5,21 @@ from pathlib import Path
 from typing import Any
 
 from ..inputs.frame import crs_label
+from ..inputs.spec import WATERS
 from ..progress import step
 from ..review import Review, review_site
 from ..rules.conditions import evaluate
-from ..rules.decisions import load_decisions
 from ..study import Study
-from .document import build_document, findings_table, write_document
+from . import review_file
+from .decisions import load_decisions
+from .document import build_document, findings_table
+from .findings_file import write_document
 from .html import render_report
-from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, GEOPACKAGE_FORMAT, METADATA_TABLE, REPORT
-from .outputs import Output, Table
+from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, REPORT
+from .outputs import Table
 from .review_layers import review_layers
 from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
-
-_METADATA = Output(
-    METADATA_TABLE, "The format's version, and what the exhibit is drawn from", None, {"format": int, "exhibit": str}
-)
 
 
 def _exhibit(review: Review, document: dict[str, Any], layers: dict[str, Table]) -> dict[str, Any]:
@@ -49,7 +48,7 @@ def _exhibit(review: Review, document: dict[str, Any], layers: dict[str, Table])
         "grid": bool(rule and rule.grid),
         "contour_ft": (rule.contour_ft if rule else 2) if layers["contours"].rows else None,
         "sources": list(dict.fromkeys(name.rpartition(" (")[2].rstrip(")") for name in sources)),
-        "not_supplied": list(study.site.lacking("STREAMS", "LAKES", "WETLANDS", "WELLS", "KARST", "DEM")),
+        "not_supplied": list(study.site.lacking(*WATERS, "WELLS", "KARST", "DEM")),
     }
 
 
@@ -61,7 +60,8 @@ def write_review(study: Study, folder: Path, decisions_path: Path, qgis_version:
     layers, frame = review_layers(review), study.site.frame
     document = build_document(review, layers, decisions, qgis_version)
     layers["findings"] = findings_table("findings", review, document)
-    metadata = Stored(_METADATA, "", [(None, [GEOPACKAGE_FORMAT, json.dumps(_exhibit(review, document, layers))])])
+    plan = json.dumps(_exhibit(review, document, layers))
+    metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
     document["warnings"] = study.site.notes.texts()
     write_geopackage(folder / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
     if study.pack.protective_areas or study.pack.exclusions:

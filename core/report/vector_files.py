@@ -1,8 +1,6 @@
 """Writes tables to a GeoPackage with their styles, and constraints to DXF."""
 
-import sqlite3
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ import shapely
 from osgeo import gdal, ogr, osr
 
 from ..about import STYLES
+from ..geopackages import connect
 from ..inputs.frame import Frame
 from ..inputs.repair import parts_of
 from ..inputs.sources import gdal_errors
@@ -122,7 +121,7 @@ def style_of(name: str) -> str:
 
 def embed_styles(path: Path, styles: dict[str, str]) -> None:
     """Store each layer's QML where QGIS looks for a GeoPackage layer's default style."""
-    with closing(sqlite3.connect(path)) as database, database:
+    with connect(path, "rw") as database, database:
         columns = ", ".join(f"{name} TEXT" for name in _STYLE_COLUMNS)
         database.execute(
             f"CREATE TABLE IF NOT EXISTS layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT, {columns}, "

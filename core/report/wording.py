@@ -1,14 +1,10 @@
-"""Reads findings.json and puts it into words. Light enough for the desktop to import when QGIS starts."""
+"""Puts findings.json into words. Light enough for the desktop to import when QGIS starts."""
 
-import json
-from pathlib import Path
 from typing import Any
 
-from ..errors import ReviewError
-from ..rules.decisions import has_changed
 from ..units import figure
+from .decisions import has_changed
 
-FORMAT = 1
 STATUS_WORDS = {
     "not_met": "Not met",
     "needs_decision": "Needs a decision",
@@ -21,17 +17,6 @@ STATUS_WORDS = {
     "exempt": "Exempt",
     "undetermined": "Undetermined",
 }
-
-
-def read_document(path: Path) -> dict[str, Any]:
-    try:
-        document = json.loads(path.read_text(encoding="utf-8"))
-        stored = document["format"]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise ReviewError(f"{path} cannot be read as a review's findings: {error}. Review the site again.") from error
-    if stored != FORMAT:
-        raise ReviewError(f"{path.name} has format {stored}. Update the plugin to read it.")
-    return document
 
 
 def attention(document: dict[str, Any]) -> list[dict[str, Any]]:

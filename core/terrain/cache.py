@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..inputs.surface import Window
+from ..inputs.window import Window
 
 Entry = TypeVar("Entry")
 _MOST_BYTES = 2_000_000_000

@@ -14,9 +14,11 @@ from ..errors import ReviewError
 from ..facts import Quantity
 from ..geometry import shapes
 from ..inputs.notes import Notes
-from ..inputs.surface import Surface, Window
+from ..inputs.surface import Surface
+from ..inputs.window import Window
 from ..units import CUFT_PER_CY, acres, area
-from .basins import dilated
+from .neighbours import dilated
+from .slopes import slope_of
 
 # A smaller change may be only the difference between two surveys; a larger one is certainly grading.
 NOISE_FT, GRADED_FT = 0.1, 0.25
@@ -38,18 +40,12 @@ class Earthwork:
 
     def write_depths(self, path: Path, with_crs: bool) -> None:
         rows, columns = self.depth_ft.shape
-        crs, transform = self.grid.link.crs.to_wkt() if with_crs else None, self.grid.transform * self.window.offset
+        crs, transform = self.grid.link.crs.to_wkt() if with_crs else None, self.window.placed(self.grid.transform)
         with rasterio.open(
             path, "w", "GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate"
         ) as dataset:
             dataset.write(np.nan_to_num(self.depth_ft, nan=-9999), 1)
             dataset.set_band_unit(1, "ft")
-
-
-def slope_of(elevations: np.ndarray, cell_ft: float) -> np.ndarray:
-    if min(elevations.shape) < 2:
-        return np.full(elevations.shape, np.nan)
-    return np.hypot(*np.gradient(elevations, cell_ft))
 
 
 def _patches(grid: Surface, mask: np.ndarray, window: Window) -> shapely.Geometry:

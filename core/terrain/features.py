@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..inputs.surface import Window
+from ..inputs.window import Window
 from ..units import SQFT_PER_ACRE
 from .flow_model import FlowModel
 

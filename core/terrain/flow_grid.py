@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..inputs.surface import Window
+from ..inputs.window import Window
 from ..progress import Progress, stop_if_cancelled
-from .basins import OUTSIDE, Basins, dilated
+from .basins import OUTSIDE, Basins
 from .kettles import find_kettles
-from .whitebox import STEPS, whitebox
+from .neighbours import STEPS, dilated
+from .whitebox import whitebox
 
 KETTLE = np.dtype([("pit", "i8"), ("bottom_ft", "f8"), ("spill_ft", "f8"), ("storage_cuft", "f8")])
 _DAMMED_DEPTH_FT = 1.5

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from .. import about, limits
-from ..inputs.surface import Window
+from ..inputs.window import Window
 from ..progress import Progress, stop_if_cancelled
 from . import whitebox
 from .cache import Cache

@@ -9,7 +9,8 @@ import shapely
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..inputs.repair import parts_of
-from ..inputs.surface import Surface, Window
+from ..inputs.surface import Surface
+from ..inputs.window import Window
 
 _CULVERT_END_FT = 10
 _STREAM_DEPTH_FT = 1.5
@@ -24,6 +25,15 @@ def _cells_along(points: np.ndarray, window: Window) -> tuple[np.ndarray, np.nda
     return cells[:, 1] - window.top, cells[:, 0] - window.left
 
 
+def finished_ground(dem: Surface, proposed: Surface | None, window: Window) -> np.ndarray:
+    """The proposed ground where there is any, and the existing ground elsewhere."""
+    ground = dem.read(window)
+    if proposed is not None and (graded := dem.window(proposed.outline()) & window).cells:
+        values = proposed.resampled(dem, graded)
+        np.copyto(ground[graded.slices_in(window)], values, where=~np.isnan(values))
+    return ground
+
+
 @dataclass(frozen=True)
 class Ground:
     dem: Surface
@@ -32,13 +42,7 @@ class Ground:
     proposed: Surface | None = None
 
     def elevations(self, window: Window) -> np.ndarray:
-        existing = self.dem.read(window)
-        if self.proposed is not None:
-            graded = self.dem.window(self.proposed.outline()) & window
-            if graded.cells:
-                values = self.proposed.resampled(self.dem, graded)
-                np.copyto(existing[graded.slices_in(window)], values, where=~np.isnan(values))
-        return existing
+        return finished_ground(self.dem, self.proposed, window)
 
     def sample(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         existing = self.dem.sample(x, y)

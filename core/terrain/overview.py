@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..inputs.surface import Surface, Window
+from ..inputs.surface import Surface
+from ..inputs.window import Window
 from ..progress import Progress, stop_if_cancelled
-from .basins import Basins, dilated
+from .basins import Basins
 from .flow_grid import trace_upstream
+from .neighbours import dilated
 
 _COARSE_CELLS = 160_000
 _STRIP_CELLS = 2_000_000

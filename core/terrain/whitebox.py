@@ -19,8 +19,6 @@ from ..progress import Progress, stop_if_cancelled
 _NODATA = -9999
 _BYTES_PER_CELL = 24
 _NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-# The row and column steps of pointer codes 1, 2, 4, ... 128.
-STEPS = ((-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0))
 
 
 @cache

@@ -45,7 +45,8 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputString(name, name.replace("_", " ").capitalize()))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.report.document import build_document, findings_table, write_document
+        from ...core.report.document import build_document, findings_table
+        from ...core.report.findings_file import write_document
         from ...core.report.wording import summary
         from ...core.review import applicability
 

@@ -49,7 +49,7 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.inputs.mappings import mappings_text
-        from ...core.report.checkup import check_submittal, problems_table, render_checkup
+        from ...core.submittals.checkup import check_submittal, problems_table, render_checkup
 
         run.progress.report(10, "Checking the submittal")
         problems = check_submittal(run.site)

@@ -28,7 +28,7 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputString("LEFT_OUT", "What was left out"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.report.cad_import import import_drawing
+        from ...core.submittals.cad_import import import_drawing
 
         path = run.required_destination("OUTPUT", ".gpkg")
         counts, left_out = import_drawing(

@@ -25,7 +25,7 @@ class Algorithm(StormwaterAlgorithm):
         self.addParameter(QgsProcessingParameterFileDestination("OUTPUT", "Submittal", "GeoPackage (*.gpkg)"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.report.template import write_submittal
+        from ...core.submittals.template import write_submittal
 
         path = run.required_destination("OUTPUT", ".gpkg")
         none = tuple(name.upper() for name in run.request.setting("none_present") or ())

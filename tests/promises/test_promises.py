@@ -9,9 +9,10 @@ import make_reference
 import pytest
 
 from stormwater_review.core.about import ROOT
-from stormwater_review.core.report.wording import read_document, summary
+from stormwater_review.core.report.findings_file import read_document
+from stormwater_review.core.report.wording import summary
 from stormwater_review.processing.exhibit import write_exhibit
-from stormwater_review.processing.review_layers import open_layers
+from stormwater_review.processing.result_layers import open_layers
 from support import by_id, qgis, review
 
 

@@ -14,10 +14,10 @@ from ..hydrology.curve_numbers import checked_cn
 from ..inputs.layer import Feature
 from ..inputs.site import Site
 from ..inputs.spec import LAYERS, SUBMITTAL_LAYERS, WATERS
+from ..report.html import templates
+from ..report.outputs import Table
+from ..report.tables import table
 from ..units import listed
-from .html import templates
-from .outputs import Table
-from .tables import table
 
 ERROR, MISSING, WARNING = "error", "missing", "warning"
 _NEEDED = (

@@ -12,7 +12,7 @@ from ..inputs.frame import horizontal_crs
 from ..inputs.sources import gdal_errors
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, SUBMITTAL_LAYERS, Field, Kind
 from ..inputs.submittal import CHECKLIST, FORMAT, FORMAT_TABLE
-from .vector_files import DISK_ADVICE, add_rows, embed_styles, field_definition, reference, style_of
+from ..report.vector_files import DISK_ADVICE, add_rows, embed_styles, field_definition, reference, style_of
 
 Rows = list[tuple[shapely.Geometry, dict[str, Any]]]
 _TYPES = {POINT: ogr.wkbPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}

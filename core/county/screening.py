@@ -1,0 +1,92 @@
+"""The result of screening parcels: each one's fields, and totals."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import objects
+from ..errors import ReviewError
+from ..inputs.sources import Source
+from ..inputs.spec import WATERS
+from ..report.outputs import OUTPUTS, PARCEL_FIGURES, Table
+
+FIGURES = PARCEL_FIGURES.split()
+
+
+@dataclass
+class Screening:
+    """Arrays are in the order in which the parcels were read; NaN is null."""
+
+    source: Source
+    ids: np.ndarray
+    figures: dict[str, np.ndarray]
+    not_checked: tuple[str, ...]
+    groups: np.ndarray
+    group_names: list[Any]
+    problems: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def screened(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.figures["parcel_sqft"])))
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(self.ids)
+
+    def columns(self, ids: np.ndarray) -> dict[str, np.ndarray]:
+        """Our fields for some parcels; NaN and None are null."""
+        rows = self._order[np.searchsorted(self.ids[self._order], ids).clip(max=len(self.ids) - 1)]
+        if not np.array_equal(self.ids[rows], ids):
+            raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
+        values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}
+        unsure = np.isnan(values["unconstrained_sqft"]) | any(
+            name in self.not_checked for name in (*WATERS, "WELLS", "KARST")
+        )
+        constrained = (
+            (values["protective_sqft"] > 0)
+            | (values["exclusion_sqft"] > 0)
+            | (values["unconstrained_sqft"] < values["parcel_sqft"] - 1)
+        )
+        screening = np.select(
+            [values["encroachment_sqft"] > 0, constrained, unsure],
+            ["encroachment", "constrained", "not_checked"],
+            "clear",
+        )
+        return {
+            **values,
+            "screening": screening.astype(object),
+            "not_checked": np.full(len(rows), ", ".join(self.not_checked) or None, dtype=object),
+            "problem": objects([self.problems.get(row) for row in rows.tolist()]),
+        }
+
+    def totals(self) -> Table:
+        """Stacked parcels each count in full."""
+
+        def summed(values: np.ndarray) -> list[float]:
+            return np.bincount(self.groups, np.nan_to_num(values), len(self.group_names)).tolist()
+
+        sums = {name: summed(self.figures[name]) for name in FIGURES}
+        known = {name: summed(~np.isnan(self.figures[name])) for name in FIGURES}
+        everyone, encroaching = summed(np.ones(len(self.ids))), summed(self.figures["encroachment_sqft"] >= 0.05)
+        measured = summed(np.where(np.isnan(self.figures["impervious_sqft"]), 0, self.figures["parcel_sqft"]))
+        rows = [
+            {
+                **{name: round(sums[name][index], 1) if known[name][index] else None for name in FIGURES},
+                "group": group,
+                "parcels": everyone[index],
+                "parcels_not_screened": everyone[index] - known["parcel_sqft"][index],
+                "parcels_encroaching": encroaching[index] if known["encroachment_sqft"][index] else None,
+                "impervious_pct": round(100 * sums["impervious_sqft"][index] / measured[index], 2)
+                if measured[index]
+                else None,
+            }
+            for index, group in enumerate(self.group_names)
+        ]
+        return Table(OUTPUTS["parcel_totals"], sorted(rows, key=lambda row: str(row["group"])))
+
+
+def own_name(field_name: str) -> str:
+    """A parcel's own field keeps its name, unless one of ours has it."""
+    return f"{field_name}_input" if field_name.lower() in (*OUTPUTS["parcels"].columns, "geom") else field_name

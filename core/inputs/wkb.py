@@ -1,0 +1,65 @@
+"""Stored geometry, with its arcs, heights and measures, as flat shapes."""
+
+import math
+from typing import Literal
+
+import numpy as np
+import shapely
+from osgeo import ogr
+
+from ..arrays import objects
+
+# WKB types that may hold arcs or surfaces: collections, curves, polyhedral surfaces and triangles.
+_FIRST_NONLINEAR_TYPE = 7
+# With this step an arc of 5,000 ft radius is drawn within 0.005 ft.
+ARC_STEP_DEGREES = math.degrees(2 * math.acos(1 - 0.005 / 5000))
+
+
+def _flat_type(wkb: bytes) -> int:
+    return (int.from_bytes(wkb[1:5], "little" if wkb[0] else "big") & 0xFFFF) % 1000
+
+
+def _straightened(wkb: bytes) -> bytes | None:
+    with ogr.ExceptionMgr(useExceptions=False):
+        geometry = ogr.CreateGeometryFromWkb(wkb)
+        if geometry is None:
+            return None
+        geometry.FlattenTo2D()
+        if geometry.GetGeometryType() in (ogr.wkbTIN, ogr.wkbPolyhedralSurface, ogr.wkbTriangle):
+            geometry = ogr.ForceToMultiPolygon(geometry)
+        return bytes(geometry.GetLinearGeometry(ARC_STEP_DEGREES).ExportToIsoWkb())
+
+
+def decode(wkb: np.ndarray) -> np.ndarray:
+    """Flat shapes, with None where there is no geometry or it cannot be decoded."""
+    plain = objects(
+        [
+            None if not each else each if _flat_type(each) < _FIRST_NONLINEAR_TYPE else _straightened(each)
+            for each in wkb
+        ]
+    )
+    with np.errstate(invalid="ignore"):
+        shapes = shapely.from_wkb(plain, on_invalid="ignore")
+    for index in np.flatnonzero(shapely.is_missing(shapes) & plain.astype(bool)):
+        shapes[index] = _with_closed_rings(plain[index])
+    raised = shapely.get_coordinate_dimension(shapes) > 2
+    shapes[raised] = shapely.force_2d(shapes[raised])
+    return shapes
+
+
+def _with_closed_rings(wkb: bytes) -> shapely.Geometry | None:
+    with ogr.ExceptionMgr(useExceptions=False):
+        geometry = ogr.CreateGeometryFromWkb(wkb)
+        if geometry is None:
+            return None
+        geometry.CloseRings()
+        return shapely.from_wkb(bytes(geometry.ExportToIsoWkb()), on_invalid="ignore")
+
+
+def as_multipolygon(wkb: bytes | None) -> bytes | None:
+    """Wraps a polygon, keeping its byte order and its Z or M."""
+    if not wkb or _flat_type(wkb) != ogr.wkbPolygon:
+        return wkb
+    order: Literal["little", "big"] = "little" if wkb[0] else "big"
+    code = int.from_bytes(wkb[1:5], order) + ogr.wkbMultiPolygon - ogr.wkbPolygon
+    return wkb[:1] + code.to_bytes(4, order) + (1).to_bytes(4, order) + wkb

@@ -1,0 +1,59 @@
+"""Inputs and outputs that are tables of a database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from qgis.core import (
+    QgsDataSourceUri,
+    QgsExpression,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProviderConnectionException,
+    QgsProviderRegistry,
+)
+
+from ..core.errors import ReviewError
+from ..core.inputs.spec import LAYERS
+from .gather import held_layer, value_of
+
+
+def table_of(uri: str) -> tuple[str, ...] | None:
+    """Which database table a source or destination names, if it names one."""
+    parsed = QgsDataSourceUri(uri.removeprefix("postgres://").removeprefix("postgresql://").removeprefix("ogr:"))
+    return (
+        (parsed.service(), parsed.host(), parsed.database(), parsed.schema() or "public", parsed.table())
+        if parsed.table()
+        else None
+    )
+
+
+def input_tables(parameters: dict[str, Any], context: QgsProcessingContext) -> Iterator[tuple[str, ...]]:
+    for name in LAYERS:
+        given = value_of(parameters.get(name), context)
+        for value in given if isinstance(given, list) else [given]:
+            if isinstance(value, QgsProcessingFeatureSourceDefinition):
+                value = value_of(value.source, context)
+            layer = held_layer(value, context)
+            if table := table_of(layer.source() if layer else str(value)):
+                yield table
+
+
+@contextmanager
+def swapped_table(staged: str, destination: str) -> Iterator[None]:
+    """The staged table takes the destination's name in one transaction, or is dropped."""
+    new, old = (QgsDataSourceUri(each.partition("://")[2]) for each in (staged, destination))
+    schema, partial, final = map(QgsExpression.quotedColumnRef, (old.schema() or "public", new.table(), old.table()))
+    try:
+        database = (
+            QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(old.connectionInfo(False), {})
+        )
+        try:
+            yield
+            database.executeSql(
+                f"DROP TABLE IF EXISTS {schema}.{final}; ALTER TABLE {schema}.{partial} RENAME TO {final}"
+            )
+        finally:
+            database.executeSql(f"DROP TABLE IF EXISTS {schema}.{partial}")
+    except QgsProviderConnectionException as error:
+        raise ReviewError(f"The table {old.table()} could not be written: {error}") from error
