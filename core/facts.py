@@ -49,8 +49,8 @@ class Choice:
 
 Facts = Mapping[str, Quantity | Choice]
 
-# The measured facts that a rule pack may test: label and unit.
-QUANTITIES = {
+# The facts that `sitemetrics` gives: label and unit.
+SITE_METRICS = {
     "site_sqft": ("Site area", "sq ft"),
     "disturbed_sqft": ("Disturbed area", "sq ft"),
     "disturbed_offsite_sqft": ("Disturbed area off the site", "sq ft"),
@@ -69,11 +69,12 @@ QUANTITIES = {
     "utility_length_ft": ("Length of open-cut utility, ditch or channel work", "ft"),
     "utility_bored_ft": ("Length of plowed or bored utility", "ft"),
     "water_distance_ft": ("Distance from the work to the nearest water or wetland", "ft"),
+}
+# All the measured facts that a rule pack may test.
+QUANTITIES = {
+    **SITE_METRICS,
     "encroachment_sqft": ("Proposed paving in protective areas on the site", "sq ft"),
     "internally_drained_pct": ("Share of the site that drains internally after development", "%"),
     "threshold_sqft": ("Size threshold given by the user", "sq ft"),
     "practice_depth_ft": ("Depth of the practice", "ft"),
 }
-
-# The facts that `sitemetrics` gives.
-SITE_METRICS = tuple(QUANTITIES)[: tuple(QUANTITIES).index("encroachment_sqft")]

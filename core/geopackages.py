@@ -2,14 +2,21 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 _WAIT_FOR_LOCK_S = 20
 
 
+def uri_of(path: PurePath) -> str:
+    """Not Path.as_uri, which gives a Windows share's server as the host, and SQLite refuses any host."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(text, safe='/:', errors='surrogateescape')}"
+
+
 def connect(path: Path, mode: str = "ro") -> "closing[sqlite3.Connection]":
     """`mode` is ro, rw, or rwc to create the file."""
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=_WAIT_FOR_LOCK_S))
+    return closing(sqlite3.connect(f"{uri_of(path.absolute())}?mode={mode}", uri=True, timeout=_WAIT_FOR_LOCK_S))
 
 
 def copy_geopackage(source: Path, target: Path) -> None:

@@ -7,6 +7,7 @@ from datetime import date
 from .errors import ReviewError, Unavailable
 from .facts import Quantity
 from .inputs import values
+from .inputs.spec import WATERS
 from .progress import step
 from .rules import siting
 from .rules.applicability import Determined, determine, judge_exemption
@@ -61,7 +62,7 @@ def _later_quantities(study: Study) -> dict[str, Quantity]:
     if study.pack.protective_areas:
         sqft = sum(each.shape.area for each in encroaching(study) if each.on_site and not each.inside_water)
         lacking = [
-            *study.site.lacking("IMPERVIOUS", "STREAMS", "LAKES", "WETLANDS"),
+            *study.site.lacking("IMPERVIOUS", *WATERS),
             *study.metrics.facts["impervious_existing_sqft"].missing,
         ]
         found["encroachment_sqft"] = (

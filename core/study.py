@@ -25,7 +25,7 @@ from .inputs.spec import ACTIVITIES, PROJECT_FACTS, Kind
 from .ordinances.loader import activities_named, bundled, choose_pack, part_of
 from .ordinances.pack import DEFAULT_PACK, Exclusions, ProtectiveAreas
 from .progress import Progress, stop_if_cancelled
-from .terrain.catchments import Subwatershed
+from .terrain.catchments import Subwatershed, as_drawn
 from .units import SQFT_PER_ACRE, listed
 
 if TYPE_CHECKING:
@@ -36,14 +36,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # Grading is looked for this far outside the project.
 _GRADING_REACH_FT = 200
-# With no site to go by, flow channels are traced on a whole DEM only up to this size.
-_WHOLE_DEM_CELLS = 16_000_000
 
 
 class Study:
     def __init__(self, site: Site, progress: Progress, has_default_pack: bool = False) -> None:
         self.site, self.progress = site, progress
         self.pack = choose_pack(site.option("rule_pack"), site.project["ordinance"], has_default_pack)
+        # Known once flow has been routed.
+        self.whitebox_version: str | None = None
 
     def attempt(self, part: Callable[[], T], consequence: str) -> T | Unavailable:
         """A part, or why it cannot be had. An input that was simply not given needs no warning."""
@@ -64,8 +64,9 @@ class Study:
         return whole_practices(self.site.layer("PRACTICES"))
 
     @cached_property
-    def project_facts(self) -> dict[str, Quantity | Choice]:
-        project = self.site.project
+    def stated_facts(self) -> dict[str, Quantity | Choice]:
+        """The facts that need no layer but the site, which a single tool may lack."""
+        project, site_sqft = self.site.project, self.site.boundary.area
         claimed, named = frozenset(project["activities"] or ()), activities_named(self.pack)
         for word in claimed - named - set(ACTIVITIES):
             raise ReviewError(
@@ -84,12 +85,13 @@ class Study:
             },
             "activities": Choice(claimed),
             "threshold_sqft": Quantity.unknown("THRESHOLD_SQFT") if threshold is None else Quantity.exactly(threshold),
+            "site_sqft": Quantity.exactly(site_sqft) if site_sqft else Quantity.unknown("SITE"),
         }
 
     @cached_property
     def facts(self) -> Facts:
         """What the determinations rest on."""
-        facts = {**self.project_facts, **self.metrics.facts}
+        facts = {**self.stated_facts, **self.metrics.facts}
         measured = Quantity.unknown("EARTHWORK_CY, or DEM and PROPOSED_DEM")
         if not isinstance(earthwork := self.earthwork, Unavailable):
             measured, disturbed = earthwork.total, self.metrics.facts["disturbed_sqft"]
@@ -142,7 +144,9 @@ class Study:
         router = self.router(graded=earlier is not None)
         from .terrain.drainage import drain_site
 
-        return drain_site(self.site, router, self._channel_sqft, earlier)
+        drainage = drain_site(self.site, router, self._channel_sqft, earlier)
+        self.whitebox_version = router.whitebox_version
+        return drainage
 
     @cached_property
     def drainage(self) -> "Drainage | Unavailable":
@@ -186,13 +190,9 @@ class Study:
             channels = [] if isinstance(self.drainage, Unavailable) else self.drainage.channels
         else:
             router = self.router()
-            from .terrain.drainage import model_of
-            from .terrain.features import flow_channels
+            from .terrain.drainage import channels_on_whole_dem
 
-            dem = router.ground.dem
-            if dem.whole.cells > _WHOLE_DEM_CELLS:
-                raise Unavailable(f"{dem.name} is too large to search whole for flow channels. Give SITE.", "a site")
-            channels = flow_channels(model_of(router, dem.outline()), self._channel_sqft)
+            channels = channels_on_whole_dem(router, self._channel_sqft)
         return shapes.clipped(shapes.union(each.line for each in channels), self.site.footprint, waters.WIDEST_BED_FT)
 
     def _flow_channels(self, rules: ProtectiveAreas, mapped: list[waters.Water]) -> list[waters.Water]:
@@ -200,18 +200,11 @@ class Study:
         if isinstance(line, Unavailable) or line.is_empty:
             return []
         cell_ft = self.site.surface("DEM").cell_ft
-        # No runoff enters a pipe, and a mapped water already has a wider protective area.
         pipes = [
             *self.site.layer("STREAMS", line, cell_ft).where("flow", "piped").shapes,
             *self.site.layer("CULVERTS", line, cell_ft).shapes,
         ]
-        covered = [pipe.buffer(1.5 * cell_ft, cap_style="flat") for pipe in pipes]
-        covered += [
-            water.edge.buffer(1.5 * cell_ft, quad_segs=2)
-            for water in mapped
-            if water.width_ft >= rules.flow_channel.width_ft + 1.5 * cell_ft
-        ]
-        line = line.difference(shapes.union(covered))
+        line = waters.unmapped(line, pipes, mapped, rules.flow_channel.width_ft, cell_ft)
         return [waters.flow_channel(line, rules, self.bank_finder, cell_ft)] if line.length > 2 * cell_ft else []
 
     @cached_property
@@ -263,48 +256,24 @@ class Study:
 
     # Runoff and soil loss
 
-    def _drawn_subwatersheds(self) -> dict[str, list[Subwatershed]]:
-        drawn = self.site.layer("SUBWATERSHEDS")
-        found: dict[str, list[Subwatershed]] = {}
-        for condition in CONDITIONS:
-            sheds = found[condition] = []
-            # Subwatersheds for one condition alone, as `subwatersheds` gives them, serve for both.
-            for each in drawn.where("condition", condition, None) or drawn:
-                name = each.label if all(each.label != shed.name for shed in sheds) else f"{each.label} ({each.id})"
-                cut_short, closed = each["truncated"] == "yes", each["internally_drained"] == "yes"
-                sheds.append(
-                    Subwatershed(name, each.geometry, given=each.values, truncated=cut_short, internally_drained=closed)
-                )
-            untimed = [
-                shed
-                for shed in sheds
-                if shed.given.get("tc_min") is None and shed.given.get(f"tc_{condition}_min") is None
-            ]
-            graded = condition == "proposed" and self.site.has("PROPOSED_DEM")
-            if untimed and not isinstance(
-                router := self.attempt(partial(self.router, graded), "Times of concentration were not computed."),
-                Unavailable,
-            ):
-                from .terrain.drainage import model_of
-                from .terrain.subwatersheds import longest_path_in
+    def _drawn_subwatersheds(self, condition: str) -> list[Subwatershed]:
+        sheds = as_drawn(self.site.layer("SUBWATERSHEDS"), condition)
+        if not (untimed := [shed for shed in sheds if shed.given_tc_min(condition) is None]):
+            return sheds
+        graded = condition == "proposed" and self.site.has("PROPOSED_DEM")
+        router = self.attempt(partial(self.router, graded), "Times of concentration were not computed.")
+        if isinstance(router, Unavailable):
+            return sheds
+        from .terrain.drainage import with_flow_paths
 
-                land = shapes.union(shed.shape for shed in untimed)
-                if not land.intersects(router.ground.dem.outline()):
-                    raise ReviewError(
-                        f"{router.ground.dem.name} does not cover the subwatersheds. Choose the right tile."
-                    )
-                model = model_of(router, land)
-                found[condition] = [
-                    replace(shed, path=longest_path_in(model, shed.shape)) if shed in untimed else shed
-                    for shed in sheds
-                ]
-        return found
+        traced = dict(zip(untimed, with_flow_paths(router, untimed)))
+        return [traced.get(shed, shed) for shed in sheds]
 
     @cached_property
     def catchments(self) -> list[Catchment] | Unavailable:
         rules = part_of(self.pack, "hydrology")
         if len(self.site.layer("SUBWATERSHEDS")):
-            sheds = self._drawn_subwatersheds()
+            sheds = {condition: self._drawn_subwatersheds(condition) for condition in CONDITIONS}
         elif isinstance(self.drainage, Unavailable):
             return self.drainage
         else:

@@ -12,6 +12,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QCoreApplication, QEventLoop
 
+from ..core.errors import Cancelled
+
 
 class _Feedback(QgsProcessingFeedback):
     def __init__(self) -> None:
@@ -42,7 +44,7 @@ class Job:
     def _executed(self, succeeded: bool, _: object) -> None:
         self.running = False
         if self._finished:
-            self._finished(None if succeeded else self.feedback.error or "Cancelled. Nothing was written.")
+            self._finished(None if succeeded else self.feedback.error or str(Cancelled()))
 
     def cancel(self) -> None:
         if self.running:

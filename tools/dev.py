@@ -52,10 +52,7 @@ def demo(env: dict[str, str]) -> int:
 
 
 def test(arguments: list[str], env: dict[str, str]) -> int:
-    env = {
-        **env,
-        "MYPYPATH": env["QGIS_PLUGINPATH"],
-    }
+    env = {**env, "MYPYPATH": env["QGIS_PLUGINPATH"]}
     pytest = ["pytest", "-c", "tests/pytest.ini"]
     steps = [
         ["ruff", "check", "."],
@@ -77,6 +74,9 @@ def main(arguments: list[str]) -> int:
     verb, rest = (arguments[0], arguments[1:]) if arguments else ("", [])
     if verb == "package":
         print(plugin_zip.build(ROOT / "dist"))
+        if keys := ", ".join(plugin_zip.placeholders()):
+            advice = f"It installs as it is. For plugins.qgis.org, first give real addresses in metadata.txt: {keys}."
+            print(advice, file=sys.stderr)
         return 0
     if verb not in ("demo", "test", "qgis_process", "exec") or (verb == "exec" and not rest):
         print(__doc__, file=sys.stderr)

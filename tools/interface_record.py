@@ -1,6 +1,6 @@
 """What scripts and models can depend on: every algorithm's parameters, values, outputs and fields.
 
-Run before a release, to add what is new to the record that the tests hold us to. It never removes an entry.
+Run it to add what is new to the record that the tests hold us to. It never removes an entry.
 
 python3 tools/dev.py exec python tools/interface_record.py
 """

@@ -61,13 +61,8 @@ def _water_distances(site: Site, parcels: np.ndarray) -> np.ndarray:
     unsettled = np.ones(len(parcels), dtype=bool)
     while unsettled.any() and reach_ft < 3 * FAR_FT:
         box = shapely.box(*shapely.total_bounds(parcels[unsettled]))
-        streams, lakes, wetlands, channels = (site.layer(name, box, reach_ft) for name in (*WATERS, "CHANNELS"))
-        edges = [
-            *map(waters.mapped_edge, waters.open_streams(streams)),
-            *lakes.shapes,
-            *waters.unfilled(wetlands).shapes,
-            *channels.shapes,
-        ]
+        layers = (waters.standing(site.layer(name, box, reach_ft)) for name in waters.EDGE_LAYERS)
+        edges = [waters.mapped_edge(water) for layer in layers for water in layer]
         found[unsettled] = distances(parcels[unsettled], objects(edges))
         unsettled &= found > reach_ft - waters.WIDEST_BED_FT
         reach_ft *= 3
@@ -88,8 +83,8 @@ def screen_tile(
     both = clipped(reach.take(excluded[reach.owners] > 0), zones).areas(count)
     paved = [unknown] * 3
     if site.has("IMPERVIOUS"):
-        standing, judged = _paving(site, box)
-        paved = [clipped(*pair).areas(count) for pair in ((land, standing), (reach, judged), (inside, judged))]
+        paving, judged = _paving(site, box)
+        paved = [clipped(*pair).areas(count) for pair in ((land, paving), (reach, judged), (inside, judged))]
     elif full_value:
         from .raster_cover import cover_under
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
+from ..inputs.layer import ADJOINING_FT
 from ..inputs.repair import parts_of
-from ..inputs.site import ADJOINING_FT
 
 EMPTY = shapely.Polygon()
 # Below this an overlap is an artefact of transforming coordinates.

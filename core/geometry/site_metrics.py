@@ -12,7 +12,7 @@ from ..inputs.spec import WATERS
 from ..units import area, figure
 from . import shapes
 from .paving import paved_after, paved_before
-from .waters import mapped_edge, open_streams, unfilled
+from .waters import EDGE_LAYERS, mapped_edge, standing
 
 STATUS = "IMPERVIOUS_STATUS"
 _SAME_LINE_FT = 1e-3
@@ -129,7 +129,7 @@ def _length(lines: Layer) -> float:
 def _utilities(site: Site) -> dict[str, Quantity]:
     lines = site.layer("UTILITIES")
     open_cut, bored = lines.where("method", "trench", "ditch", None), lines.where("method", "plowed", "bored")
-    crossing = bored.near(open_streams(site.layer("STREAMS", bored.union)).union, 0)
+    crossing = bored.near(standing(site.layer("STREAMS", bored.union)).union, 0)
     length_ft = _length(open_cut)
     measured = replace(Quantity.between(length_ft, length_ft + _length(crossing), "UTILITY_LENGTH_FT"), value=length_ft)
     if len(crossing):
@@ -152,12 +152,7 @@ def _utilities(site: Site) -> dict[str, Quantity]:
 def _nearest_water_ft(site: Site, land: shapely.Geometry) -> float:
     if land.is_empty:
         return math.inf
-    waters = [
-        *site.nearest("STREAMS", land, open_streams),
-        *site.nearest("LAKES", land),
-        *site.nearest("WETLANDS", land, unfilled),
-        *site.nearest("CHANNELS", land),
-    ]
+    waters = [each for name in EDGE_LAYERS for each in site.nearest(name, land, standing)]
     return min((shapes.distance(land, mapped_edge(water)) for water in waters), default=math.inf)
 
 
@@ -175,7 +170,6 @@ def measure_site(site: Site) -> SiteMetrics:
     impervious, post = _impervious(site)
     disturbed, certain, possible = _disturbed(site)
     facts = {
-        "site_sqft": Quantity.exactly(site.boundary.area),
         **disturbed,
         **impervious,
         **_utilities(site),

@@ -1,13 +1,14 @@
 """Streams, lakes, wetlands and flow channels, each with the edge from which its protective area starts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 import shapely
 
 from ..inputs.layer import Feature, Layer
+from ..inputs.spec import WATERS
 from ..inputs.values import key
 from ..ordinances.pack import ProtectiveAreas, Rule, WetlandWidth, Width
 from . import shapes
@@ -22,6 +23,8 @@ class Banks:
     level: shapely.Geometry
 
 
+# The layers whose features have an edge to measure a distance from.
+EDGE_LAYERS = (*WATERS, "CHANNELS")
 # A bank or a wide bed may lie this far from a mapped water.
 WIDEST_BED_FT = 500
 # Takes a water, and half its width if it is a centreline.
@@ -114,16 +117,15 @@ def _wetland_rule(wetland: Feature, rules: ProtectiveAreas) -> Width | WetlandWi
     )
 
 
-def unfilled(wetlands: Layer) -> Layer:
-    return wetlands.where("filled", "no", None)
-
-
-def open_streams(streams: Layer) -> Layer:
-    return streams.where("flow", "perennial", "intermittent", "ephemeral", None)
+def standing(layer: Layer) -> Layer:
+    """Without piped streams and filled wetlands, from which nothing is measured."""
+    if layer.name == "STREAMS":
+        return layer.take(layer["flow"] != "piped")
+    return layer.take(layer["filled"] != "yes") if layer.name == "WETLANDS" else layer
 
 
 def wetlands_of(layer: Layer, rules: ProtectiveAreas) -> list[Water]:
-    features, waters = unfilled(layer).features, []
+    features, waters = standing(layer).features, []
     for group in shapes.adjoining([feature.geometry for feature in features]):
         members = [features[index] for index in group]
         whole = shapes.merged([member.geometry for member in members])
@@ -249,6 +251,16 @@ def _edge(
     # With no steep bank the top of channel is the high-water mark, which a centreline does not show.
     bare = shapes.union([banks.untold, banks.level]) if fallback is Basis.CENTRELINE else shapes.EMPTY
     return shapes.union([surveyed, water, banks.land]), bases, bare
+
+
+def unmapped(
+    line: shapely.Geometry, pipes: Iterable[shapely.Geometry], mapped: list[Water], width_ft: float, cell_ft: float
+) -> shapely.Geometry:
+    """A traced channel, less its pipes, which no runoff enters, and the mapped waters with a wider protective area."""
+    slack_ft = 1.5 * cell_ft
+    covered = [pipe.buffer(slack_ft, cap_style="flat") for pipe in pipes]
+    covered += [water.edge.buffer(slack_ft, quad_segs=2) for water in mapped if water.width_ft >= width_ft + slack_ft]
+    return line.difference(shapes.union(covered))
 
 
 def flow_channel(

@@ -107,14 +107,10 @@ def land_use(site: Site, area: shapely.Geometry, condition: str, rules: Hydrolog
     return LandUse(land.patches, shapes.without_slivers(land.left), parts, gaps, tuple(dict.fromkeys(missing)))
 
 
-def _given(shed: Subwatershed, specific: str, general: str) -> float | None:
-    return next((value for name in (specific, general) if (value := shed.given.get(name)) is not None), None)
-
-
 def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology) -> Catchment:
     where = f"The subwatershed {shed.name} ({acres(shed.shape.area)})"
-    cn = curve_numbers.checked_cn(_given(shed, f"cn_{condition}", "cn"), where)
-    tc_min = _given(shed, f"tc_{condition}_min", "tc_min")
+    cn = curve_numbers.checked_cn(shed.given_cn(condition), where)
+    tc_min = shed.given_tc_min(condition)
     if tc_min is not None and not 0.5 <= tc_min <= _LONGEST_TC_MIN:
         raise ReviewError(
             f"{where} has a time of concentration of {tc_min:g} min, which is outside 0.5 to "

@@ -71,10 +71,14 @@ def is_plausible(crs: CRS, bounds: Bounds) -> bool:
     return area.west - margin <= lon <= area.east + margin and area.south - margin <= lat <= area.north + margin
 
 
-def feet_per_unit(crs: CRS) -> float:
-    """In a CRS in feet, a foot is that CRS's own foot."""
-    feet = crs.axis_info[0].unit_conversion_factor * FT_PER_M
+def feet_in(metres: float) -> float:
+    """Either kind of foot is one foot: in a CRS in feet, a foot is that CRS's own."""
+    feet = metres * FT_PER_M
     return 1.0 if abs(feet - 1) < 1e-4 else feet
+
+
+def feet_per_unit(crs: CRS) -> float:
+    return feet_in(crs.axis_info[0].unit_conversion_factor)
 
 
 def _scale_error(crs: CRS, x: float, y: float) -> float:

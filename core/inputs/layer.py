@@ -11,6 +11,9 @@ import shapely
 from ..arrays import objects
 from .spec import LAYERS
 
+# Features this near each other touch; transforms leave hairline seams.
+ADJOINING_FT = 0.01
+
 
 @dataclass(frozen=True, eq=False)
 class Feature:

@@ -1,6 +1,7 @@
 """A site's inputs: checked, in one frame, and read only as far from the site as they are needed."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from ..errors import ReviewError, Unavailable
 from ..units import listed
 from . import agencies, submittal
 from .frame import FAR_FT, Frame, Link, crs_label
-from .layer import Layer
+from .layer import ADJOINING_FT, Layer
 from .notes import Notes
 from .reader import Reader
 from .request import Request
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 # Paving farther than this from both the site and the declared disturbance is not the project's.
 PROJECT_REACH_FT = 1_000
-ADJOINING_FT = 0.01
 
 
 def grown(bounds: Bounds, by: float) -> Bounds:
@@ -183,8 +183,8 @@ class Site:
             found = wider.take(np.unique(touching))
         return found
 
-    def nearest(self, name: str, to: shapely.Geometry, keep: Any = lambda layer: layer) -> Layer:
-        """Features that include the nearest to a shape, searched for in widening rings."""
+    def nearest(self, name: str, to: shapely.Geometry, keep: Callable[[Layer], Layer]) -> Layer:
+        """Features that include the nearest to a shape of those that `keep` keeps, searched for in widening rings."""
         reach = float(PROJECT_REACH_FT)
         while (
             not len(found := keep(self.layer(name, to, reach))) and reach < FAR_FT and any(self._sources.get(name, []))

@@ -14,7 +14,7 @@ from .. import limits
 from ..errors import ReviewError, Unavailable
 from ..units import FT_PER_M
 from . import landxml
-from .frame import Frame, Link
+from .frame import Frame, Link, feet_in
 from .notes import Notes
 from .request import RasterFile
 from .values import key
@@ -88,11 +88,7 @@ def frame_of(raster: RasterFile, surface_name: str) -> Frame:
 def _declared_unit_ft(dataset: Any, wkt: str) -> float | None:
     for axis in CRS.from_user_input(wkt).axis_info:
         if axis.direction == "up":
-            return (
-                1.0
-                if abs(axis.unit_conversion_factor * FT_PER_M - 1) < 1e-4
-                else axis.unit_conversion_factor * FT_PER_M
-            )
+            return feet_in(axis.unit_conversion_factor)
     words = set(key(dataset.units[0] or "").split("_"))
     if words & {"ft", "foot", "feet", "ftus"}:
         return 1.0

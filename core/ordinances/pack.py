@@ -6,6 +6,7 @@ from typing import Literal
 FORMAT = 1
 # The pack of the single tools whose rules only Wales has.
 DEFAULT_PACK = "wales-384"
+Under = Literal["erosion_control", "stormwater_management"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +54,7 @@ class Trigger(ConditionalRule):
 class Exemption(ConditionalRule):
     """With no `applies_to`, an exemption among the pack's own lifts every determination."""
 
-    applies_to: tuple[Literal["erosion_control", "stormwater_management"], ...] = ()
+    applies_to: tuple[Under, ...] = ()
     discretionary: bool = False
     needs_decision_when: Condition | None = None
 
@@ -215,9 +216,6 @@ class Hydrology(Rule):
 
     def rain_in(self, storm: str) -> float:
         return next(each.rain_in for each in self.storms if each.name == storm)
-
-
-Under = Literal["erosion_control", "stormwater_management"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from .. import about
-from ..errors import Unavailable
 from ..geometry import shapes
 from ..review import Review
 from ..rules.findings import Finding
-from ..terrain.programs import find_whitebox
 from .decisions import VERDICTS, Decision, basis_of, has_changed
 from .findings_file import FORMAT
 from .outputs import Table
@@ -59,15 +57,6 @@ def _finding(review: Review, each: Finding, decision: Decision | None) -> dict[s
     if decision:
         entry["decision"] = {**asdict(decision), "measurement_changed": has_changed(decision.basis, basis_of(entry))}
     return entry
-
-
-def _whitebox_version(review: Review) -> str | None:
-    study = review.study
-    if isinstance(vars(study).get("drainage", Unavailable("", "")), Unavailable):  # only if flow was routed
-        return None
-    from ..terrain.whitebox import version
-
-    return version(find_whitebox(study.site.request.whitebox))
 
 
 def build_document(
@@ -133,7 +122,7 @@ def build_document(
         "provenance": {
             "plugin": about.version(),
             "qgis": qgis_version,
-            "whitebox_tools": _whitebox_version(review),
+            "whitebox_tools": review.study.whitebox_version,
             "rule_pack_sha256": pack.sha256,
             "created": datetime.now().astimezone().isoformat(timespec="seconds"),
             **site.provenance(),

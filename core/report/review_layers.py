@@ -8,13 +8,13 @@ import shapely
 
 from ..errors import Unavailable
 from ..geometry import shapes
-from ..geometry.waters import Basis, unfilled
+from ..geometry.waters import Basis, standing
 from ..inputs.layer import Feature
 from ..inputs.spec import EXCLUSION_LAYERS
 from ..review import Review
 from ..rules.protective_areas import encroaching
 from ..study import Study
-from . import tables
+from . import drainage_tables, tables
 from .outputs import OUTPUTS, Table
 from .tables import sized, table
 
@@ -42,7 +42,7 @@ def _inputs(study: Study) -> list[Table]:
     features: dict[str, Iterable[Feature]] = {
         "streams": [each for each in streams if not each.geometry.area],
         "lakes": [*site.layer("LAKES", boundary, reach_ft), *(each for each in streams if each.geometry.area)],
-        "wetlands": unfilled(site.layer("WETLANDS", boundary, reach_ft)),
+        "wetlands": standing(site.layer("WETLANDS", boundary, reach_ft)),
         "wells": site.layer("WELLS", boundary, CONTEXT_FT),
         "culverts": site.layer("CULVERTS", boundary, CONTEXT_FT),
         "impervious": site.paving,
@@ -110,12 +110,12 @@ def review_layers(review: Review) -> dict[str, Table]:
     """In drawing order. A layer that the review has nothing for is there, and empty."""
     study, pack = review.study, review.study.pack
     found = [tables.site(study), tables.practices(study), *_inputs(study), _contours(study)]
-    found += tables.drainage(study, study.drainage, study.graded_drainage)
+    found += drainage_tables.drainage(study, study.drainage, study.graded_drainage)
     if pack.protective_areas:
         banks = [water for water in study.protective_land.waters if water.basis != Basis.SHORE]
         found += [
             tables.protective_areas(study),
-            *tables.encroachments(study),
+            *tables.encroachments(study, {**study.facts, **review.quantities}),
             tables.top_of_channel(banks),
             _dimensions(study),
         ]
@@ -133,9 +133,9 @@ def review_layers(review: Review) -> dict[str, Table]:
             tables.patches("steep_slopes", study.earthwork.steep),
         ]
     if pack.hydrology and not isinstance(study.catchments, Unavailable):
-        found += tables.runoff(study.catchments)
+        found += drainage_tables.runoff(study.catchments)
     if pack.sediment and not isinstance(study.soil_loss, Unavailable):
-        found.append(tables.soil_loss(study.soil_loss, pack.sediment.tons_ac_yr))
+        found.append(drainage_tables.soil_loss(study.soil_loss, pack.sediment.tons_ac_yr))
     by_name = {each.output.name: each for each in found}
     left_out = ("problems", "parcels", "parcel_totals", "applicability", "hydrographs")
     return {name: by_name.get(name, Table(output)) for name, output in OUTPUTS.items() if name not in left_out}

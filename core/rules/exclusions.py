@@ -195,7 +195,7 @@ def _source_area(rule: SourceAreaExclusion, practice: Feature, zones: list[Zone]
 
 
 def check_practice(study: Study, rules: Exclusions, practice: Feature) -> list[Finding]:
-    facts, site, zones = with_practice(study.project_facts, practice), study.site, study.zones
+    facts, site, zones = with_practice(study.stated_facts, practice), study.site, study.zones
     return [
         _wells(rules, practice, [zone for zone in zones if zone.feature.layer == "WELLS"], facts, site.has("WELLS")),
         _karst(rules, practice, [zone for zone in zones if zone.reason == "karst"], site.has("KARST")),

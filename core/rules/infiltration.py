@@ -48,7 +48,7 @@ def judge_target(rules: Infiltration, facts: Facts, site_sqft: float) -> tuple[F
     }
     if len(possible) > 1:
         return finding(rules, KIND, Status.NEEDS_DECISION, text, missing=missing, **details), unknown
-    figures = {
+    figures: dict[str, float | None] = {
         "infiltration_target_pct": possible[0].infiltrate_pct,
         "infiltration_area_cap_sqft": rounded(site_sqft * possible[0].area_cap_pct / 100, "sq ft"),
     }
@@ -60,7 +60,7 @@ def judge_target(rules: Infiltration, facts: Facts, site_sqft: float) -> tuple[F
         is_target=True,
         area_sqft=figures["infiltration_area_cap_sqft"],
         **details,
-    ), {**figures}
+    ), figures
 
 
 def _storm_share(study: Study, rules: Infiltration, facts: Facts) -> Finding:

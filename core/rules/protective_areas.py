@@ -196,6 +196,11 @@ def encroaching(study: Study) -> list[Encroachment]:
     ]
 
 
+def exemption_met(rules: ProtectiveAreas, facts: Facts) -> str | None:
+    """The citation of the first exemption that lifts the whole standard."""
+    return next((rule.citation for rule in rules.exemptions if judge_exemption(rule, facts).status is Status.MET), None)
+
+
 def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -> list[Finding]:
     site, land, boundary = study.site, study.protective_land, study.site.boundary
     paving, findings = _not_crossings(site.paving), []

@@ -6,7 +6,6 @@ from ..hydrology.runoff import GIVEN, Catchment
 from ..hydrology.soil_loss import DISCLAIMER
 from ..ordinances.pack import Hydrology, Sediment
 from ..study import Study
-from ..terrain.catchments import moved_by_grading
 from ..units import SQFT_PER_ACRE, acres, figure, listed
 from .findings import Finding, Status, finding, not_checked, sentences
 
@@ -63,7 +62,7 @@ def _boundaries(study: Study, rules: Hydrology) -> Finding:
     rule, before, after = rules.watershed_boundaries, study.drainage, study.graded_drainage
     if isinstance(before, Unavailable) or isinstance(after, Unavailable):
         return not_checked(rule, KIND, [after.missing] if isinstance(after, Unavailable) else [])
-    moves = moved_by_grading(before.subwatersheds, after.subwatersheds, before.cell_ft)
+    moves = after.moved
     place, bound = shapes.union(shape for *_, shape in moves), LOWER_BOUND if before.truncated else None
     details = {"measured": round(place.area / SQFT_PER_ACRE, 2), "unit": "ac"}
     if not moves:
@@ -130,6 +129,10 @@ def judge_runoff(study: Study, rules: Hydrology) -> list[Finding]:
     return [*peaks, _boundaries(study, rules), _large_channels(study, rules)]
 
 
+def is_over(tons_ac_yr: float, limit: float) -> bool:
+    return round(tons_ac_yr, 2) > limit
+
+
 def judge_sediment(study: Study, rule: Sediment) -> Finding:
     """Never `met`: a screening of bare ground is not the calculation that the ordinance asks for."""
     pieces, subject = study.soil_loss, "screening"
@@ -145,7 +148,7 @@ def judge_sediment(study: Study, rule: Sediment) -> Finding:
             else finding(rule, "sediment", Status.NOT_APPLICABLE, "No land is disturbed.", subject)
         )
     mean = round(sum(shape.area * loss for shape, loss in known) / sum(shape.area for shape, _ in known), 2)
-    over = shapes.union(shape for shape, loss in known if round(loss, 2) > rule.tons_ac_yr)
+    over = shapes.union(shape for shape, loss in known if is_over(loss, rule.tons_ac_yr))
     text = sentences(
         f"The disturbed land would lose about {mean:,.1f} tons per acre in a year, against a limit of "
         f"{rule.tons_ac_yr:g}; {acres(over.area)} are over it.",

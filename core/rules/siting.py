@@ -8,7 +8,7 @@ from ..errors import Unavailable
 from ..facts import Facts, Quantity
 from ..geometry import shapes
 from ..geometry.practices import access_routes
-from ..geometry.waters import mapped_edge, open_streams, unfilled
+from ..geometry.waters import mapped_edge, standing
 from ..hydrology.hydrographs import runoff_coefficient
 from ..inputs.layer import Feature
 from ..inputs.spec import LAYERS, WATERS
@@ -41,7 +41,7 @@ def _no_subject(study: Study, rule: Rule) -> list[Finding]:
     return [finding(rule, KIND, Status.NOT_APPLICABLE, "The plan has no practice that this applies to.")]
 
 
-def _standing(study: Study, *surfaces: str | None) -> list[Feature]:
+def _paved(study: Study, *surfaces: str | None) -> list[Feature]:
     paving = study.site.paving.where("surface", *surfaces).where("status", "existing", "proposed", None)
     return [each for each in paving if each.geometry.intersection(study.metrics.land.post).area > shapes.SLIVER_SQFT]
 
@@ -49,12 +49,10 @@ def _standing(study: Study, *surfaces: str | None) -> list[Feature]:
 def _obstacles(study: Study, name: str, near: shapely.Geometry, reach_ft: float) -> list[Feature]:
     site = study.site
     if name == "BUILDINGS":
-        return _standing(study, "roof")
+        return _paved(study, "roof")
     if name == "DITCHES":
         return [*site.layer("PRACTICES").where("kind", "swale"), *site.layer("UTILITIES").where("method", "ditch")]
-    layer = site.layer(name, near, reach_ft)
-    layer = open_streams(layer) if name == "STREAMS" else unfilled(layer) if name == "WETLANDS" else layer
-    return [*layer, *(_standing(study, "road") if name == "ROADS" else [])]
+    return [*standing(site.layer(name, near, reach_ft)), *(_paved(study, "road") if name == "ROADS" else [])]
 
 
 def _setback(study: Study, rule: Setback, practice: Feature, applies: Verdict) -> Finding:
@@ -117,7 +115,7 @@ def _setback(study: Study, rule: Setback, practice: Feature, applies: Verdict) -
             **details,
         )
     if "BUILDINGS" in rule.clear_of and any(
-        each.geometry.distance(shape) < rule.min_ft for each in _standing(study, None)
+        each.geometry.distance(shape) < rule.min_ft for each in _paved(study, None)
     ):
         lacking.append("IMPERVIOUS.surface")
     if lacking:
@@ -260,7 +258,7 @@ def report_runoff_coefficient(rule: Rule, facts: Facts) -> Finding:
 def report_wetland_acreage(study: Study, rule: Rule) -> Finding:
     if not study.site.has("WETLANDS"):
         return not_checked(rule, "figure", ["WETLANDS"])
-    place = shapes.overlap(unfilled(study.site.layer("WETLANDS", study.site.boundary)).union, study.site.boundary)
+    place = shapes.overlap(standing(study.site.layer("WETLANDS", study.site.boundary)).union, study.site.boundary)
     return finding(
         rule,
         "figure",

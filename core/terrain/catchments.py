@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ..geometry import shapes
+from ..inputs.layer import Layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,27 @@ class Subwatershed:
     receiving_water: str | None = None
     # The engineer's own curve numbers and times.
     given: Mapping[str, Any] = field(default_factory=dict)
+
+    def given_cn(self, condition: str) -> float | None:
+        return self._given(f"cn_{condition}", "cn")
+
+    def given_tc_min(self, condition: str) -> float | None:
+        return self._given(f"tc_{condition}_min", "tc_min")
+
+    def _given(self, *names: str) -> float | None:
+        return next((value for name in names if (value := self.given.get(name)) is not None), None)
+
+
+def as_drawn(drawn: Layer, condition: str) -> list[Subwatershed]:
+    """Subwatersheds for one condition alone, as `subwatersheds` gives them, serve for both."""
+    sheds: dict[str, Subwatershed] = {}
+    for each in drawn.where("condition", condition, None) or drawn:
+        name = f"{each.label} ({each.id})" if each.label in sheds else each.label
+        cut_short, closed = each["truncated"] == "yes", each["internally_drained"] == "yes"
+        sheds[name] = Subwatershed(
+            name, each.geometry, given=each.values, truncated=cut_short, internally_drained=closed
+        )
+    return list(sheds.values())
 
 
 def moved_by_grading(

@@ -1,30 +1,32 @@
 """Where a site's water goes: the flow model put to a site's layers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
-from ..errors import ReviewError
+from ..errors import ReviewError, Unavailable
 from ..facts import Quantity
 from ..geometry import shapes
-from ..geometry.waters import unfilled
+from ..geometry.waters import standing
 from ..inputs.site import Site
 from ..inputs.spec import LAYERS
 from ..progress import Progress
 from ..units import acres, listed
 from . import features
-from .catchments import Subwatershed
+from .catchments import Subwatershed, moved_by_grading
 from .discharges import Discharge, find_discharges
 from .flow_grid import FlowGrid
 from .flow_model import FlowModel, Router
 from .ground import Ground
 from .programs import find_whitebox
-from .subwatersheds import from_discharges, from_outlets
+from .subwatersheds import from_discharges, from_outlets, longest_path_in
 
 DEFAULT_SNAP_FT = 50.0
 # A channel this near the project may have a protective area that reaches it.
 _CHANNEL_REACH_FT = 25
+# With no site to go by, flow channels are traced on a whole DEM only up to this size.
+_WHOLE_DEM_CELLS = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,12 @@ class Drainage:
     channels: list[features.FlowChannel]
     kettles: list[features.Kettle]
     likely_culverts: list[features.LikelyCulvert]
-    cell_ft: float
     # Whether land beyond the DEM may drain to the site.
     truncated: bool
-    discharges: list[Discharge] = field(default_factory=list)
-    internal_pct: Quantity = Quantity.unknown("SITE")
+    discharges: list[Discharge]
+    internal_pct: Quantity
+    # After grading: the subwatershed that land left, the one that it joined, and the land.
+    moved: list[tuple[str, str, shapely.Geometry]]
 
 
 def router_for(site: Site, runoff_in: float, progress: Progress, graded: bool = False) -> Router:
@@ -72,7 +75,7 @@ def _receiver(site: Site, line: shapely.Geometry, near_ft: float) -> str | None:
     waters = [
         *site.layer("STREAMS", line, near_ft),
         *site.layer("LAKES", line, near_ft),
-        *unfilled(site.layer("WETLANDS", line, near_ft)),
+        *standing(site.layer("WETLANDS", line, near_ft)),
     ]
     points = shapely.points(shapely.get_coordinates(line.segmentize(near_ft / 2)))
     reached = [
@@ -130,6 +133,21 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
             culvert.line,
         )
     channels = features.flow_channels(models[0], channel_sqft)
-    return Drainage(
-        sheds, channels, features.kettles(models[0]), culverts, dem.cell_ft, truncated, discharges, internal
-    )
+    moved = moved_by_grading(earlier.subwatersheds, sheds, dem.cell_ft) if earlier else []
+    return Drainage(sheds, channels, features.kettles(models[0]), culverts, truncated, discharges, internal, moved)
+
+
+def with_flow_paths(router: Router, drawn: list[Subwatershed]) -> list[Subwatershed]:
+    """Subwatersheds that someone else drew, each with its longest flow path."""
+    dem, land = router.ground.dem, shapes.union(shed.shape for shed in drawn)
+    if not land.intersects(dem.outline()):
+        raise ReviewError(f"{dem.name} does not cover the subwatersheds. Choose the right tile.")
+    model = model_of(router, land)
+    return [replace(shed, path=longest_path_in(model, shed.shape)) for shed in drawn]
+
+
+def channels_on_whole_dem(router: Router, channel_sqft: float) -> list[features.FlowChannel]:
+    dem = router.ground.dem
+    if dem.whole.cells > _WHOLE_DEM_CELLS:
+        raise Unavailable(f"{dem.name} is too large to search whole for flow channels. Give SITE.", "a site")
+    return features.flow_channels(model_of(router, dem.outline()), channel_sqft)

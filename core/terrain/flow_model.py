@@ -52,7 +52,8 @@ class Router:
         self.ground, self._runoff_ft, self._program, self._progress = ground, runoff_ft, program, progress
         self._cache = Cache(cache_folder, ground.dem.signature())
         self._whole, self._cell_ft = ground.dem.whole, round(ground.dem.cell_ft, 3)
-        self._method = f"{about.code_digest()} {whitebox.version(program)}"
+        self.whitebox_version = whitebox.version(program)
+        self._method = f"{about.code_digest()} {self.whitebox_version}"
 
     def _conditioned(self, window: Window) -> tuple[np.ndarray, str]:
         """The elevations to route, and a hash of everything that decides the result."""
@@ -95,9 +96,9 @@ class Router:
         blocks = np.unique(overview.blocks(*grid.centres(np.flatnonzero(land))))
         return (needed | overview.with_pools(blocks)).padded(_MARGIN) & self._whole
 
-    def model(self, place: shapely.Geometry, seeds: Seeds, whole: bool = False) -> FlowModel:
+    def model(self, place: shapely.Geometry, seeds: Seeds) -> FlowModel:
         """A grid that is right for everything upstream of the seeds, which lie in `place`."""
-        start = self._whole if whole else self.ground.dem.window(place, DOWNSTREAM_FT) & self._whole
+        start = self.ground.dem.window(place, DOWNSTREAM_FT) & self._whole
         limits.ROUTED_CELLS.enforce(start.cells, f"The part of {self.ground.dem.name} under the site")
         overview = self._overview(start)
         for held in [

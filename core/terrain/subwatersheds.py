@@ -65,9 +65,7 @@ def _unique_names(outlets: Layer) -> list[str]:
     return names
 
 
-def from_outlets(
-    router: Router, outlets: Layer, reach_ft: float, notes: Notes, whole: bool = False
-) -> tuple[FlowModel, list[Subwatershed]]:
+def from_outlets(router: Router, outlets: Layer, reach_ft: float, notes: Notes) -> tuple[FlowModel, list[Subwatershed]]:
     dem, names = router.ground.dem, _unique_names(outlets)
     points = [shapely.get_parts(outlet.geometry)[0] for outlet in outlets]
 
@@ -88,7 +86,7 @@ def from_outlets(
         if not dem.outline().dwithin(point, 0.01) or np.isnan(dem.read(dem.window(point, reach_ft))).all():
             raise off_the_dem(name)
     place = shapely.multipoints(points).buffer(reach_ft + 0.01)
-    model = router.model(place, lambda grid: np.concatenate([each.depends_on for each in snaps(grid)]), whole)
+    model = router.model(place, lambda grid: np.concatenate([each.depends_on for each in snaps(grid)]))
     chosen = snaps(model.grid)
     labels, found = _delineate(model, [np.array([each.cell]) for each in chosen])
     below = []

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ...core.inputs.spec import WATERS
 from ..base import GROUND, LAW, READING, StormwaterAlgorithm
 
 if TYPE_CHECKING:
@@ -38,6 +39,6 @@ class Algorithm(StormwaterAlgorithm):
         run.progress.report(10, "Drawing protective areas")
         areas = tables.protective_areas(run.study, bool(run.request.setting("dissolve")))
         run.progress.report(60, "Finding encroachments")
-        run.write(areas, *tables.encroachments(run.study))
-        run.warn_if_lacking("STREAMS", "LAKES", "WETLANDS", "DEM", "IMPERVIOUS")
+        run.write(areas, *tables.encroachments(run.study, run.study.stated_facts))
+        run.warn_if_lacking(*WATERS, "DEM", "IMPERVIOUS")
         return {}

@@ -56,7 +56,7 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", "SUBWATERSHEDS", "OUTLETS")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.report import tables
+        from ...core.report import drainage_tables
 
         run.progress.report(10, "Computing runoff")
         catchments = run.study.catchments
@@ -70,5 +70,5 @@ class Algorithm(StormwaterAlgorithm):
         if all(each.cn is None for each in catchments):
             raise ReviewError(f"No curve number can be computed. {' '.join(problems[:4])}")
         run.warn(*problems)
-        run.write(*tables.runoff(catchments))
+        run.write(*drainage_tables.runoff(catchments), drainage_tables.hydrographs(catchments))
         return {}

@@ -23,12 +23,12 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.hydrology.soil_loss import DISCLAIMER, screen_soil_loss
-        from ...core.report import tables
+        from ...core.report import drainage_tables
 
         run.progress.report(10, "Screening soil loss")
         rule = run.study.pack.sediment
         run.write(
-            tables.soil_loss(
+            drainage_tables.soil_loss(
                 screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union), rule.tons_ac_yr if rule else None
             )
         )

@@ -44,11 +44,11 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.errors import Unavailable
-        from ...core.report import tables
+        from ...core.report import drainage_tables
 
         run.progress.report(10, "Routing flow")
         before = run.study.drain()
         run.progress.report(70, "")
         after = run.study.drain(before) if run.site.has("PROPOSED_DEM") else Unavailable("", "PROPOSED_DEM")
-        run.write(*tables.drainage(run.study, before, after))
+        run.write(*drainage_tables.drainage(run.study, before, after))
         return {}

@@ -13,7 +13,7 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsProject,
     QgsVectorLayer,
-)  # fmt: skip
+)
 from qgis.PyQt.QtCore import QEventLoop
 from shapely import Point, Polygon, box
 
@@ -31,7 +31,7 @@ def context():
     QgsProject.instance().clear()
 
 
-def test_two_background_tasks_in_one_process(tmp_path, context):
+def test_several_background_tasks_in_one_process(tmp_path, context):
     for number in range(3):
         loop, outcome, feedback = QEventLoop(), [], QgsProcessingFeedback()
         parameters = {
@@ -103,7 +103,7 @@ def test_an_untouched_template_layer_is_unknown_until_confirmed(tmp_path, contex
         and {"community": "community"} in wells.editorWidgetSetup(kind).config()["map"]
     )
     del wells
-    frame(SQUARE).to_file(path, layer="SITE", mode="a")
+    frame(SQUARE).to_file(path, layer="SITE", mode="a", promote_to_multi=True)
 
     def status(**more):
         return by_id(review(tmp_path, SUBMITTAL=path, **more))["384-11D(3)(b)[5]"]["status"]

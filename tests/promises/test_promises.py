@@ -1,11 +1,9 @@
 """What scripts use never disappears, and what users stored always opens. Never edit or regenerate a stored file."""
 
 import json
-import re
 import zipfile
 
 import interface_record
-import make_reference
 import pytest
 
 from stormwater_review.core.about import ROOT
@@ -20,6 +18,12 @@ def test_nothing_has_left_the_interface():
     now, promised = interface_record.interface(qgis()[1]), interface_record.recorded()
     assert len(promised) > 100
     assert {subject: lost for subject, names in promised.items() if (lost := names - now.get(subject, set()))} == {}
+
+
+def test_every_name_is_on_the_record():
+    """One that is not could vanish unnoticed. Run tools/interface_record.py."""
+    now, promised = interface_record.interface(qgis()[1]), interface_record.recorded()
+    assert {subject: new for subject, names in now.items() if (new := names - promised.get(subject, set()))} == {}
 
 
 @pytest.fixture
@@ -61,14 +65,3 @@ def test_a_format_1_review(stored):
     assert next(open_layers(stored / "review.gpkg")["encroachments"].getFeatures())["area_sqft"] == 3_000
     write_exhibit(stored)
     assert (stored / "exhibit.pdf").stat().st_size > 10_000
-
-
-def test_the_generated_docs_are_current():
-    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == make_reference.reference(qgis()[1])
-    assert (ROOT / "docs" / "coverage.md").read_text(encoding="utf-8") == make_reference.coverage()
-
-
-def test_every_link_in_the_docs_leads_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)

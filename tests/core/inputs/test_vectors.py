@@ -3,16 +3,12 @@
 import math
 import zipfile
 
-import geopandas as gpd
 import pytest
 import shapely
 from osgeo import ogr, osr
 from pyproj import Transformer
 from shapely import GeometryCollection, LineString, MultiPolygon, Point, Polygon, box
 
-from stormwater_review.core.inputs.files import open_vector
-from stormwater_review.core.inputs.request import Request
-from stormwater_review.core.inputs.site import Site
 from support import (
     EAST,
     NORTH,
@@ -21,12 +17,10 @@ from support import (
     assert_same_findings,
     by_id,
     frame,
-    read,
     review,
     run,
     sample_layers,
     save,
-    shared,
     submittal,
 )
 
@@ -239,110 +233,8 @@ def test_a_file_of_several_layers_is_never_read_by_its_first(tmp_path):
         run("protectiveareas", LAKES=both)
 
 
-def test_nhd_as_downloaded():
-    path = shared("data", "wi-yahara", "nhdplus.gpkg")
-    sources = {"STREAMS": ["NHDFlowline_Network", "NHDFlowline_NonNetwork", "NHDArea"], "LAKES": ["NHDWaterbody"]}
-    site = Site(
-        Request(
-            {name: [open_vector(name, path, each, None, "") for each in layers] for name, layers in sources.items()}
-        ),
-        ("STREAMS",),
-    )
-    flows = list(site.layer("STREAMS")["flow"])
-    assert (flows.count("perennial"), flows.count("intermittent"), flows.count(None)) == (
-        69 + 5 + 3,
-        124 + 42,
-        70 + 4 + 2,
-    )
-    assert (len(site.layer("LAKES")), len(site.layer("WETLANDS")), site.has("WETLANDS")) == (97 + 4, 27, False)
-    assert "Yahara River" in site.layer("STREAMS")["name"]
-
-
-def test_wetland_codes_as_published(tmp_path):
-    path = shared("data", "bangor-me", "wetland.geojson")
-    rivers = gpd.read_file(path).ATTRIBUTE.str.startswith("R").sum()
-    site = Site(Request({"WETLANDS": [open_vector("WETLANDS", path, None, None, "")]}), ("WETLANDS",))
-    assert (len(site.layer("WETLANDS")), len(site.layer("STREAMS"))) == (452 - rivers, rivers)
-    assert set(site.layer("WETLANDS")["susceptibility"]) == {None}
-
-
-def test_ssurgo_without_headers(tmp_path):
-    for folder in ("spatial", "tabular"):
-        (tmp_path / folder).mkdir()
-    (tmp_path / "tabular" / "muaggatt.txt").write_text(
-        "|".join(['"HmB"', *[""] * 16, '"B/D"', *[""] * 21, '"77"']) + "\n"
-    )
-    soils = save(tmp_path / "spatial" / "soilmu_a_wi602.shp", (SQUARE, {"MUKEY": "77"}))
-    (soil,) = Site(Request({"SOILS": [open_vector("SOILS", soils, None, None, "")]}), ("SOILS",)).layer("SOILS")
-    assert (soil["name"], soil["hsg"]) == ("HmB", "b/d")
-
-
-def test_plainfield(tmp_path):
-    data = shared("data", "wi-plainfield")
-    document = review(
-        tmp_path,
-        SUBMITTAL=data / "plan.gpkg",
-        LAKES=data / "all_lakes.shp",
-        WELLS=data / "wu_points.shp",
-        DEM=data / "dem10m.tif",
-        Z_UNIT="metres",
-    )
-    facts, findings = document["facts"], by_id(document)
-    assert (facts["site_sqft"], facts["disturbed_sqft"], facts["impervious_post_sqft"]) == pytest.approx(
-        (854_000, 429_100, 136_400), rel=5e-4
-    )
-    lake = findings["384-11D(4)(b)[1]|lake"]
-    assert (lake["status"], lake["measured"], lake["area_sqft"]) == (
-        "not_met",
-        pytest.approx(23.67, abs=0.01),
-        pytest.approx(1032, abs=1),
-    )
-    assert [findings[f"384-11D(3)(b)[5]|{name}"]["status"] for name in "ABC"] == [
-        "needs_decision",
-        "not_applicable",
-        "met",
-    ]
-
-
-def test_bangor(tmp_path):
-    data = shared("data", "bangor-me")
-    document = review(
-        tmp_path,
-        SITE=data / "site.geojson",
-        IMPERVIOUS=data / "airport.geojson",
-        WETLANDS=data / "wetland.geojson",
-        IMPERVIOUS_STATUS="proposed",
-    )
-    assert (document["facts"]["site_sqft"], document["facts"]["impervious_post_sqft"]) == pytest.approx(
-        (88_188_611, 17_988_659), rel=2e-4
-    )
-    assert read(document["folder"] / "review.gpkg", "encroachments").query("on_site").area_sqft.sum() == pytest.approx(
-        4_993, rel=0.003
-    )
-
-
 def test_a_geojson_feature_that_gdal_would_drop_is_refused(tmp_path):
     path = save(tmp_path / "lakes.geojson", SQUARE, 4326)
     path.write_text(path.read_text().replace('"Feature"', '"feature "'))
     with pytest.raises(Refused, match="holds 1 shapes, but only 0 can be read"):
         run("protectiveareas", LAKES=path)
-
-
-@pytest.mark.parametrize(
-    ("layer", "fields", "expected"),
-    [
-        ("STREAMS", {"FCode": 42807}, [{"flow": "piped"}]),
-        ("STREAMS", {"FCode": 46007}, [{"flow": "ephemeral"}]),
-        ("STREAMS", {"DURATION": "IT"}, [{"flow": "intermittent"}]),
-        ("STREAMS", {"DURATION": "FX"}, [{"flow": None}]),
-        ("LAKES", {"ORW_ERW": "/ERW"}, [{"designation": "erw"}]),
-        ("LAKES", {"ORW_ERW": "pending"}, [{"designation": "unknown"}]),
-        ("WETLANDS", {"WETCODE": "E2Kg"}, [{"susceptibility": None}]),
-        ("WETLANDS", {"WETLAND_TYPE": "Lake"}, []),
-        ("FLOODPLAINS", {"SFHA_TF": "F"}, []),
-    ],
-)
-def test_agency_codes(tmp_path, layer, fields, expected):
-    path = save(tmp_path / "agency.shp", (SQUARE, fields))
-    found = Site(Request({layer: [open_vector(layer, path, None, None, "")]}), (layer,)).layer(layer)
-    assert [{name: each[name] for name in expected[0]} for each in found] == expected

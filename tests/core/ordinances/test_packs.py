@@ -13,7 +13,7 @@ from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.inputs.spec import ORDINANCES
 from stormwater_review.core.ordinances.loader import bundled, load_pack, walk
 from stormwater_review.core.ordinances.pack import Rule
-from support import SQUARE, Refused, by_id, capped, review, run, save
+from support import SQUARE, Refused, by_id, capped, read, review, run, save
 
 OWN = """extends = "wales-384"
 [[erosion_control.triggers]]
@@ -47,6 +47,22 @@ def test_a_pack_extends_a_bundled_one(tmp_path):
     assert (findings["384-7A(1)"]["status"], findings["384-7A(1)"]["limit"]) == ("not_triggered", 9000)
     assert "384-7A(3)" not in findings and "384-7A(2)" in findings
     assert findings["384-11D(4)(b)[1]|lake"]["area_sqft"] == pytest.approx(1000)
+
+
+def test_the_layer_and_the_finding_agree_on_a_packs_own_exemption(tmp_path):
+    exemption = (
+        '[[protective_areas.exemptions]]\ncitation = "x"\ntitle = "Small"\nfact = "impervious_post_pct"\nat_most = 5'
+    )
+    document = review(
+        tmp_path,
+        RULE_PACK=pack(tmp_path, OWN + exemption),
+        SITE=SQUARE,
+        LAND_USE="commercial",
+        LAKES=box(-99, 0, 0, 500),
+        IMPERVIOUS=(box(10, 0, 20, 100), {"status": "proposed"}),
+    )
+    assert by_id(document)["384-11D(4)(b)[1]|lake"]["status"] == "not_applicable"
+    assert list(read(document["folder"] / "review.gpkg", "encroachments").exempt_under) == ["x"]
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])

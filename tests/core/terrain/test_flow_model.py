@@ -34,26 +34,28 @@ def hummocky(seed, side=560):
     return lambda x, y: 900 + relief + tilt * y
 
 
-def watersheds(ground, outlets, whole=False, cache=None):
+def watersheds(ground, outlets):
     request = Request(
         {"OUTLETS": [open_vector("OUTLETS", outlets, None, None, "")]},
         {"DEM": open_raster("DEM", [str(ground)])},
-        cache=cache,
     )
     with closing(Site(request, ("DEM",))) as site:
-        model, found = from_outlets(router_for(site, 6.18, Silent()), site.layer("OUTLETS"), 60, site.notes, whole)
+        model, found = from_outlets(router_for(site, 6.18, Silent()), site.layer("OUTLETS"), 60, site.notes)
         return model.grid.window.cells, [
             (each.shape.normalize().wkb, each.truncated, each.path and each.path.line.wkb) for each in found
         ]
 
 
-def test_the_window_gives_the_whole_dems_answer(tmp_path):
+def test_the_window_gives_the_whole_dems_answer(tmp_path, monkeypatch):
     smaller = 0
     for seed in range(8):
         ground = dem(tmp_path / f"{seed}.tif", hummocky(seed), (0, 0, 5600, 5600), 10)
         outlets = save(tmp_path / f"{seed}.gpkg", Point(np.random.default_rng(seed).uniform(1500, 4100, 2)))
-        (cells, windowed), (all_cells, whole) = watersheds(ground, outlets), watersheds(ground, outlets, whole=True)
-        assert windowed == whole, seed
+        cells, windowed = watersheds(ground, outlets)
+        with monkeypatch.context() as patch:
+            patch.setattr("stormwater_review.core.terrain.flow_model.DOWNSTREAM_FT", 5600)  # the first window is all
+            all_cells, whole = watersheds(ground, outlets)
+        assert all_cells == 560**2 and windowed == whole, seed
         smaller += cells < all_cells
     assert smaller >= 4
 

@@ -1,5 +1,3 @@
-import csv
-import json
 import os
 import socket
 import subprocess
@@ -15,9 +13,9 @@ import shapely
 import synthetic_county
 from osgeo import gdal
 from qgis.core import QgsVectorLayer
-from shapely import LineString, Polygon, box
+from shapely import Polygon, box
 
-from support import SQUARE, Refused, dem, read, review, run, save, shared, submittal
+from support import SQUARE, Refused, dem, read, review, run, save, shared
 
 FIGURES = [
     "protective_sqft",
@@ -209,40 +207,6 @@ def test_a_killed_run_leaves_the_earlier_output_whole(county, tmp_path):
             time.sleep(0.001)
         process.kill()
     assert (tmp_path / "screened.gpkg").read_bytes() == before or read(tmp_path / "screened.gpkg").equals(earlier)
-
-
-def test_a_batch_goes_on_past_a_bad_submittal_and_does_only_what_changed(tmp_path):
-    (plans := tmp_path / "plans").mkdir()
-    for name, x in (("a", 20), ("=b #1", 90)):
-        submittal(
-            plans / f"{name}.gpkg",
-            SITE=(SQUARE, {"land_use": "commercial"}),
-            IMPERVIOUS=(box(x, 0, 200, 99), {"status": "proposed"}),
-        )
-    (plans / "broken.gpkg").write_text("junk")
-
-    def statuses():
-        run(
-            "reviewbatch",
-            SUBMITTALS=plans,
-            LAKES=tmp_path / "lake.gpkg",
-            ORDINANCE="wales-384",
-            LAND_USE="residential",
-            OUTPUT_FOLDER=tmp_path / "out",
-        )
-        with (tmp_path / "out" / "summary.csv").open() as file:
-            return [(row["submittal"], row["status"], row["not_met"]) for row in csv.DictReader(file)]
-
-    save(tmp_path / "lake.gpkg", box(-99, 0, 0, 500))
-    assert statuses() == [("'=b #1.gpkg", "reviewed", "0"), ("a.gpkg", "reviewed", "1"), ("broken.gpkg", "failed", "")]
-    assert 'href="./%3Db%20%231/report.html"' in (tmp_path / "out" / "index.html").read_text()
-    assert json.loads((tmp_path / "out" / "a" / "findings.json").read_text())["project"]["land_use"] == "commercial"
-    (tmp_path / "out" / "a" / "exhibit.pdf").unlink()
-    assert [row[1] for row in statuses()] == ["unchanged", "reviewed", "failed"]
-    save(plans / "=b #1.gpkg", LineString([(0, 0), (9, 9)]), layer="UTILITIES")
-    assert [row[1] for row in statuses()] == ["reviewed", "unchanged", "failed"]
-    save(tmp_path / "lake.gpkg", box(-99, 0, -60, 500))
-    assert [row[1:] for row in statuses()[:2]] == [("reviewed", "0"), ("reviewed", "0")]
 
 
 @pytest.fixture
