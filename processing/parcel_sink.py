@@ -6,17 +6,23 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsWkbTypes
+from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsGeometry, QgsWkbTypes
 
 from ..core.county.screening import Screening, own_name
 from ..core.errors import ReviewError
 from ..core.inputs.sources import GdalSource
+from ..core.inputs.wkb import storable
 from ..core.progress import stop_if_cancelled
 from ..core.report.outputs import OUTPUTS
 from .run import Run
 from .sinks import fields_of
 
 _BATCH = 10_000
+
+
+def _polygon_wkb(geometry: QgsGeometry, kind: Qgis.WkbType) -> bytes | None:
+    shapes = geometry.coerceToType(kind) if geometry.type() == Qgis.GeometryType.Polygon else []
+    return bytes((shapes[0] if len(shapes) == 1 else geometry).asWkb()) if shapes else None
 
 
 def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
@@ -58,18 +64,13 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
             )
             while batch := list(islice(features, _BATCH)):
                 stop_if_cancelled(run.progress)
-                columns = screening.columns(np.array([feature.id() for feature in batch])).values()
-                ours = zip(*([value if value == value else None for value in each.tolist()] for each in columns))
-                for feature, values in zip(batch, ours):
-                    shapes = (
-                        feature.geometry().coerceToType(kind)
-                        if feature.geometry().type() == Qgis.GeometryType.Polygon
-                        else []
-                    )
-                    yield (
-                        bytes((shapes[0] if len(shapes) == 1 else feature.geometry()).asWkb()) if shapes else None,
-                        [*feature.attributes(), *values],
-                    )
+                columns = screening.columns(np.array([feature.id() for feature in batch]))
+                ours = zip(
+                    *([value if value == value else None for value in each.tolist()] for each in columns.values())
+                )
+                for feature, values, problem in zip(batch, ours, columns["problem"]):
+                    wkb = _polygon_wkb(feature.geometry(), kind)
+                    yield storable(wkb) if problem else wkb, [*feature.attributes(), *values]
 
         return sink.stream(output, fields, kind, screening.source.crs_wkt, rows(), run.scratch_for)
 

@@ -6,7 +6,7 @@ import pyarrow
 from osgeo import gdal, ogr
 
 from ..inputs.sources import GdalSource, gdal_errors
-from ..inputs.wkb import as_multipolygon
+from ..inputs.wkb import as_multipolygon, storable
 from ..progress import Progress, stop_if_cancelled
 from ..report.outputs import OUTPUTS
 from ..report.vector_files import DISK_ADVICE, embed_styles, reference, style_of
@@ -40,15 +40,16 @@ def write_parcel_file(path: Path, source: GdalSource, screening: Screening, prog
             stop_if_cancelled(progress)
             ids, shapes = batch.field(id_column), batch.field(geometry)
             columns = {name: batch.field(theirs) for name, theirs in zip(names, source.field_names)}
-            columns |= {
-                name: pyarrow.array(values, ours[name], from_pandas=True)
-                for name, values in screening.columns(ids.to_numpy()).items()
-            }
+            found = screening.columns(ids.to_numpy())
+            columns |= {name: pyarrow.array(values, ours[name], from_pandas=True) for name, values in found.items()}
             if not layer.GetLayerDefn().GetFieldCount():
                 for name, column in columns.items():
                     layer.CreateFieldFromPyArrowSchema(pyarrow.field(name, column.type))
-            if promote:
-                shapes = pyarrow.array([as_multipolygon(each) for each in shapes.to_pylist()], pyarrow.binary())
+            if promote or any(found["problem"]):
+                kept = [
+                    storable(each) if problem else each for each, problem in zip(shapes.to_pylist(), found["problem"])
+                ]
+                shapes = pyarrow.array([*map(as_multipolygon, kept)] if promote else kept, pyarrow.binary())
             table = pyarrow.RecordBatch.from_pydict({fid: ids, "geom": getattr(shapes, "storage", shapes), **columns})
             layer.WritePyArrow(table, [f"FID={fid}", "GEOMETRY_NAME=geom"])
         dataset.CommitTransaction()

@@ -13,7 +13,7 @@ import shapely
 from ..arrays import objects
 from ..errors import ReviewError
 from ..inputs import agencies, repair
-from ..inputs.frame import Link
+from ..inputs.frame import FAR_FT, Link
 from ..inputs.reader import find_field
 from ..inputs.site import Site
 from ..inputs.sources import Source
@@ -28,8 +28,6 @@ from .tile import screen_tile
 _TILE_PARCELS = 5_000
 _TILE_CELLS = 8_000_000
 _MOST_THREADS = 8
-# A parcel this far from the middle of its layer has wrong coordinates.
-_STRAY_FT = 300 * 5_280
 
 
 class _Spool:
@@ -62,6 +60,15 @@ def _tiles(centres: np.ndarray, rows: np.ndarray, most: int, most_sqft: float) -
         return
     for half in np.array_split(rows[np.argsort(centres[rows, size.argmax()], kind="stable")], 2):
         yield from _tiles(centres, half, most, most_sqft)
+
+
+def _placed(boxes: np.ndarray, county: shapely.Geometry, problems: dict[int, str]) -> np.ndarray:
+    """The rows of the parcels that lie with the rest. Any other parcel gets its reason."""
+    drawn = ~np.isnan(boxes).any(axis=1)
+    inside = shapely.contains_xy(county, boxes[:, :2]) & shapely.contains_xy(county, boxes[:, 2:])
+    for wrong, reason in ((~drawn, "has no usable geometry"), (drawn & ~inside, "lies far from the other parcels")):
+        problems.update(dict.fromkeys(np.flatnonzero(wrong).tolist(), f"Not screened: it {reason}."))
+    return np.flatnonzero(inside)
 
 
 def _usable(
@@ -103,17 +110,18 @@ def _full_value(site: Site, centres: np.ndarray) -> float | None:
 def _scan(
     source: Source, link: Link, spool: _Spool, group_field: str | None, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Any]]:
-    """One pass: each parcel's id, centre and group."""
-    ids, centres, groups, names = [], [], [], dict[Any, int]()
+    """One pass: each parcel's id, two opposite corners in feet, and group."""
+    ids, boxes_ft, groups, names = [], [], [], dict[Any, int]()
     for batch in source.batches([group_field] if group_field else []):
         stop_if_cancelled(progress)
         spool.add(batch.wkb)
         boxes = shapely.bounds(decode(batch.wkb))
         ids.append(batch.ids)
-        centres.append(np.column_stack(link.xy_to_feet(*((boxes[:, :2] + boxes[:, 2:]) / 2).T)))
+        corners = [np.column_stack(link.xy_to_feet(*each.T)) for each in (boxes[:, :2], boxes[:, 2:])]
+        boxes_ft.append(np.hstack(corners))
         values = batch.columns[group_field] if group_field else ["All parcels"] * len(batch.ids)
         groups.append(np.array([names.setdefault(value, len(names)) for value in values], dtype=np.int32))
-    return np.concatenate(ids), np.concatenate(centres), np.concatenate(groups), list(names)
+    return np.concatenate(ids), np.concatenate(boxes_ft), np.concatenate(groups), list(names)
 
 
 def screen_parcels(site: Site, progress: Progress) -> Screening:
@@ -137,17 +145,10 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
     step(progress, 2, "Reading the parcels")
     with tempfile.TemporaryFile() as file:
         spool = _Spool(file)
-        ids, centres, groups, names = _scan(source, link, spool, group_field, progress)
+        ids, boxes, groups, names = _scan(source, link, spool, group_field, progress)
         result = Screening(source, ids, {name: np.full(len(ids), np.nan) for name in FIGURES}, lacking, groups, names)
-        placed = np.isfinite(centres).all(axis=1)
-        result.problems.update(
-            dict.fromkeys(np.flatnonzero(~placed).tolist(), "Not screened: it has no usable geometry.")
-        )
-        strays = placed & (np.abs(centres - np.median(centres[placed], axis=0)).max(axis=1) > _STRAY_FT)
-        result.problems.update(
-            dict.fromkeys(np.flatnonzero(strays).tolist(), "Not screened: it lies far from the other parcels.")
-        )
-        rows = np.flatnonzero(placed & ~strays)
+        rows = _placed(boxes, site.frame.anchor.buffer(FAR_FT), result.problems)
+        centres = boxes[:, :2] / 2 + boxes[:, 2:] / 2
         full_value = _full_value(site, centres[rows])
         most_sqft = _TILE_CELLS * site.surface("IMPERVIOUS_RASTER").cell_ft ** 2 if full_value else np.inf
         tiles = list(_tiles(centres, rows, int(site.option("tile_parcels", _TILE_PARCELS)), most_sqft))

@@ -140,9 +140,9 @@ class Link:
 class Frame:
     """The site's own CRS if it is true enough there, else a transverse Mercator centred on the site."""
 
-    def __init__(self, site_wkt: str, site_crs: CRS, bounds: Bounds) -> None:
+    def __init__(self, site_wkt: str, site_crs: CRS, bounds: Bounds, middle: tuple[float, float]) -> None:
         self.site_wkt, self.site_crs = site_wkt, site_crs
-        x, y = centre(bounds)
+        x, y = middle
         if site_crs.is_projected and _scale_error(site_crs, x, y) <= MAX_SCALE_ERROR:
             self.crs = site_crs
         else:
@@ -157,7 +157,7 @@ class Frame:
         self.anchor = self.site_link.to_feet(box).envelope if box.area else self.site_link.to_feet(box.centroid)
 
     @staticmethod
-    def around(what: str, wkt: str, bounds: Bounds) -> "Frame":
+    def around(what: str, wkt: str, bounds: Bounds, middle: tuple[float, float] | None = None) -> "Frame":
         crs = horizontal_crs(wkt)
         if crs is None:
             raise ReviewError(f"{what} has no coordinate system. Set it with Assign Projection and run again.")
@@ -166,7 +166,12 @@ class Frame:
                 f"{what} has coordinates far outside the area of {crs_label(crs)}. "
                 "Set the right coordinate system with Assign Projection and run again."
             )
-        return Frame(wkt, crs, bounds)
+        return Frame(wkt, crs, bounds, middle or centre(bounds))
+
+    def worst_area_error(self) -> float:
+        """At the corners of the anchor, as a share."""
+        corners = shapely.get_coordinates(self.anchor) / self.ft_per_unit
+        return 2 * max(_scale_error(self.crs, x, y) for x, y in corners.tolist())
 
     def link(self, what: str, wkt: str, bounds: Bounds) -> Link:
         """The link for a layer, refusing a CRS that is missing or cannot be right."""

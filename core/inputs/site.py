@@ -12,6 +12,7 @@ import shapely
 from ..errors import ReviewError, Unavailable
 from ..units import listed
 from . import agencies, submittal
+from .anchoring import frame_on
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import ADJOINING_FT, Layer
 from .notes import Notes
@@ -77,7 +78,7 @@ class Site:
         for name in anchors:
             for source in self._sources.get(name, []):
                 if extent := source.extent():
-                    return Frame.around(source.name, source.crs_wkt, extent)
+                    return frame_on(name, source, extent, self.notes)
                 raise ReviewError(f"{source.name} is empty: it has rows but no geometry. Draw it and run again.")
             if name in self.rasters:
                 from .surface_files import frame_of

@@ -56,6 +56,11 @@ def _with_closed_rings(wkb: bytes) -> shapely.Geometry | None:
         return shapely.from_wkb(bytes(geometry.ExportToIsoWkb()), on_invalid="ignore")
 
 
+def storable(wkb: bytes | None) -> bytes | None:
+    """None in place of a shape with infinite coordinates, which would spoil the extent of any file that held it."""
+    return wkb if np.isfinite(shapely.get_coordinates(decode(objects([wkb])))).all() else None
+
+
 def as_multipolygon(wkb: bytes | None) -> bytes | None:
     """Wraps a polygon, keeping its byte order and its Z or M."""
     if not wkb or _flat_type(wkb) != ogr.wkbPolygon:

@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -13,9 +14,9 @@ import shapely
 import synthetic_county
 from osgeo import gdal
 from qgis.core import QgsVectorLayer
-from shapely import Polygon, box
+from shapely import Polygon, affinity, box
 
-from support import SQUARE, Refused, dem, read, review, run, save, shared
+from support import SQUARE, Refused, dem, frame, read, review, run, save, shared
 
 FIGURES = [
     "protective_sqft",
@@ -175,6 +176,35 @@ def test_broken_and_stacked_parcels_keep_their_rows(tmp_path, output):
     assert list(rows.PARCELID) == ["P0", "P1", "P2", "P3", "P4"] and list(rows.protective_sqft_input) == [0, 1, 2, 3, 4]
     assert rows.protective_sqft.fillna(-1).tolist() == [25_000, 25_000, -1, 2_500, -1]
     assert rows.problem.notna().tolist() == [False, False, True, True, True] and rows.unconstrained_sqft.isna().all()
+
+
+@pytest.mark.parametrize("crs", [6609, 3071, 26916, 4326, 3857])
+@pytest.mark.parametrize("fault", ["at the origin", "one vertex at the origin", "infinite"])
+def test_a_stray_parcel_changes_no_other(tmp_path, crs, fault):
+    parcels = frame([SQUARE, box(500, 0, 1000, 500), box(1000, 0, 1500, 500), SQUARE], crs)
+    wrong = (0, np.inf if fault == "infinite" else 0)
+    stray = (
+        box(0, 0, 0.1, 0.1) if fault == "at the origin" else Polygon([*parcels.geometry[3].exterior.coords[:2], wrong])
+    )
+    parcels.loc[3, "geometry"] = stray
+    parcels.to_file(tmp_path / "parcels.gpkg")
+    rows = screen(
+        tmp_path, PARCELS=tmp_path / "parcels.gpkg", LAKES=save(tmp_path / "lake.gpkg", box(-99, -99, 0, 999))
+    )
+    assert rows.parcel_sqft[:3].tolist() == pytest.approx([250_000] * 3, rel=2e-4)
+    assert rows.protective_sqft[0] == pytest.approx(25_000, rel=1e-3)
+    assert np.isnan(rows.parcel_sqft[3]) and rows.problem[3].startswith("Not screened")
+    run("screenparcels", PARCELS=tmp_path / "parcels.gpkg", OUTPUT=tmp_path / "screened.shp")
+    assert read(tmp_path / "screened.shp").geometry.isna().tolist() == rows.geometry.isna().tolist()
+    assert rows.geometry.isna().tolist() == [False, False, False, fault == "infinite"]
+
+
+def test_a_layer_too_wide_to_measure_truly_says_so(tmp_path):
+    wide = [affinity.translate(SQUARE, miles * 5280) for miles in (-200, 0, 200)]
+    results = run("screenparcels", PARCELS=save(tmp_path / "state.gpkg", wide, 4326), OUTPUT=tmp_path / "out.gpkg")
+    # A transverse Mercator's area grows by (x / R) squared: 200 miles in 3,970.
+    stated = float(re.search(r"may be out by ([\d.]+)%", results["warnings"])[1])
+    assert stated == pytest.approx(100 * (200 / 3970) ** 2, abs=0.01) and results["PARCELS_SCREENED"] == 3
 
 
 def test_impervious_cover_as_a_raster(tmp_path):

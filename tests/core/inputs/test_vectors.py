@@ -17,6 +17,7 @@ from support import (
     assert_same_findings,
     by_id,
     frame,
+    read,
     review,
     run,
     sample_layers,
@@ -92,6 +93,17 @@ def test_a_missing_or_impossible_crs_gets_a_suggestion(tmp_path, label, words):
     frame(SQUARE).set_crs(label, allow_override=True).to_file(tmp_path / "delineation.shp")
     with pytest.raises(Refused, match=rf"Wetlands \(delineation.shp\).*{words}.*fit the site in .*EPSG:6609"):
         review(tmp_path, SITE=SQUARE, WETLANDS=tmp_path / "delineation.shp")
+
+
+def test_a_stray_feature_distorts_no_other(tmp_path):
+    layer = frame([SQUARE, box(2000, 0, 2500, 500), SQUARE], 4326)
+    layer.loc[2, "geometry"] = box(-60, 0, -59.999, 0.001)
+    layer.to_file(tmp_path / "stray.gpkg")
+    results = run("protectiveareas", LAKES=tmp_path / "stray.gpkg", OUTPUT=tmp_path / "areas.gpkg")
+    assert read(tmp_path / "areas.gpkg").area_sqft[0] == pytest.approx(100_000 + math.pi * 50**2, rel=2e-4)
+    assert "feature 3: far from the rest" in results["warnings"]
+    with pytest.raises(Refused, match=r"Site \(stray.gpkg\), feature 3: .* miles from the rest"):
+        run("sitemetrics", SITE=tmp_path / "stray.gpkg")
 
 
 def test_a_layer_of_the_wrong_county_is_not_checked(tmp_path):

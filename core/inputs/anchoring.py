@@ -1,0 +1,52 @@
+"""Sets the frame on a layer. One feature at 0, 0 must not drag it away from the rest, and distort them all."""
+
+import numpy as np
+import shapely
+
+from ..errors import ReviewError
+from ..units import FT_PER_MILE, listed
+from .frame import Frame, feet_per_unit, horizontal_crs
+from .notes import Notes
+from .sources import Bounds, Source
+from .wkb import decode
+
+# A layer no wider than this, as a county is, is measured truly enough from the middle of its extent.
+_COMPACT_FT = 80 * FT_PER_MILE
+# A feature this far from the middle of its layer has wrong coordinates.
+_STRAY_FT = 300 * FT_PER_MILE
+_FT_PER_DEGREE = 364_000
+_AREA_ERROR_WORTH_A_WARNING = 0.001
+
+
+def frame_on(name: str, source: Source, extent: Bounds, notes: Notes) -> Frame:
+    crs = horizontal_crs(source.crs_wkt)
+    ft_per_unit = 0 if crs is None else _FT_PER_DEGREE if crs.is_geographic else feet_per_unit(crs)
+    west, south, east, north = extent
+    if crs is None or all(side * ft_per_unit <= _COMPACT_FT for side in (east - west, north - south)):
+        return Frame.around(source.name, source.crs_wkt, extent)
+    batches = [(batch.ids, shapely.bounds(decode(batch.wkb)).reshape(-1, 4)) for batch in source.batches([])]
+    ids, boxes = map(np.concatenate, zip(*batches))
+    finite = np.isfinite(boxes).all(axis=1)
+    if not finite.any():
+        return Frame.around(source.name, source.crs_wkt, extent)
+    ids, boxes = ids[finite], boxes[finite]
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    middle = centres[np.abs(centres - np.median(centres, axis=0)).sum(axis=1).argmin()]
+    off_ft = np.abs(boxes - np.tile(middle, 2)).max(axis=1) * ft_per_unit
+    if (strays := off_ft > (_COMPACT_FT / 2 if name == "SITE" else _STRAY_FT)).any():
+        which = f"{source.name}, feature{'s' * (len(ids[strays]) > 1)} {listed([str(each) for each in ids[strays]])}"
+        if name == "SITE" or strays.all():
+            raise ReviewError(
+                f"{which}: {off_ft.max() / FT_PER_MILE:,.0f} miles from the rest of the layer. Remove what is "
+                "stray, or check the layer's coordinate system."
+            )
+        notes.add(f"{which}: far from the rest of the layer, so no figure there can be trusted.", name)
+    kept = boxes[~strays]
+    bounds = (*kept[:, :2].min(axis=0).tolist(), *kept[:, 2:].max(axis=0).tolist())
+    frame = Frame.around(source.name, source.crs_wkt, bounds, tuple(middle.tolist()))
+    if (error := frame.worst_area_error()) > _AREA_ERROR_WORTH_A_WARNING:
+        notes.add(
+            f"{source.name} is so wide that areas at its edge may be out by {error:.2%}. Run one county at a time.",
+            name,
+        )
+    return frame
