@@ -11,6 +11,13 @@ from pathlib import Path
 from .errors import ReviewError
 from .geopackages import copy_geopackage
 
+# Indexes, overviews and statistics that other programs put beside a file, and would go on trusting after it changed.
+_DERIVED = {
+    ".shp": (".qix", ".sbn", ".sbx"),
+    ".tif": (".tif.ovr", ".tif.aux.xml"),
+    ".tiff": (".tiff.ovr", ".tiff.aux.xml"),
+}
+
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     existing = [path for path in inputs if path.exists()]
@@ -22,9 +29,11 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 
 def _swap(new: Path, target: Path) -> None:
+    for suffix in _DERIVED.get(target.suffix.lower(), ()):
+        target.with_suffix(suffix).unlink(missing_ok=True)
     # Replacing a GeoPackage that QGIS holds open would pair it with the old write-ahead log, and Windows
     # forbids it. SQLite's backup copies into the open file in one transaction.
-    if target.suffix == ".gpkg" and target.exists():
+    if target.suffix.lower() == ".gpkg" and target.exists():
         if not Path(f"{target}-wal").exists():
             try:
                 os.replace(new, target)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsGeometry, QgsWkbTypes
 
-from ..core.county.screening import Screening, own_name
+from ..core.county.screening import Screening, own_names
 from ..core.errors import ReviewError
 from ..core.inputs.sources import GdalSource
 from ..core.inputs.wkb import storable
@@ -47,9 +47,9 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
             raise ReviewError(
                 f"{screening.source.name} cannot be copied to this output. Save it as a GeoPackage first."
             )
-        for field in parcels.fields():
+        for field, name in zip(parcels.fields(), own_names(parcels.fields().names())):
             renamed = QgsField(field)
-            renamed.setName(own_name(field.name()))
+            renamed.setName(name)
             fields.append(renamed)
         fields.extend(fields_of(output))
         kind = (

@@ -10,7 +10,7 @@ from ..inputs.wkb import as_multipolygon, storable
 from ..progress import Progress, stop_if_cancelled
 from ..report.outputs import OUTPUTS
 from ..report.vector_files import DISK_ADVICE, embed_styles, reference, style_of
-from .screening import Screening, own_name
+from .screening import Screening, own_names
 
 
 def write_parcel_file(path: Path, source: GdalSource, screening: Screening, progress: Progress) -> None:
@@ -18,7 +18,7 @@ def write_parcel_file(path: Path, source: GdalSource, screening: Screening, prog
         name: pyarrow.float64() if kind is float else pyarrow.string()
         for name, kind in OUTPUTS["parcels"].columns.items()
     }
-    names = [own_name(name) for name in source.field_names]
+    names = own_names(source.field_names)
     fid = next(name for name in ("fid", "fid_1", "parcel_fid") if name not in map(str.lower, names))
     with (
         source.opened() as parcels,

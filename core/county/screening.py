@@ -87,6 +87,13 @@ class Screening:
         return Table(OUTPUTS["parcel_totals"], sorted(rows, key=lambda row: str(row["group"])))
 
 
-def own_name(field_name: str) -> str:
-    """A parcel's own field keeps its name, unless one of ours has it."""
-    return f"{field_name}_input" if field_name.lower() in (*OUTPUTS["parcels"].columns, "geom") else field_name
+def own_names(field_names: list[str]) -> list[str]:
+    """A parcel's own fields keep their names, unless one of ours has it."""
+    ours = {*OUTPUTS["parcels"].columns, "geom"}
+    taken, names = ours | {name.lower() for name in field_names}, []
+    for name in field_names:
+        if name.lower() in ours:
+            while name.lower() in taken:
+                name += "_input"
+        names.append(name)
+    return names

@@ -5,7 +5,8 @@ import shapely
 
 from ..errors import ReviewError
 from ..units import FT_PER_MILE, listed
-from .frame import Frame, feet_per_unit, horizontal_crs
+from .frame import FAR_FT, Frame, feet_per_unit, horizontal_crs
+from .layer import Layer
 from .notes import Notes
 from .sources import Bounds, Source
 from .wkb import decode
@@ -50,3 +51,9 @@ def frame_on(name: str, source: Source, extent: Bounds, notes: Notes) -> Frame:
             name,
         )
     return frame
+
+
+def refuse_strays(source: Source, plan: Layer, frame: Frame) -> None:
+    """Work off the site counts towards the triggers, so a misplaced feature could set one off."""
+    for feature_id in plan.ids[~shapely.covers(frame.anchor.buffer(FAR_FT), plan.shapes)]:
+        raise ReviewError(f"{source.name}, feature {feature_id}, lies over 25 miles from the site. Move or remove it.")

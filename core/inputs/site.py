@@ -12,7 +12,7 @@ import shapely
 from ..errors import ReviewError, Unavailable
 from ..units import listed
 from . import agencies, submittal
-from .anchoring import frame_on
+from .anchoring import frame_on, refuse_strays
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import ADJOINING_FT, Layer
 from .notes import Notes
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 # Paving farther than this from both the site and the declared disturbance is not the project's.
 PROJECT_REACH_FT = 1_000
+# The layers whose every feature counts, on the site or off it.
+_WORK = ("DISTURBANCE", "UTILITIES", "PRACTICES")
 
 
 def grown(bounds: Bounds, by: float) -> Bounds:
@@ -149,7 +151,10 @@ class Site:
             held, layer = self._read[name]
             if held is None or (bounds is not None and shapely.box(*held).covers(shapely.box(*bounds))):
                 return layer
-        layer = Layer.joined(name, [reader.read(bounds) for reader in self.readers(name) or []])
+        parts = [(reader.source, reader.read(bounds)) for reader in self.readers(name) or []]
+        for source, part in parts if self._sources.get("SITE") and name in _WORK else ():
+            refuse_strays(source, part, self.frame)
+        layer = Layer.joined(name, [part for _, part in parts])
         self._read[name] = bounds, layer
         return layer
 

@@ -19,7 +19,7 @@ from shapely import Point, Polygon, box
 
 from stormwater_review.core.inputs.spec import SUBMITTAL_LAYERS
 from stormwater_review.core.inputs.submittal import confirm_none
-from support import EAST, NORTH, SAMPLE, SQUARE, by_id, frame, qgis, read, review, run, save, submittal
+from support import EAST, NORTH, SAMPLE, SQUARE, by_id, dem, frame, qgis, read, review, run, save, submittal
 
 
 @pytest.fixture
@@ -80,6 +80,16 @@ def test_a_temporary_output_is_a_layer_and_a_file_carries_its_style(tmp_path, co
         run("protectiveareas", LAKES=tmp_path / "lake.gpkg", OUTPUT=tmp_path / name)
         layer = QgsVectorLayer(str(tmp_path / name))
         assert [rule.label() for rule in layer.renderer().rootRule().children()] == ["Protective area"]
+
+
+def test_a_replaced_output_keeps_no_stale_index_or_overview(tmp_path):
+    ground = dem(tmp_path / "dem.tif", lambda x, y: 900, (0, 0, 90, 90))
+    stale = [tmp_path / name for name in ("areas.qix", "areas.sbn", "depth.tif.ovr", "depth.tif.aux.xml")]
+    for path in stale:
+        path.write_text("of the earlier output")
+    run("protectiveareas", LAKES=save(tmp_path / "lake.gpkg", SQUARE), OUTPUT=tmp_path / "areas.shp")
+    run("earthwork", DEM=ground, PROPOSED_DEM=ground, OUTPUT=tmp_path / "depth.tif")
+    assert [path.name for path in stale if path.exists()] == []
 
 
 def test_writing_one_layer_keeps_a_geopackages_others(tmp_path):

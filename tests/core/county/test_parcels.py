@@ -199,6 +199,14 @@ def test_a_stray_parcel_changes_no_other(tmp_path, crs, fault):
     assert rows.geometry.isna().tolist() == [False, False, False, fault == "infinite"]
 
 
+@pytest.mark.parametrize("output", ["out.gpkg", "out.geojson"])
+def test_screening_a_screened_layer_loses_no_field(tmp_path, output):
+    parcels = save(tmp_path / "parcels.gpkg", (SQUARE, {"parcel_sqft": 1, "parcel_sqft_input": 2}))
+    run("screenparcels", PARCELS=parcels, OUTPUT=tmp_path / output)
+    row = read(tmp_path / output).iloc[0]
+    assert (row.parcel_sqft_input_input, row.parcel_sqft_input, row.parcel_sqft) == (1, 2, 250_000)
+
+
 def test_a_layer_too_wide_to_measure_truly_says_so(tmp_path):
     wide = [affinity.translate(SQUARE, miles * 5280) for miles in (-200, 0, 200)]
     results = run("screenparcels", PARCELS=save(tmp_path / "state.gpkg", wide, 4326), OUTPUT=tmp_path / "out.gpkg")

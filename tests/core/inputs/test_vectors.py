@@ -106,6 +106,13 @@ def test_a_stray_feature_distorts_no_other(tmp_path):
         run("sitemetrics", SITE=tmp_path / "stray.gpkg")
 
 
+@pytest.mark.parametrize("name", ["DISTURBANCE", "PRACTICES", "UTILITIES"])
+def test_a_stray_part_of_the_plan_is_refused(tmp_path, name):
+    shapes = [box(0, 0, 20, 20), box(-EAST, -NORTH, 300 - EAST, 300 - NORTH)]
+    with pytest.raises(Refused, match=r"\(site.gpkg\), feature 2, lies over 25 miles from the site"):
+        review(tmp_path, SITE=SQUARE, **{name: [each.exterior if name == "UTILITIES" else each for each in shapes]})
+
+
 def test_a_layer_of_the_wrong_county_is_not_checked(tmp_path):
     document = review(tmp_path, SITE=SQUARE, PRACTICES=BASIN, LAND_USE="commercial", WELLS=Point(-26 * 5280, 0))
     assert by_id(document)[WELLS]["status"] == "not_checked" and "over 25 miles" in " ".join(document["warnings"])
