@@ -71,7 +71,9 @@ class _Reader:
 def load_mappings(path: Path) -> Mappings:
     reader, document, result = _Reader(path), read_toml(path, "Mapping"), Mappings()
     if document.pop("format", FORMAT) != FORMAT:
-        raise reader.wrong("format", f"is not {FORMAT}; a newer release of the plugin may read it")
+        raise reader.wrong(
+            "format", f"is not {FORMAT}, with no quotes; a higher one needs a newer release of the plugin"
+        )
     result.cad = [reader.cad_rule(*item) for item in reader.table("cad", document.pop("cad", {})).items()]
     for heading, entries in document.items():
         layer = reader.layer(heading, heading)

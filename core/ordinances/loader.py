@@ -60,7 +60,9 @@ def load_pack(path: Path) -> Pack:
     document = read_toml(path, "Rule pack")
     try:
         if document.get("format", FORMAT) != FORMAT:
-            raise WrongKey("format", f"is not {FORMAT}; a newer release of the plugin may read it")
+            raise WrongKey(
+                "format", f"is not {FORMAT}, with no quotes; a higher one needs a newer release of the plugin"
+            )
         if (parent := document.pop("extends", None)) is not None:
             if parent not in ORDINANCES:
                 raise WrongKey("extends", f"must be one of {', '.join(ORDINANCES)}")

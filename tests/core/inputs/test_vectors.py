@@ -110,7 +110,7 @@ def test_a_stray_feature_distorts_no_other(tmp_path):
 def test_a_stray_part_of_the_plan_is_refused(tmp_path, name):
     shapes = [box(0, 0, 20, 20), box(-EAST, -NORTH, 300 - EAST, 300 - NORTH)]
     with pytest.raises(Refused, match=r"\(site.gpkg\), feature 2, lies over 25 miles from the site"):
-        review(tmp_path, SITE=SQUARE, **{name: [each.exterior if name == "UTILITIES" else each for each in shapes]})
+        review(tmp_path, SITE=SQUARE, **{name: [each.boundary if name == "UTILITIES" else each for each in shapes]})
 
 
 def test_a_layer_of_the_wrong_county_is_not_checked(tmp_path):
