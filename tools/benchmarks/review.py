@@ -12,7 +12,7 @@ sys.path.extend(map(str, Path(__file__).resolve().parents[:2]))
 import geopandas as gpd
 import shapely
 import synthetic_county
-from measuring import Timing, median, qgis_process, scratch, show
+from measuring import Timing, medians, qgis_process, scratch, show
 
 from stormwater_review.core.about import ROOT
 
@@ -22,16 +22,12 @@ BASE = ("STREAMS", "LAKES", "WETLANDS", "WELLS", "KARST")
 
 def beside_a_buffer(folder: Path) -> None:
     gpd.GeoSeries([shapely.Point(0, 0)], crs=6609).to_file(folder / "point.gpkg")
-    buffer = show(
-        "native:buffer of one point",
-        median(
-            lambda: qgis_process(
-                "native:buffer", INPUT=folder / "point.gpkg", DISTANCE=1, OUTPUT=folder / "buffer.gpkg"
-            ),
-            5,
-        ),
+    buffer, review = medians(
+        lambda: qgis_process("native:buffer", INPUT=folder / "point.gpkg", DISTANCE=1, OUTPUT=folder / "buffer.gpkg"),
+        lambda: qgis_process("stormwater:reviewsite", SUBMITTAL=SAMPLE, OUTPUT_FOLDER=folder / "review"),
+        times=5,
     )
-    review = median(lambda: qgis_process("stormwater:reviewsite", SUBMITTAL=SAMPLE, OUTPUT_FOLDER=folder / "review"), 5)
+    show("native:buffer of one point", buffer)
     show("reviewsite on the sample, PDF included", review, f"{review.seconds / buffer.seconds:.2f} times the buffer")
 
 
@@ -70,11 +66,11 @@ def against_a_county(folder: Path, count: int) -> None:
         )
     whole = {name: county[name] for name in BASE}
     one = {"SUBMITTAL": folder / "plans" / "plan00.gpkg", "ORDINANCE": "wales-384", "OUTPUT_FOLDER": folder / "review"}
-    clipped = show(
-        "reviewsite, clipped base layers",
-        median(lambda: qgis_process("stormwater:reviewsite", **one, **dict.fromkeys(BASE, folder / "clipped.gpkg"))),
+    clipped, wide = medians(
+        lambda: qgis_process("stormwater:reviewsite", **one, **dict.fromkeys(BASE, folder / "clipped.gpkg")),
+        lambda: qgis_process("stormwater:reviewsite", **one, **whole),
     )
-    wide = median(lambda: qgis_process("stormwater:reviewsite", **one, **whole))
+    show("reviewsite, clipped base layers", clipped)
     show(
         "reviewsite, base layers of 150,000 parcels' county",
         wide,
