@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from .errors import ReviewError, Unavailable
-from .facts import Quantity
+from .facts import Facts, Quantity
 from .inputs import values
 from .inputs.spec import WATERS
 from .progress import step
@@ -26,13 +26,13 @@ class Review:
     study: Study
     determined: dict[str, Determined]
     findings: list[Finding]
-    quantities: dict[str, Quantity]
+    facts: Facts
     figures: dict[str, float | None] = field(default_factory=dict)
     obligations: list[Owed] = field(default_factory=list)
 
-
-def _quantities(study: Study) -> dict[str, Quantity]:
-    return {name: fact for name, fact in study.facts.items() if isinstance(fact, Quantity)}
+    @property
+    def quantities(self) -> dict[str, Quantity]:
+        return {name: fact for name, fact in self.facts.items() if isinstance(fact, Quantity)}
 
 
 def applicability(study: Study) -> Review:
@@ -41,7 +41,7 @@ def applicability(study: Study) -> Review:
     work = study.metrics.land.disturbed
     place = study.site.boundary if work.is_empty else work
     findings = [replace(each, place=place) if each.kind == "trigger" else each for each in findings]
-    return Review(study, determined, findings, _quantities(study))
+    return Review(study, determined, findings, study.facts)
 
 
 def _holidays(text: str) -> list[date]:
@@ -97,8 +97,7 @@ def review_site(study: Study) -> Review:
     step(progress, 5, "Measuring the site")
     base = applicability(study)
     step(progress, 20, "Finding where the water goes")
-    quantities = base.quantities | _later_quantities(study)
-    facts = {**study.facts, **quantities}
+    facts = {**study.facts, **_later_quantities(study)}
     under: dict[str, list[Finding]] = {"stormwater_management": [], "erosion_control": []}
     stormwater, erosion = under.values()
     step(progress, 50, "Checking the standards")
@@ -140,6 +139,4 @@ def review_site(study: Study) -> Review:
     owed = list_obligations(
         pack, base.determined, facts, site.has, site.project["received_date"], site.project["cost_estimate"], holidays
     )
-    return Review(
-        study, base.determined, _distinct(findings + target_findings(owed)), quantities, _figures(study), owed
-    )
+    return Review(study, base.determined, _distinct(findings + target_findings(owed)), facts, _figures(study), owed)

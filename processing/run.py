@@ -63,9 +63,8 @@ class Run:
                 held.pop(name, None)
 
     def _refuse_input_tables(self) -> None:
-        tables = set(input_tables(self._parameters, self.context))
         for sink in self.sinks.values():
-            if sink.table and sink.table in tables:
+            if sink.table and sink.table in input_tables(self._parameters, self.context):
                 raise ReviewError(
                     f"The table {sink.table[-1]} is one of the inputs, and inputs are never changed. "
                     "Choose another output."

@@ -18,7 +18,7 @@ from ..inputs.reader import find_field
 from ..inputs.site import Site
 from ..inputs.sources import Source
 from ..inputs.spec import EXCLUSION_LAYERS, WATERS
-from ..inputs.wkb import decode
+from ..inputs.wkb import boxes_of, decode
 from ..ordinances.loader import choose_pack, part_of
 from ..progress import Progress, step, stop_if_cancelled
 from ..units import listed
@@ -115,7 +115,7 @@ def _scan(
     for batch in source.batches([group_field] if group_field else []):
         stop_if_cancelled(progress)
         spool.add(batch.wkb)
-        boxes = shapely.bounds(decode(batch.wkb))
+        boxes = boxes_of(batch.wkb)
         ids.append(batch.ids)
         corners = [np.column_stack(link.xy_to_feet(*each.T)) for each in (boxes[:, :2], boxes[:, 2:])]
         boxes_ft.append(np.hstack(corners))

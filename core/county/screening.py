@@ -37,7 +37,7 @@ class Screening:
 
     def columns(self, ids: np.ndarray) -> dict[str, np.ndarray]:
         """Our fields for some parcels; NaN and None are null."""
-        rows = self._order[np.searchsorted(self.ids[self._order], ids).clip(max=len(self.ids) - 1)]
+        rows = self._order[np.searchsorted(self.ids, ids, sorter=self._order).clip(max=len(self.ids) - 1)]
         if not np.array_equal(self.ids[rows], ids):
             raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
         values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}

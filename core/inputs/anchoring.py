@@ -9,7 +9,7 @@ from .frame import FAR_FT, Frame, feet_per_unit, horizontal_crs
 from .layer import Layer
 from .notes import Notes
 from .sources import Bounds, Source
-from .wkb import decode
+from .wkb import boxes_of
 
 # A layer no wider than this, as a county is, is measured truly enough from the middle of its extent.
 _COMPACT_FT = 80 * FT_PER_MILE
@@ -25,7 +25,7 @@ def frame_on(name: str, source: Source, extent: Bounds, notes: Notes) -> Frame:
     west, south, east, north = extent
     if crs is None or all(side * ft_per_unit <= _COMPACT_FT for side in (east - west, north - south)):
         return Frame.around(source.name, source.crs_wkt, extent)
-    batches = [(batch.ids, shapely.bounds(decode(batch.wkb)).reshape(-1, 4)) for batch in source.batches([])]
+    batches = [(batch.ids, boxes_of(batch.wkb)) for batch in source.batches([])]
     ids, boxes = map(np.concatenate, zip(*batches))
     finite = np.isfinite(boxes).all(axis=1)
     if not finite.any():

@@ -20,7 +20,7 @@ from .mappings import Mappings
 from .notes import Notes
 from .sources import Bounds, Records, Source
 from .spec import LINE, POINT, POLYGON, PROJECT_FACTS, Field, LayerSpec
-from .wkb import decode
+from .wkb import boxes_of, decode
 
 _DIMENSION = {POINT: 0, LINE: 1, POLYGON: 2}
 _SHAPEFILE_NAME_LENGTH = 10
@@ -87,7 +87,7 @@ class Reader:
     @cached_property
     def _small_boxes(self) -> np.ndarray:
         records = self._small_whole
-        return shapely.bounds(decode(records.wkb if records else objects([]))).reshape(-1, 4)
+        return boxes_of(records.wkb if records else objects([]))
 
     def read(self, bounds_ft: Bounds | None = None) -> Layer:
         """The features whose boxes meet the bounds; each is whole."""

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -55,24 +55,24 @@ class Site:
         none_present = [name.upper() for name in request.setting("none_present") or ()]
         for name in set(none_present) - set(LAYERS):
             raise ReviewError(f"NONE_PRESENT names {name}, which is not a layer. The layers are {', '.join(LAYERS)}.")
-        shared = request.layers_are_shared
+        shared, checklist = request.layers_are_shared, cache(submittal.checklist)
+
+        def means_none(name: str, source: Source) -> bool:
+            """An empty layer means that there are none, unless it is a template's and nobody has said so."""
+            answers = checklist(source.path)
+            return answers is None or answers.get(name, False)
+
         found: dict[str, list[Source]] = {name: [] for name in none_present}
         for group in (request.layers, layers) if shared else (layers, request.layers):
             for name, sources in group.items():
                 if any(source.count() for source in sources):
                     found[name] = [source for source in sources if source.count()]
-                elif all(self._means_none(name, source) for source in sources) and not (shared and found.get(name)):
+                elif all(means_none(name, source) for source in sources) and not (shared and found.get(name)):
                     found[name] = []
         for name in none_present:
             if found[name]:
                 self.notes.add(f"{name} is declared to have none, but has features; they were used.", name)
         return found, {**request.rasters, **rasters} if shared else {**rasters, **request.rasters}
-
-    @staticmethod
-    def _means_none(name: str, source: Source) -> bool:
-        """An empty layer means that there are none, unless it is a template's and nobody has said so."""
-        answers = submittal.checklist(source.path)
-        return answers is None or answers.get(name, False)
 
     def _find_frame(self, anchors: tuple[str, ...]) -> Frame:
         if "SITE" in anchors and self._sources.get("SITE") == []:
@@ -151,10 +151,12 @@ class Site:
             held, layer = self._read[name]
             if held is None or (bounds is not None and shapely.box(*held).covers(shapely.box(*bounds))):
                 return layer
-        parts = [(reader.source, reader.read(bounds)) for reader in self.readers(name) or []]
-        for source, part in parts if self._sources.get("SITE") and name in _WORK else ():
-            refuse_strays(source, part, self.frame)
-        layer = Layer.joined(name, [part for _, part in parts])
+        parts = []
+        for reader in self.readers(name) or []:
+            parts.append(reader.read(bounds))
+            if name in _WORK and self._sources.get("SITE"):
+                refuse_strays(reader.source, parts[-1], self.frame)
+        layer = Layer.joined(name, parts)
         self._read[name] = bounds, layer
         return layer
 

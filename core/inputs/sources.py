@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import shapely
 from osgeo import gdal, ogr, osr
 
 from ..arrays import objects
 from ..errors import ReviewError
-from .wkb import decode
+from .wkb import boxes_of
 
 Bounds = tuple[float, float, float, float]
 
@@ -135,7 +134,7 @@ class MemorySource:
         self.name, self.crs_wkt, self.path, self.layer_name = name, crs_wkt, path, ""
         self.field_names = list(records.columns)
         self._records = records
-        self._boxes = shapely.bounds(decode(records.wkb)).reshape(-1, 4)
+        self._boxes = boxes_of(records.wkb)
 
     def count(self) -> int:
         return len(self._records.ids)

@@ -56,6 +56,11 @@ def _with_closed_rings(wkb: bytes) -> shapely.Geometry | None:
         return shapely.from_wkb(bytes(geometry.ExportToIsoWkb()), on_invalid="ignore")
 
 
+def boxes_of(wkb: np.ndarray) -> np.ndarray:
+    """A row of west, south, east and north for each shape; NaN where there is none."""
+    return shapely.bounds(decode(wkb)).reshape(-1, 4)
+
+
 def storable(wkb: bytes | None) -> bytes | None:
     """None in place of a shape with infinite coordinates, which would spoil the extent of any file that held it."""
     return wkb if np.isfinite(shapely.get_coordinates(decode(objects([wkb])))).all() else None

@@ -115,7 +115,7 @@ def review_layers(review: Review) -> dict[str, Table]:
         banks = [water for water in study.protective_land.waters if water.basis != Basis.SHORE]
         found += [
             tables.protective_areas(study),
-            *tables.encroachments(study, {**study.facts, **review.quantities}),
+            *tables.encroachments(study, review.facts),
             tables.top_of_channel(banks),
             _dimensions(study),
         ]

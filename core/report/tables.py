@@ -10,7 +10,7 @@ from ..geometry import shapes
 from ..geometry.waters import Water
 from ..ordinances.loader import part_of
 from ..rules.exclusions import checked_practices
-from ..rules.protective_areas import exemption_met
+from ..rules.protective_areas import judge_exemptions
 from ..study import Study
 from ..units import rounded
 from .outputs import OUTPUTS, Table
@@ -61,7 +61,8 @@ def protective_areas(study: Study, dissolve: bool = False) -> Table:
 def encroachments(study: Study, facts: Facts) -> list[Table]:
     """The paving that is or may be proposed; and, apart from it, existing paving and crossings."""
     rules = part_of(study.pack, "protective_areas")
-    exempt_under = exemption_met(rules, facts)
+    _, applying = judge_exemptions(rules, facts)
+    exempt_under = applying.citation if applying else None
     rows: dict[str, list[dict[str, Any]]] = {"encroachments": [], "unjudged_paving": []}
     for each in study.encroachments:
         status, water, crossing = each.paving["status"], each.water, each.paving["surface"] == "crossing"

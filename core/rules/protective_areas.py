@@ -196,9 +196,10 @@ def encroaching(study: Study) -> list[Encroachment]:
     ]
 
 
-def exemption_met(rules: ProtectiveAreas, facts: Facts) -> str | None:
-    """The citation of the first exemption that lifts the whole standard."""
-    return next((rule.citation for rule in rules.exemptions if judge_exemption(rule, facts).status is Status.MET), None)
+def judge_exemptions(rules: ProtectiveAreas, facts: Facts) -> tuple[list[Finding], Finding | None]:
+    """A finding for each exemption, and the first that lifts the whole standard."""
+    exemptions = [judge_exemption(rule, facts) for rule in rules.exemptions]
+    return exemptions, next((each for each in exemptions if each.status is Status.MET), None)
 
 
 def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -> list[Finding]:
@@ -259,8 +260,7 @@ def judge_protective_areas(study: Study, rules: ProtectiveAreas, facts: Facts) -
         )
     findings += _flow_channels(study, rules)
 
-    exemptions = [judge_exemption(rule, facts) for rule in rules.exemptions]
-    applying = next((each for each in exemptions if each.status is Status.MET), None)
+    exemptions, applying = judge_exemptions(rules, facts)
     if applying:
         findings = set_aside(findings, f"Exempt: {applying.title.lower()} (§ {applying.citation}).")
     for claim in (each for each in exemptions if each.status is Status.NEEDS_DECISION):

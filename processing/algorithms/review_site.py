@@ -63,9 +63,9 @@ class Algorithm(StormwaterAlgorithm):
         if not run.request.setting("skip_exhibit"):
             run.progress.report(85, "Drawing the exhibit")
             run.progress.in_qgis(lambda: write_exhibit(scratch), on_main_thread=True)
-        run.say(summary(document))
+        run.say(text := summary(document))
         return {
-            "SUMMARY": summary(document),
+            "SUMMARY": text,
             **{name.upper(): outcome for name, outcome in document["determinations"].items()},
             **{output: str(folder / name) for output, (name, _) in _FILES.items() if (scratch / name).exists()},
         }
