@@ -1,5 +1,7 @@
 """Whether sewers and channels carry their storms."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
@@ -27,6 +29,14 @@ _CARRIES = Phrase("Flowing full, it carries {cfs:,.2f} cfs.")
 _RECEIVES = Phrase("It receives {load.cfs:,.2f} cfs in the {load.storm.name} storm, from {load.drains_sqft:acres}.")
 _WITHIN_SPREAD = Phrase("That is over by less than 5%, by which programs differ.", "")
 _DROWNED = Phrase("In that storm {basin.name} stands above the top of its outlet, which Manning's equation ignores.")
+_INTO_SMALLER = Phrase(
+    "It discharges into the existing {line.label}, which carries only {cfs:,.2f} cfs.",
+    "Show that the existing {line.label}, which carries {cfs:,.2f} cfs, can take that flow.",
+)
+_INTO_UNKNOWN = Phrase(
+    "It discharges into the existing {line.label}, whose capacity is not known.",
+    "Show that the existing {line.label} can take that flow.",
+)
 _MORE_LAND = Phrase("The ground leads over {limit:g} acres to it, which is more than the plan links to it.")
 _LINKED = Phrase("it receives only the {sqft:acres} that are linked to it")
 _LINKS = Need("SUBWATERSHEDS", "drains_to", plain_words="which areas drain to each sewer and channel")
@@ -77,6 +87,16 @@ class ConveyanceCapacity(Standard[list[Reach] | None]):
                 doubts.append(_DROWNED(basin=basin))
         return doubts
 
+    def _receiving(self, study: Study, design: Design, place: Place, storm: Storm) -> Iterator[Reason]:
+        """The standard binds only what is new, but an old sewer that is full backs water up into it."""
+        network = design.proposed
+        for below in network.downstream(place):
+            if below.kind is Kind.CONVEYANCE and (line := network.passages[below])["status"] == "existing":
+                if (cfs := capacity_cfs(study.site, line)[0]) is None:
+                    yield _INTO_UNKNOWN(line=line)
+                elif (design.peak_cfs(network, [below], storm.name) or math.inf) > cfs:
+                    yield _INTO_SMALLER(line=line, cfs=cfs)
+
     def _more_land(self, study: Study, line: Feature, limit_ac: float) -> list[Reason]:
         drainage = study.drainage_with(limit_ac)
         traced = [] if isinstance(drainage, Unavailable) else drainage.channels
@@ -105,6 +125,7 @@ class ConveyanceCapacity(Standard[list[Reach] | None]):
         if (cfs := design.peak_cfs(design.proposed, [place], storm.name)) is None:
             return Load([*needs, *(design.needs(place) or [Need("STORM_DEPTHS")])])
         doubts += [*routing_doubts(study, design, place, storm), *self._drowned(design, line, place, storm)]
+        doubts += self._receiving(study, design, place, storm)
         return Load(needs, round(cfs, 2), storm, drains_sqft, doubts)
 
     def measure(self, study: Study) -> list[Reach] | None:

@@ -17,7 +17,7 @@ from ..judging.verdicts import Status, Verdict
 from ..needs import Need, Needs
 from ..ordinances.conditions import evaluate
 from ..study import Study, available
-from .routing_doubts import AtPoint, doubts_at, overstated, rate_doubts, untested
+from .routing_doubts import AtPoint, doubts_at, overstated, rate_doubts, unchecked_curve_numbers, untested
 
 # Routing programs differ by about this much.
 SPREAD = 0.05
@@ -217,7 +217,9 @@ class PeakDischarge(Standard[list[AtPoint]]):
             )
             return start.gives(Status.NOT_CHECKED, _PAST_STAGES(each=past), *remarks).wanting([need])
         doubts = [*([_WITHIN_SPREAD()] if worst and _excess(worst) else rate_doubts(point)), *doubts_at(point)]
-        return start.gives(Status.NEEDS_DECISION if doubts or is_cut_short else Status.MET, *remarks, *doubts)
+        if doubts or is_cut_short:
+            return start.gives(Status.NEEDS_DECISION, *remarks, *doubts)
+        return start.gives(Status.MET, *remarks, *unchecked_curve_numbers(point.before))
 
     def judge(self, measured: list[AtPoint], facts: Facts) -> list[Verdict]:
         return [self._judge_one(each) for each in measured]

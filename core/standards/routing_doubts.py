@@ -20,7 +20,7 @@ from ..inputs.layer import Feature
 from ..judging.phrases import TEXT, Phrase, Reason
 from ..needs import Needs
 from ..study import Study, available
-from .design_rate import slowest_boring
+from .design_rate import DesignRate, slowest_boring
 
 # The most by which a model's storage may exceed the graded basin's, and a curve number fall under ours.
 _STORAGE_SPREAD, _CN_SPREAD = 0.10, 2
@@ -30,7 +30,8 @@ _OUTLINE_SPREAD, _TIME_SPREAD = 0.25, 0.25
 # No time is longer than an hour of sheet flow, and a walk half round the area at this speed.
 _SLOWEST_FPS = 0.5
 _LONGEST_DRAWDOWN_H = 7 * 24
-_BORING_FT = 100
+# For a pack with no `design_rate` standard to say.
+_USUAL_BORING_FT = 100
 
 _POOLED = Phrase(
     "Points of discharge were pooled, as nothing says which area drains where; one may be over. Give drains_to.",
@@ -102,7 +103,7 @@ def _wider_than_drawn(basin: Basin, level_ft: float) -> Iterator[Reason]:
         yield _NOT_DRAWN(basin=basin, sqft=water_sqft, drawn=drawn_sqft)
 
 
-def _unchecked_curve_numbers(areas: Iterable[Catchment], over: float = 0) -> list[Reason]:
+def unchecked_curve_numbers(areas: Iterable[Catchment], over: float = 0) -> list[Reason]:
     unchecked = (each for each in areas if each.cn_source == GIVEN and each.cn_weighted is None)
     return [_UNCHECKED_CN(area=each) for each in unchecked if (each.cn or 0) > over]
 
@@ -173,7 +174,7 @@ def doubts_at(point: AtPoint) -> Iterator[Reason]:
         if area.cn and area.cn_weighted and area.cn < (ours := as_used(area.cn_weighted)) - _CN_SPREAD:
             yield _LOW_CN(area=area, ours=ours)
     yield from (_HIGH_CN(area=area, ours=ours) for area, ours in point.overstated)
-    yield from _unchecked_curve_numbers(point.before, over=max((each.cn or 0 for each in point.after), default=100))
+    yield from unchecked_curve_numbers(point.before, over=max((each.cn or 0 for each in point.after), default=100))
     yield from _time_doubts(point)
     yield from (_ASTRAY(point=each.name) for each in point.design.discharges if point.design.slip(each))
     if point.is_other_rain:
@@ -188,8 +189,12 @@ def overstated(study: Study, design: Design, discharge: Discharge) -> Iterator[t
                 yield area, as_used(ours)
 
 
+def _boring_ft(study: Study) -> float:
+    return min((each.boring_within_ft for each in study.pack.standards_of(DesignRate)), default=_USUAL_BORING_FT)
+
+
 def _is_borne_out(study: Study, practice: Feature | None, rate_inhr: float) -> bool:
-    boring = practice and slowest_boring(study, practice, _BORING_FT)
+    boring = practice and slowest_boring(study, practice, _boring_ft(study))
     return bool(boring and boring["rate_inhr"] >= rate_inhr)
 
 
@@ -211,7 +216,7 @@ def year_doubts(study: Study, performance: Performance) -> Iterator[Reason]:
         if pond.rate_inhr and not _is_borne_out(study, practice.feature, pond.rate_inhr):
             yield _UNPROVEN(practice=practice)
         if pond.rate_inhr and basin and practice.feature:
-            waters, _ = groundwater_near(study.site, practice.feature, _BORING_FT)
+            waters, _ = groundwater_near(study.site, practice.feature, _boring_ft(study))
             wet = (each.boring for each in waters if each.level_ft >= pond.bottom_ft)
             yield from (_WET_FLOOR(practice=practice, boring=each) for each in wet)
 
@@ -219,6 +224,6 @@ def year_doubts(study: Study, performance: Performance) -> Iterator[Reason]:
 def baseline_doubts(study: Study) -> Iterator[Reason]:
     """A high curve number before development leaves less infiltration to be kept."""
     design = available(study.design)
-    yield from _unchecked_curve_numbers(design.existing.areas.values())
+    yield from unchecked_curve_numbers(design.existing.areas.values())
     for discharge in design.discharges:
         yield from (_HIGH_CN(area=area, ours=ours) for area, ours in overstated(study, design, discharge))

@@ -53,6 +53,7 @@ def judged(tmp_path, **changes):
 def test_a_pond_that_passes_agrees_with_the_orifice_equation(tmp_path):
     finding, document = judged(tmp_path)
     assert (finding["id"], finding["status"]) == (f"{PEAKS}|E-1", "met")
+    assert "E-1, 69, could not be checked" in finding["explanation"]
     row = document["basins"][-1]
     depth_ft = row["peak_elevation_ft"] - 900
     assert row["outflow_cfs"] == pytest.approx(0.6 * math.pi / 16 * math.sqrt(64.4 * (depth_ft - 0.25)), rel=0.005)

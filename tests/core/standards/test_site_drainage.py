@@ -68,6 +68,9 @@ def test_a_blank_depth_comes_from_routing(tmp_path):
         ("", "needs_decision"),
         ("Pond,Spillway,broad_weir,906,,15,10,\n", "met"),
         ("Pond,Spillway,broad_weir,908,,15,10,\n", "needs_decision"),
+        ("Pond,Spillway,broad_weir,907.99,,15,10,\n", "needs_decision"),
+        # 3.33 x 3 ft x 2 ft ^ 1.5 is 28 cfs, and ten acres of paving send more than twice that.
+        ("Pond,Spillway,sharp_weir,906,,3,,\n", "needs_decision"),
         ("Pond,Plate,sharp_weir,906,,4,,Low\n", "needs_decision"),
     ],
 )
@@ -87,6 +90,22 @@ def test_a_sewer_that_ends_under_water_does_not_pass(tmp_path):
         return found["384-11D(6)(g)|S"]["status"]
 
     assert [status(900), status(897)] == ["met", "needs_decision"]
+
+
+@pytest.mark.parametrize(("old_in", "status"), [(48, "met"), (12, "needs_decision"), (None, "needs_decision")])
+def test_a_new_sewer_passes_only_into_an_old_one_that_carries_it(tmp_path, old_in, status):
+    def sewer(name, north_ft, diameter_in, **more):
+        inverts = {"upstream_invert_ft": 910 + north_ft / 50, "downstream_invert_ft": 908 + north_ft / 50}
+        sizes = {"name": name, "kind": "sewer", "diameter_in": diameter_in, "n": 0.013, **inverts, **more}
+        return LineString([(500, north_ft), (500, north_ft - 100)]), sizes
+
+    areas = [
+        (SITE, {"name": "E", "condition": "existing", "cn": 69, "tc_min": 20}),
+        (SITE, {"name": "P", "condition": "proposed", "cn": 98, "tc_min": 10, "drains_to": "S"}),
+    ]
+    pipes = [sewer("S", 400, 48, status="proposed", drains_to="Old"), sewer("Old", 300, old_in, status="existing")]
+    finding = routed(tmp_path, SUBWATERSHEDS=areas, CONVEYANCES=pipes)["384-11D(6)(g)|S"]
+    assert finding["status"] == status and ("existing Old" in finding["explanation"]) == (status != "met")
 
 
 @pytest.mark.parametrize(("level_ft", "status"), [(904, "met"), (906, "not_met")])
