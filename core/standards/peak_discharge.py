@@ -54,7 +54,11 @@ _REDUCE = Phrase("", "Bring each within its limit.")
 _SIZE = Phrase("{device.name} at {size:g} in")
 _ADDED = Phrase("about {cuft:cu ft} more storage")
 _REMEDY = Phrase("As a check, and not a design: {basin.name} would pass with {changes:list}.")
-_NO_REMEDY = Phrase("We found no size of its largest basin, or of that basin's openings, with which it would pass.", "")
+_NO_REMEDY = Phrase(
+    "We found no size of its largest basin, or of that basin's openings, with which it would pass at no cost "
+    "to another point of discharge.",
+    "",
+)
 _BYPASS = Phrase(
     "The land that reaches no basin gives {cfs:,.2f} cfs in the {storm} storm by itself, so no basin will serve.",
     "Lead more of the land to a basin: what reaches none gives {cfs:,.2f} cfs in the {storm} storm by itself.",
@@ -70,18 +74,18 @@ def _excess(release: Release) -> float:
     return (proposed - allowed) / max(allowed, 1e-9) if proposed > allowed else 0
 
 
-def _remedy(point: AtPoint) -> list[Reason]:
+def _remedy(point: AtPoint, limits: tuple[PeakLimit, ...]) -> list[Reason]:
     if not point.basins:
         return _storage(point)
     for each in reversed(point.releases):
         if (cfs := bypass_cfs(point.design, point.discharge, each.storm.name)) > (each.allowed_cfs or 0):
             return [_BYPASS(cfs=cfs, storm=each.storm.name)]
-    found = remedy(point.design, point.discharge, {each.storm.name: each.allowed_cfs or 0 for each in point.releases})
+    found = remedy(point.design, point.discharge, limits)
     if found is None:
         return [_NO_REMEDY()]
     changes = [_SIZE(device=each, size=round(12 * (each.diameter_ft or each.width_ft), 2)) for each in found.devices]
     if found.added_cuft:
-        changes.append(_ADDED(cuft=float(f"{found.added_cuft:.2g}")))
+        changes.append(_ADDED(cuft=found.added_cuft))
     return [_REMEDY(basin=found.basin, changes=changes)] if changes else []
 
 
@@ -208,7 +212,7 @@ class PeakDischarge(Standard[list[AtPoint]]):
         if overtopped or (worst and _excess(worst) > SPREAD):
             reasons = [_OVERTOPS(each=overtopped)] if overtopped else [_PAST_STAGES(each=past)] if past else []
             status = Status.NEEDS_DECISION if is_cut_short and not overtopped else Status.NOT_MET
-            return start.gives(status, *reasons, *remarks, _REDUCE(), *_remedy(point), *doubts_at(point))
+            return start.gives(status, *reasons, *remarks, _REDUCE(), *_remedy(point, self.limits), *doubts_at(point))
         if past:
             need = Need(
                 "STAGE_AREAS",
