@@ -45,12 +45,19 @@ DRIVE = box(322, -22, 348, 100)
 POND, BASIN, GARDEN = (
     rounded_box(560, 85, 700, 185, radius=35),
     rounded_box(80, 70, 160, 170, radius=25),
-    rounded_box(270, 392, 370, 428, radius=17),
+    rounded_box(415, 396, 502, 450, radius=22),
 )
 # The bottom of each basin, and the top of its berm.
-BASINS = {POND: (949.5, 954.5), BASIN: (966, 967.5), GARDEN: (965, 965.7)}
+BASINS = {POND: (949.5, 954.5), BASIN: (966, 967.5), GARDEN: (958.5, 961)}
 # Swales lead the runoff of the parking to the pond.
 SWALES = shapely.MultiLineString([[(360, 45), (500, 55), (545, 80), (575, 115)], [(600, 250), (590, 200), (585, 170)]])
+# Two ditches lead the roof and the north-west slope to the rain garden, and a gutter leads the east lot south.
+# Each falls evenly between its two inverts.
+DITCHES = {
+    LineString([(402, 262), (402, 385), (435, 415)]): (963.2, 961),
+    LineString([(305, 525), (345, 450), (435, 425)]): (964, 961),
+    LineString([(440, 368), (575, 362), (578, 265), (598, 238)]): (962, 957.5),
+}
 DISTURBANCE = Polygon(
     [
         (55, 30),
@@ -62,8 +69,11 @@ DISTURBANCE = Polygon(
         (735, 215),
         (615, 260),
         (612, 392),
-        (420, 400),
-        (395, 450),
+        (520, 396),
+        (515, 455),
+        (360, 455),
+        (315, 535),
+        (285, 535),
         (215, 450),
         (170, 250),
         (55, 205),
@@ -81,7 +91,7 @@ DEVICES = [
         ("Pond C", "Riser rim", "grate", 953.2, {"diameter_in": 18, "through": "Barrel"}),
         ("Pond C", "Spillway", "broad_weir", 954.2, {"length_ft": 20, "breadth_ft": 10}),
         ("Basin A", "Spillway", "broad_weir", 966.7, {"length_ft": 12, "breadth_ft": 6}),
-        ("Rain garden B", "Overflow pipe", "orifice", 965.4, {"diameter_in": 3}),
+        ("Rain garden B", "Overflow pipe", "orifice", 959, {"diameter_in": 24}),
     )
 ]
 
@@ -189,9 +199,9 @@ def layers() -> dict[str, Rows]:
                     "kind": "infiltration",
                     "source": "roof",
                     "regional": "no",
-                    "bottom_ft": 965,
+                    "bottom_ft": 958.5,
                     "depth_ft": 0.5,
-                    "top_ft": 965.7,
+                    "top_ft": 961,
                     "rate_inhr": 0.5,
                 },
             ),
@@ -227,8 +237,8 @@ def layers() -> dict[str, Rows]:
                 {"name": "B-1", "groundwater_ft": 957.5, "bedrock_ft": 948, "rate_inhr": 1.6, "texture": "sandy_loam"},
             ),
             (
-                Point(320, 410),
-                {"name": "B-2", "groundwater_ft": 956, "bedrock_ft": 946, "rate_inhr": 0.9, "texture": "loam"},
+                Point(460, 422),
+                {"name": "B-2", "groundwater_ft": 953, "bedrock_ft": 946, "rate_inhr": 0.9, "texture": "loam"},
             ),
         ],
         "COVER_EXISTING": [
@@ -245,7 +255,7 @@ def layers() -> dict[str, Rows]:
             for line in (
                 [(120, -5), (120, 75)],
                 [(630, -5), (630, 90)],
-                [(335, -5), (335, 238), (405, 238), (405, 410), (365, 410)],
+                [(335, -5), (335, 238), (405, 238), (405, 420), (425, 420)],
             )
         ],
         "CULVERTS": [(LineString([(680, 135), (775, 135)]), {"name": "Pond outlet", "status": "proposed"})],
@@ -253,7 +263,7 @@ def layers() -> dict[str, Rows]:
         "CLAIMS": [
             (Polygon(), {"subject": "Site", "figure": "solids_removed_pct", "value": 82}),
             (Polygon(), {"subject": "Site", "figure": "infiltration_pct", "value": 90}),
-            (Polygon(), {"subject": "Pond C", "figure": "peak_elevation_ft", "storm": "100-year", "value": 953.9}),
+            (Polygon(), {"subject": "Pond C", "figure": "peak_elevation_ft", "storm": "100-year", "value": 953.7}),
             (
                 Polygon(),
                 {
@@ -306,6 +316,9 @@ def surfaces() -> dict[str, np.ndarray]:
         banked = np.maximum(graded, top_ft - np.clip(outside_ft - 6, 0, None) / 5)
         dug = np.maximum(np.where(graded > top_ft, graded, top_ft) - inside_ft / 3, bottom_ft)
         graded = np.where(inside_ft > 0, dug, banked)
+    for line, inverts_ft in DITCHES.items():
+        invert_ft = np.interp(shapely.line_locate_point(line, points, normalized=True), (0, 1), inverts_ft)
+        graded = np.minimum(graded, invert_ft + shapely.distance(line, points) / 5)
     graded[~shapely.contains_xy(DISTURBANCE.buffer(30), x, y)] = -9999
     return {"DEM": ground, "PROPOSED_DEM": graded}
 

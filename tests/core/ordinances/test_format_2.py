@@ -188,7 +188,7 @@ def test_a_whole_format_1_pack_gives_the_findings_of_the_bundled_one(tmp_path, n
         for document in (old, new):
             document["findings"].remove(by_id(document)[annual])
     # Format 1 measures a setback from the drawn outline; the bundled pack from the routed water, which lies inside it.
-    for setback in {"384-11D(6)(h)[2]|Pond C"} & set(by_id(old)):
+    for setback in {f"384-11D(6)(h)[2]|{basin}" for basin in ("Pond C", "Rain garden B")} & set(by_id(old)):
         drawn, routed = by_id(old)[setback], by_id(new)[setback]
         assert drawn["status"] == routed["status"] == "met" and drawn["measured"] < routed["measured"]
         old["findings"].remove(drawn)

@@ -1,12 +1,15 @@
 """A ten-acre site with one pond. Each plan differs from one that passes by one thing."""
 
 import math
+import re
+import shutil
 
 import numpy as np
 import pytest
+from osgeo import ogr
 from shapely import LineString, box
 
-from support import Refused, by_id, dem, read, review, run, submittal
+from support import SAMPLE, Refused, by_id, dem, read, review, run, submittal
 
 SITE, WEST, EAST = box(0, 0, 660, 660), box(0, 0, 600, 660), box(600, 0, 660, 660)
 OUTLINE, PEAKS = box(100, 100, 300, 300), "384-11D(1)(a)"
@@ -201,3 +204,62 @@ def test_water_sent_to_an_existing_areas_name_settles_nothing(tmp_path):
     given["SUBWATERSHEDS"][0][1]["drains_to"] = "Creek"
     found = by_id(review(tmp_path, LAND_USE="commercial", **given))
     assert [found[f"{PEAKS}|{name}"]["status"] for name in ("Creek", "E-1")] == ["needs_decision", "not_checked"]
+
+
+def spilling(tmp_path, sqft, low_in):
+    """The pond's orifice drains to Creek, and its spillway to Ditch. Gives the finding at each."""
+    before = {"condition": "existing", "cn": 69, "tc_min": 20}
+    sheds = [
+        (box(0, 0, 660, 330), {**before, "name": "E-1", "drains_to": "Creek"}),
+        (box(0, 330, 660, 660), {**before, "name": "E-2", "drains_to": "Ditch"}),
+        (SITE, {**areas()[1][1], "name": "P"}),
+    ]
+    devices = (
+        "practice,name,kind,invert_ft,diameter_in,length_ft,breadth_ft,drains_to\n"
+        f"Pond,Low,orifice,900,{low_in},,,\nPond,Spillway,broad_weir,905,,20,10,Ditch\n"
+    )
+    given = plan(tmp_path, STAGES.format(sqft), devices, {"drains_to": "Creek"}, SUBWATERSHEDS=sheds)
+    found = by_id(review(tmp_path, LAND_USE="commercial", **given))
+    return {name: found[f"{PEAKS}|{name}"] for name in ("Creek", "Ditch")}
+
+
+@pytest.mark.parametrize(
+    ("sqft", "low_in", "failing"), [(25_000, 48, "Creek"), (14_000, 24, "Creek"), (18_000, 3, "Ditch")]
+)
+def test_a_remedy_is_near_the_least_and_fails_no_other_point(tmp_path, sqft, low_in, failing):
+    def statuses(added_cuft, size_in):
+        return {each["status"] for each in spilling(tmp_path, sqft + added_cuft / 8, size_in).values()}
+
+    found = spilling(tmp_path, sqft, low_in)
+    assert [name for name, each in found.items() if each["status"] != "met"] == [failing]
+    words = found[failing]["explanation"].split("would pass with ")[1]
+    size_in = float(size[1]) if (size := re.search(r"Low at ([\d.]+) in", words)) else low_in
+    added_cuft = float(added[1].replace(",", "")) if (added := re.search(r"([\d,]+) cu ft", words)) else 0
+    assert statuses(added_cuft, size_in) == {"met"}
+    for other_in in (0.8 * size_in, size_in, 1.2 * size_in) if added_cuft else ():
+        assert statuses(0.75 * added_cuft, other_in) != {"met"}
+
+
+def test_one_basin_of_the_sample_passes_and_another_fails_with_a_remedy(tmp_path):
+    document = review(tmp_path, SUBMITTAL=SAMPLE)
+    links = {(each["from_name"], each["to_name"]) for each in document["links"]}
+    assert {("Pond C", "Discharge 1"), ("Rain garden B", "Discharge 2")} <= links
+    passing, failing = (by_id(document)[f"{PEAKS}|Discharge {number}"] for number in (1, 2))
+    assert (passing["status"], failing["status"]) == ("met", "not_met")
+    pattern = r"Rain garden B would pass with Overflow pipe at ([\d.]+) in and about ([\d,]+) cu ft more storage"
+    size_in, added_cuft = (float(each.replace(",", "")) for each in re.search(pattern, failing["explanation"]).groups())
+
+    stages = read(SAMPLE, "STAGE_AREAS").query("practice == 'Rain garden B'")
+    areas_sqft = stages.area_sqft.to_numpy()
+    held_cuft = np.diff(stages.elevation_ft) @ (areas_sqft[1:] + areas_sqft[:-1]) / 2
+    mended = shutil.copy(SAMPLE, tmp_path / "mended.gpkg")
+    with ogr.Open(str(mended), 1) as file:
+        for change in (
+            f"OUTLET_DEVICES SET diameter_in = {size_in}",
+            f"STAGE_AREAS SET area_sqft = area_sqft * {1 + added_cuft / held_cuft}",
+        ):
+            file.ExecuteSQL(f"UPDATE {change} WHERE practice = 'Rain garden B'")
+    limited = [each for each in review(tmp_path, SUBMITTAL=mended)["discharges"] if each["allowed_cfs"]]
+    assert len(limited) == 6 and all(
+        round(each["proposed_cfs"], 2) <= round(each["allowed_cfs"], 2) for each in limited
+    )
