@@ -53,6 +53,7 @@ SYNONYMS = {
 }
 _BLANKS = {"", "null", "nan", "unknown", "n_a", "na"}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([\s']\d{3})+([.,]\d*)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+|\d{1,3}(\.\d{3})+),\d+")
 
 
@@ -71,8 +72,21 @@ def is_blank(value: object) -> bool:
     return value is None or key(value) in _BLANKS
 
 
+def _digits(value: object) -> str:
+    """Without a dollar sign or a mark for feet. Between digits, a space or an apostrophe only parts thousands."""
+    text = str(value).replace("$", "").replace("\N{MINUS SIGN}", "-").strip().strip("'").strip()
+    text = re.sub(r"^([+-])\s+", r"\1", text)
+    return re.sub(r"[\s']", "", text) if _SPACED.fullmatch(text) else text
+
+
+def has_decimal_comma(value: object) -> bool:
+    """Whether its comma can be nothing else."""
+    text = _digits(value)
+    return bool(_DECIMAL_COMMA.fullmatch(text)) and not _THOUSANDS.fullmatch(text)
+
+
 def number(value: object, decimal_comma: bool = False) -> float:
-    text = re.sub(r"[\s$']", "", str(value)).replace("\N{MINUS SIGN}", "-")
+    text = _digits(value)
     if _THOUSANDS.fullmatch(text) and not (decimal_comma and _DECIMAL_COMMA.fullmatch(text)):
         text = text.replace(",", "")
     elif _DECIMAL_COMMA.fullmatch(text):
@@ -81,7 +95,7 @@ def number(value: object, decimal_comma: bool = False) -> float:
         result = float(text)
     except ValueError:
         raise Unrecognised from None
-    if not math.isfinite(result):
+    if not math.isfinite(result) or "_" in text:  # Python reads 4_1 as 41
         raise Unrecognised
     return result
 

@@ -124,11 +124,28 @@ def test_pasted_rows_go_by_their_headings_or_else_in_order():
     ("text", "words"),
     [
         ("", "no rows"),
-        ("900\t1200\nPond\tlow", "row 2 has 'low' for elevation_ft"),
+        ("Pond\t900\t1200\nPond\tlow", "row 2 has 'low' for elevation_ft"),
         ("practice\televation_ft\tarea_ac\nPond\t900\t1", "'area_ac' is no field"),
         ("Pond\t900\t1\t1\tmain\textra", "has no field"),
+        ('Pond\t900\t1\t1\t"main\nPond\t905\t2', "row 1 has a quote that is not closed"),
+        ('"Pond\t900\t1\nPond\t905\t2"\t3', "row 1 has a quote that is not closed"),
+        *((f"Pond\t900\t{cell}", f"has '{cell}' for area_sqft") for cell in ("4 1", "4'6", "4_1", "1 00 000")),
+        *((f"Pond\t900,5\t{cell}", "could be read in two ways") for cell in ("10.000", "10,000")),
+        ("900\t10000\t0\n905\t19600\t74000", "starts with the number '900'"),
+        ("Pond\t900\t1\n\t905\t2", "row 2 has no practice"),
+        ("practice\tElevation (m)\tArea (ac)\nPond\t274.3\t0.23", "has the unit 'm'"),
     ],
 )
 def test_a_wrong_paste_is_refused(text, words):
     with pytest.raises(ReviewError, match=re.escape(words)):
         pasted_rows("STAGE_AREAS", text)
+
+
+def test_a_pasted_count_is_whole():
+    with pytest.raises(ReviewError, match="a whole number"):
+        pasted_rows("OUTLET_DEVICES", "practice\tcount\nPond\t2.5")
+
+
+def test_spaces_part_thousands_and_headings_let_a_practice_be_a_number():
+    rows = pasted_rows("STAGE_AREAS", "practice\televation_ft\tarea_sqft\n1\t900,5\t10 000,25")
+    assert rows == [{"practice": "1", "elevation_ft": 900.5, "area_sqft": 10_000.25}]
