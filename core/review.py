@@ -180,7 +180,7 @@ def review_site(study: Study) -> Review:
         catchments=[] if isinstance(study.catchments, Unavailable) else study.catchments,
         design=None if isinstance(study.design, Unavailable) else study.design,
         performance=None if isinstance(study.performance, Unavailable) else study.performance,
-        model=account_of(study.model, study.model_differences) if study.model else None,
+        model=account_of(study.model, study.model_differences + study.model_contradictions) if study.model else None,
         not_supplied=not_supplied,
         distribution=site.option("distribution", pack.hydrology.distribution) if pack.hydrology else None,
         kettle_runoff_in=study.kettle_runoff_in,

@@ -414,6 +414,15 @@ class Study:
             return []
         return list(differences(project, method, self.site.option("distribution", method.distribution)))
 
+    @property
+    def model_contradictions(self) -> list[str]:
+        design = self.design
+        return (
+            []
+            if isinstance(design, Unavailable)
+            else [*design.existing.contradictions, *design.proposed.contradictions]
+        )
+
     @cached_property
     def model(self) -> Model | None:
         """The applicant's HydroCAD project, set against the plan."""

@@ -12,6 +12,7 @@ from .design import Design
 from .discharges import discharges_of
 from .drawn_areas import area_faults
 from .method import Hydrology, storms_of
+from .model.contradictions import contradictions
 from .model.matching import Model
 from .network import How, Kind, Network, Place, build_network
 from .runoff import Catchment, lawful
@@ -86,6 +87,10 @@ def design_of(
     by_ground = _traced_links(traced["proposed"], areas) if traced else _drawn_links(catchments, areas)
     proposed = build_network("proposed", catchments, basins, passages, by_ground, model.junctions if model else None)
     _note_dead_ends(site, proposed)
+    for network in (existing, proposed):
+        network.contradictions = contradictions(model, network) if model else {}
+        for text in network.contradictions:
+            site.notes.add(text)
     faults = [] if traced else area_faults(site, catchments)
     for fault in model.area_faults(catchments) if model else ():
         site.notes.add(fault.text, "SUBWATERSHEDS", fault.place)

@@ -15,6 +15,7 @@ from .claims import AREA, CN, LEVEL, PEAK, STORAGE, TC, Claim, is_open_and_grade
 from .design import Design
 from .method import Storm
 from .network import Kind, Network, Place
+from .own_figures import undrawn
 from .runoff import Catchment
 
 
@@ -178,6 +179,8 @@ def _ours(design: Design, claim: Claim, places: tuple[Place, ...], own_figure: O
     areas = [network.areas[places[0]]] if is_own else design.areas(network, *places)
     if any(each.shed.truncated for each in areas):
         return (WIDER_DEM,)
+    if shapeless := tuple(undrawn(each.shed) for each in areas if each.shed.shape.is_empty):
+        return shapeless
     return sum(each.shed.shape.area for each in areas) / SQFT_PER_ACRE if areas else (_LINKS,)
 
 

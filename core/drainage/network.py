@@ -57,6 +57,8 @@ class Network:
     # Conveyances, and practices that hold nothing back.
     passages: dict[Place, Feature] = field(default_factory=dict)
     links: list[Link] = field(default_factory=list)
+    # What the applicant's model says otherwise, with the places that each bears on.
+    contradictions: dict[str, list[Place]] = field(default_factory=dict)
 
     @property
     def places(self) -> list[Place]:
@@ -92,6 +94,10 @@ class Network:
                 link.source for link in self.links if link.target == place and link.source not in found
             )
         return found
+
+    def contradictions_above(self, *places: Place) -> list[str]:
+        above = set(self.upstream(*places))
+        return [text for text, own in self.contradictions.items() if above.intersection(own)]
 
     def above(self, *places: Place) -> "Network":
         """The part that drains to these places."""

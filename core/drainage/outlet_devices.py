@@ -20,9 +20,18 @@ _RANGES = {
     **dict.fromkeys(_OPENING, (0.45, 240)),
     "length_ft": (0.05, 3_000),
     "angle_deg": (5, 175),
-    "n": (0.007, 0.05),
-    "entrance_loss": (0, 1.5),
+    "n": (0.008, 0.037),
+    "entrance_loss": (0, 1),
     "count": (1, 10_000),
+}
+# A little wider than the handbooks' tables. A lower one would hold back water that the device lets go.
+_COEFFICIENTS = {
+    DeviceKind.ORIFICE: (0.5, 1),
+    DeviceKind.GRATE: (0.5, 1),
+    DeviceKind.CULVERT: (0.45, 1),
+    DeviceKind.SHARP_WEIR: (3, 4.5),
+    DeviceKind.BROAD_WEIR: (2.3, 3.4),
+    DeviceKind.V_NOTCH: (2.3, 2.9),
 }
 _LEAST_CULVERT_IN = 3.5
 # An underdrain, or a riser's barrel, may lie this far under the bottom.
@@ -48,9 +57,11 @@ def _problem(row: Feature) -> str | None:
         least = _LEAST_CULVERT_IN if kind is DeviceKind.CULVERT and name in _OPENING else least
         if row[name] is not None and not least <= row[name] <= most:
             return f"has {name} of {row[name]:g}, which is outside {least:g} to {most:g}; check its unit"
-    least, most = (1, 4.5) if kind in _REQUIRED and kind is not DeviceKind.CULVERT else (0.2, 1)
+    least, most = _COEFFICIENTS[kind]
     if row["coefficient"] is not None and not least <= row["coefficient"] <= most:
-        return f"has a coefficient of {row['coefficient']:g}; that of a {kind}, in feet, is from {least:g} to {most:g}"
+        return (
+            f"has a coefficient of {row['coefficient']:g}; that of any {kind}, in feet, is from {least:g} to {most:g}"
+        )
     return None
 
 

@@ -12,8 +12,15 @@ from .method import Hydrology
 from .runoff import flow_segments_of, land_use
 
 
+def undrawn(shed: Subwatershed) -> Need:
+    """A model's subcatchment may have no shape, and so no soils, cover or ground."""
+    return Need("SUBWATERSHEDS", words=f"{shed.name} drawn in SUBWATERSHEDS", plain_words=f"the outline of {shed.name}")
+
+
 def own_cn(site: Site, shed: Subwatershed, condition: str, rules: Hydrology) -> float | Needs:
     """Weighted, and not rounded. A number given in a layer of cover is the applicant's too, so its type is used."""
+    if shed.shape.is_empty:
+        return (undrawn(shed),)
     found = land_use(site, shed.shape, condition, rules)
     parts, needs = found.parts, list(found.needs)
     if any(part.rule == "given" for part in parts):

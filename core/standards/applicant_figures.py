@@ -7,7 +7,7 @@ from typing import Annotated
 
 from ..drainage import claims
 from ..drainage.comparison import FIGURES, Compared, Result, compare
-from ..drainage.own_figures import own_cn, own_tc_min
+from ..drainage.own_figures import own_cn, own_tc_min, undrawn
 from ..drainage.runoff import Catchment
 from ..entries import Mark
 from ..errors import Unavailable
@@ -42,6 +42,8 @@ def _own_figure(study: Study, figure: str, area: Catchment) -> float | Needs:
     site, shed, rules = study.site, area.shed, study.hydrology
     if rules is None:
         return (Need("RULE_PACK"),)
+    if shed.shape.is_empty:
+        return (undrawn(shed),)
     if shed.truncated:
         return (WIDER_DEM,)
     if figure == claims.CN:

@@ -168,6 +168,8 @@ def doubts_at(point: AtPoint) -> Iterator[Reason]:
     if point.discharge.is_pooled:
         yield _POOLED()
     yield from (TEXT(text=fault.text) for fault in point.design.faults_at(point.discharge))
+    yield from (TEXT(text=each) for each in point.design.existing.contradictions_above(*point.discharge.existing))
+    yield from (TEXT(text=each) for each in point.design.proposed.contradictions_above(*point.discharge.proposed))
     for basin in dict.fromkeys(each.basin for each in point.basins):
         yield from _basin_doubts(basin, [each for each in point.basins if each.basin is basin])
     for area in point.after:
@@ -208,6 +210,7 @@ def year_doubts(study: Study, performance: Performance) -> Iterator[Reason]:
     """Each keeps our range from bearing out a claim."""
     design = available(study.design)
     yield from (TEXT(text=each.text) for each in design.faults)
+    yield from (TEXT(text=each) for each in design.proposed.contradictions)
     for practice in performance.practices:
         if (pond := practice.pond) is None or practice in performance.idle:
             continue

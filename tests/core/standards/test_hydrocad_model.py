@@ -153,3 +153,61 @@ def test_cones_and_segments_agree_with_closed_forms(tmp_path):
     old = "[STAGE] Elev=900 Area=40000 [STAGE] Elev=908 Area=40000"
     row = routed(tmp_path, project(tmp_path, old, cone))[1].iloc[-1]
     assert row.storage_cuft == pytest.approx(90_000 / 64 * (row.peak_elevation_ft - 900) ** 3 / 3, rel=0.02)
+
+
+def test_a_subcatchment_that_is_not_drawn_is_named(tmp_path):
+    extra = "Number=9S Type=Subcat Outflow=1P [AREA] Area=90000 CN=98 [TC] Method=Direct Tc=300 [NODE] Number=DP"
+    soils, cover = (SITE, {"hsg": "B"}), (SITE, {"cn": 70})
+    finding, document = judged(tmp_path, MODEL=project(tmp_path, "Number=DP", extra), SOILS=soils, COVER_PROPOSED=cover)
+    assert finding["status"] == "not_checked" and "9S" in finding["explanation"]
+    assert any("9S drawn in SUBWATERSHEDS" in str(each) for each in document["findings"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("Diam=0.5", "Diam=0.501", None),
+        ("Diam=0.5", "Diam=2", "by OUTLET_DEVICES"),
+        ("Diam=0.5", "Diam=0.5 C=0.2", "coefficient of 0.2"),
+        ("Area=40000", "Area=20000", "holds 160,000 cu ft at 908.00 in MODEL, but 320,000"),
+        ("CN=80", "CN=98", "curve number of 94 in MODEL, but 85"),
+        ("Tc=600", "Tc=300", "of 5 in MODEL, but 10"),
+        ("Outflow=2L", "Outflow=DP", "drains to DP in MODEL, but to Pond 1P"),
+    ],
+)
+def test_a_model_that_contradicts_the_plan_needs_a_decision(tmp_path, old, new, words):
+    (stages := tmp_path / "stages.csv").write_text("practice,elevation_ft,area_sqft\nPond 1P,900,4e4\nPond 1P,908,4e4")
+    (devices := tmp_path / "devices.csv").write_text("practice,kind,invert_ft,diameter_in\nPond 1P,orifice,900,6")
+    area = {"cn": 85, "tc_min": 10, "drains_to": "Pond 1P"}
+    path = project(tmp_path, old, new)
+    finding, document = judged(tmp_path, area=area, STAGE_AREAS=stages, OUTLET_DEVICES=devices, MODEL=path)
+    listed = [each for each in document["model"]["differences"] if "which was used" in each]
+    assert (finding["status"], len(listed)) == (("needs_decision", 1) if words else ("met", 0))
+    assert all(words in each and each in finding["explanation"] for each in listed)
+
+
+@pytest.mark.parametrize(
+    ("device", "words"),
+    [
+        ("Orifice Diam=1.25 C=0.2", "coefficient of 0.2"),
+        ("Orifice Plane=Horiz Diam=1.25 C=0.2", "coefficient of 0.2"),
+        ("BCRWeir Length=1 C=1.45", "coefficient of 1.45"),
+        ("SCVWeir Angle=20 C=1.38", "coefficient of 1.38"),
+        ("Culvert Diam=1 Length=50 OutletInvert=899 n=0.05", "n of 0.05"),
+        ("Culvert Diam=1 Length=50 OutletInvert=899 n=0.013 Ke=1.5", "entrance_loss of 1.5"),
+    ],
+)
+def test_an_implausible_coefficient_gives_no_figure(tmp_path, device, words):
+    path = project(tmp_path, "Orifice Routing=Primary Invert=900 Diam=0.5", f"{device} Invert=900")
+    points, _, warnings = routed(tmp_path, path)
+    assert words in warnings and points.proposed_cfs.isna().all()
+
+
+@pytest.mark.parametrize(("kind", "coefficient"), [("sharp_weir", 1.84), ("culvert", 0.2)])
+def test_nor_does_one_in_the_table_give_a_pass(tmp_path, kind, coefficient):
+    (devices := tmp_path / "devices.csv").write_text(
+        "practice,kind,invert_ft,diameter_in,length_ft,outlet_invert_ft,n,coefficient\n"
+        f"Pond 1P,{kind},900,6,0.1,900,0.013,{coefficient}"
+    )
+    finding, document = judged(tmp_path, MODEL=project(tmp_path), OUTLET_DEVICES=devices)
+    assert finding["status"] != "met" and f"coefficient of {coefficient}" in str(document["warnings"])
