@@ -13,7 +13,7 @@ import shapely
 
 from .drainage.assembly import design_of
 from .drainage.average_year import parameters_of, rain_for
-from .drainage.basins import Basin, basins_of
+from .drainage.basins import Basin, Ground, basins_of
 from .drainage.design import Design
 from .drainage.land_cover import weighted
 from .drainage.method import Hydrology, with_given_depths
@@ -407,6 +407,22 @@ class Study:
 
         return graded_basin(proposed, None if isinstance(existing, Unavailable) else existing, practice.geometry)
 
+    def _basin_ground(self, practice: Feature) -> Ground | None:
+        """None where no proposed ground lies under an open basin."""
+        site = self.site
+        if practice["kind"] not in ("detention", "infiltration") or not site.has("PROPOSED_DEM"):
+            return None
+        proposed = self.attempt(partial(site.surface, "PROPOSED_DEM"), "Basins were not measured.")
+        if isinstance(proposed, Unavailable) or not proposed.z_ft:
+            return None
+        from .terrain.graded_basins import lowest_ground_ft
+
+        if (lowest_ft := lowest_ground_ft(proposed, practice.geometry)) is None:
+            return None
+        if site.has("DEM"):
+            self.earthwork_with(self.steep_run_per_rise)  # which finds two surfaces on different datums
+        return Ground(lowest_ft, self.graded_basin(practice), bool(site.notes.doubts("PROPOSED_DEM")))
+
     @cached_property
     def model_differences(self) -> list[str]:
         project, method = self.site.model, self.hydrology
@@ -426,7 +442,7 @@ class Study:
     @cached_property
     def basins(self) -> list[Basin] | Unavailable:
         return self.attempt(
-            lambda: basins_of(self.site, self.practices, self.graded_basin, self.model), "Storms were not routed."
+            lambda: basins_of(self.site, self.practices, self._basin_ground, self.model), "Storms were not routed."
         )
 
     @cached_property

@@ -11,6 +11,7 @@ from ..entries import hint
 from ..errors import Unavailable
 from ..geometry import shapes
 from ..geometry.practices import INFILTRATING
+from ..hydrology.devices import DeviceKind
 from ..hydrology.ponds import Pond, Storage
 from ..inputs.layer import Feature
 from ..inputs.site import Site
@@ -27,6 +28,21 @@ BASIN_KINDS = ("detention", *INFILTRATING)
 FROM_TABLE, FROM_MODEL, FROM_GROUND = "STAGE_AREAS", "MODEL", "the proposed ground"
 _DEEPEST_FT = 60
 _FASTEST_INHR = 50
+_WEIRS = (DeviceKind.BROAD_WEIR, DeviceKind.SHARP_WEIR, DeviceKind.V_NOTCH)
+# A low point of the rim that is this near a weir's crest is that weir.
+_CREST_FT = 0.2
+# Stages may end this far from the practice's own top or bottom.
+_ASTRAY_FT = 2
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The proposed ground, where it covers a basin's outline."""
+
+    lowest_ft: float
+    # None where it shows no hollow.
+    graded: "GradedBasin | None"
+    is_doubted: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +57,75 @@ class Basin:
     problem: str = ""
     storage_from: str = ""
     top_ft: float | None = None
-    graded: "GradedBasin | None" = None
+    ground: Ground | None = None
     # Where else it may drain, if its devices cannot say.
     also_drains_to: tuple[str, ...] = ()
+
+    @property
+    def graded(self) -> "GradedBasin | None":
+        return self.ground.graded if self.ground else None
+
+    @property
+    def _open_ground(self) -> Ground | None:
+        """None for buried storage: stone to its top, or a vault, which is under the ground and does not widen."""
+        if not self.pond or not self.ground:
+            return None
+        last_ft = self.pond.last_stage_ft
+        highest = [each for each in self.pond.parts if each.elevations_ft[-1] == last_ft]
+        is_vault = self.ground.lowest_ft > last_ft and all(
+            each.areas_sqft[-1] <= each.areas_sqft[0] for each in highest
+        )
+        return None if is_vault or any(each.voids[-1] < 1 for each in highest) else self.ground
+
+    @property
+    def is_unheld(self) -> bool:
+        """It is open to the sky, but the proposed ground has no hollow there."""
+        return self._open_ground is not None and self.graded is None
+
+    @property
+    def is_ground_doubted(self) -> bool:
+        """The surface is in doubt, or its hollow and the stages have no level in common."""
+        if not (ground := self._open_ground) or not self.pond:
+            return False
+        pond, graded = self.pond, ground.graded
+        is_apart = graded is not None and (graded.spill_ft <= pond.bottom_ft or graded.bottom_ft >= pond.last_stage_ft)
+        return ground.is_doubted or is_apart
+
+    @property
+    def low_rim_ft(self) -> float | None:
+        """Where the proposed ground spills, if that is under the stated top and is no declared weir."""
+        if not (self.pond and self.graded and self._open_ground):
+            return None
+        rim_ft, top_ft = self.graded.spill_ft, self.pond.last_stage_ft if self.top_ft is None else self.top_ft
+        crests_ft = (each.invert_ft for each in self.pond.outlets if each.kind in _WEIRS)
+        return None if rim_ft >= top_ft or any(abs(each - rim_ft) <= _CREST_FT for each in crests_ft) else rim_ft
+
+    @property
+    def bank_ft(self) -> float | None:
+        """The lower of `top_ft` and the graded rim. None where the ground or the stages put it in doubt."""
+        rim_ft = self.low_rim_ft
+        if self.is_unheld or self.astray or (rim_ft is not None and self.is_ground_doubted):
+            return None
+        return self.top_ft if rim_ft is None else rim_ft
+
+    @property
+    def astray(self) -> tuple[str, float] | None:
+        """An elevation of the practice that is far from its stages, with its field."""
+        if not (pond := self.pond) or not self.practice or self.storage_from == FROM_GROUND:
+            return None
+        if self.top_ft is not None and self.top_ft > pond.last_stage_ft + _ASTRAY_FT:
+            return "top_ft", self.top_ft
+        if (bottom_ft := self.practice["bottom_ft"]) is not None:
+            # Stages may start at a permanent pool, or take in stone under the floor.
+            from_pool = pond.normal_water_ft is not None and pond.normal_water_ft <= pond.bottom_ft + _ASTRAY_FT
+            has_stone = any(min(part.voids) < 1 for part in pond.parts)
+            highest_ft = pond.last_stage_ft if has_stone else pond.bottom_ft
+            if bottom_ft > highest_ft + _ASTRAY_FT or (bottom_ft < pond.bottom_ft - _ASTRAY_FT and not from_pool):
+                return "bottom_ft", bottom_ft
+        water_ft, outlet_ft = self.practice["normal_water_ft"], pond.lowest_outlet_ft
+        if water_ft is not None and outlet_ft is not None and water_ft > max(outlet_ft, pond.bottom_ft) + _ASTRAY_FT:
+            return "normal_water_ft", water_ft
+        return None
 
     @property
     def outline(self) -> shapely.Geometry:
@@ -171,14 +253,14 @@ def _by_practice(site: Site, table: str, names: list[str]) -> dict[str, list[Fea
 def basins_of(
     site: Site,
     practices: list[Feature],
-    as_graded: Callable[[Feature], "GradedBasin | None"],
+    ground_at: Callable[[Feature], Ground | None],
     model: Model | None = None,
 ) -> list[Basin]:
     nodes = {key(each.label): each for each in model.used(POND)} if model else {}
     names = [each.label for each in practices]
     stages, devices = (_by_practice(site, table, names) for table in ("STAGE_AREAS", "OUTLET_DEVICES"))
     found = [
-        Basin(each.label, each, each["drains_to"], top_ft=each["top_ft"], graded=as_graded(each))
+        Basin(each.label, each, each["drains_to"], top_ft=each["top_ft"], ground=ground_at(each))
         for each in practices
         if each["kind"] in (*BASIN_KINDS, None) or key(each.label) in (*stages, *nodes)
     ]

@@ -66,7 +66,8 @@ def usable_ft(basin: Basin) -> tuple[float, float] | None:
 
 def is_open_and_graded(basin: Basin) -> bool:
     """The ground does not show what stone or a buried chamber holds."""
-    return bool(basin.graded and basin.pond and min(min(part.voids) for part in basin.pond.parts) == 1)
+    is_shown = basin.graded and not basin.is_ground_doubted
+    return bool(is_shown and basin.pond and min(min(part.voids) for part in basin.pond.parts) == 1)
 
 
 def of_stages(basins: Sequence[Basin]) -> Iterator[Claim]:

@@ -69,9 +69,16 @@ class BasinInStorm:
         return top_ft is not None and min(self.peak_ft, self.pond.last_stage_ft + 2 * LEVEL_FT) > top_ft + LEVEL_FT
 
     @property
+    def spills(self) -> bool:
+        """It stands above a low point of the graded rim that is no outlet of the design."""
+        rim_ft = None if self.unsure_above else self.basin.low_rim_ft
+        return rim_ft is not None and self.peak_ft > rim_ft + LEVEL_FT
+
+    @property
     def freeboard_ft(self) -> float | None:
         is_known = self.overtops or not self.is_past_stages
-        return self.basin.top_ft - self.peak_ft if self.basin.top_ft is not None and is_known else None
+        bank_ft = self.basin.bank_ft
+        return bank_ft - self.peak_ft if bank_ft is not None and is_known else None
 
     @property
     def drawdown_h(self) -> float | None:

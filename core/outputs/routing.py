@@ -78,7 +78,7 @@ ROUTING = (
             Column("infiltration_cfs", float, "Peak flow into the ground", "cfs"),
             Column("peak_elevation_ft", float, "Highest water level", "ft"),
             Column("storage_cuft", float, "Water held at that level, with any permanent pool", "cu ft"),
-            Column("freeboard_ft", float, "From that level up to the top of the berm", "ft"),
+            Column("freeboard_ft", float, "From that level up to the berm, as stated or as graded if lower", "ft"),
             Column("drawdown_h", float, "From the peak until within 0.1 ft of its starting level; null if never", "h"),
             Column("storage_from", str, "Where its stages and areas come from"),
             Column("note", str, "Why a figure is missing, or cannot be relied on"),

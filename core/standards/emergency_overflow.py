@@ -14,6 +14,7 @@ from ..judging.standard import Standard, no_practice
 from ..judging.verdicts import Status, Verdict, on_practice
 from ..needs import Need
 from ..study import Study, available
+from .routing_doubts import shape_doubts
 
 _WEIRS = (DeviceKind.BROAD_WEIR, DeviceKind.SHARP_WEIR)
 # A weir with less head or length than this is a token, whatever flows to it.
@@ -27,6 +28,10 @@ _TOO_SMALL = Phrase(
     "That may be too small to serve if the outlet is blocked.", "Show that it serves if the outlet is blocked."
 )
 _NONE = Phrase("It has no spillway: no weir under the top of its bank that is apart from its working outlet.")
+_LOW_BERM = Phrase(
+    "Its graded berm spills at {level:.2f}, before the water reaches {device.name}, at {device.invert_ft:g}."
+)
+_LOW_BANK = Phrase("As graded, the top of its bank is at {level:.2f}.")
 _SHARED = Phrase("{device.name} discharges through {device.through}, and would be blocked with it.")
 
 
@@ -63,10 +68,27 @@ class EmergencyOverflow(Standard[Outlets]):
             _HAS(device=weirs[0], cfs=cfs),
             _RECEIVES(cfs=inflow_cfs, storm=routed.storm) if routed else _UNROUTED(),
         ]
-        is_token = all(top_ft - each.invert_ft < _LEAST_HEAD_FT or each.length_ft < _LEAST_LENGTH_FT for each in weirs)
+        is_token = all(
+            round(top_ft - each.invert_ft, 2) < _LEAST_HEAD_FT or each.length_ft < _LEAST_LENGTH_FT for each in weirs
+        )
         if is_token or cfs < inflow_cfs:
             return verdict.gives(Status.NEEDS_DECISION, *reasons, _TOO_SMALL())
         return verdict.gives(Status.MET, *reasons)
+
+    def _as_graded(
+        self, verdict: Verdict, basin: Basin, weirs: list[Device], top_ft: float, routed: BasinInStorm | None
+    ) -> Verdict:
+        rim_ft = basin.low_rim_ft
+        if doubts := list(
+            shape_doubts(basin, rim_ft is not None or bool(basin.graded and basin.graded.bottom_ft > top_ft))
+        ):
+            return verdict.gives(Status.NEEDS_DECISION, *doubts)
+        if rim_ft is None:
+            return self._sized(verdict, weirs, top_ft, routed)
+        if not (under := [each for each in weirs if each.invert_ft < rim_ft]):
+            return verdict.gives(Status.NEEDS_DECISION, _LOW_BERM(level=rim_ft, device=weirs[0]))
+        sized = self._sized(verdict, under, rim_ft, routed)
+        return sized if round(rim_ft, 2) == round(top_ft, 2) else sized.gives(sized.status, _LOW_BANK(level=rim_ft))
 
     def _judge_one(self, basin: Basin, outlets: Outlets) -> Verdict:
         pond, practice = basin.pond, basin.practice
@@ -77,7 +99,7 @@ class EmergencyOverflow(Standard[Outlets]):
         top_ft = pond.last_stage_ft if basin.top_ft is None else basin.top_ft
         higher = [each for each in pond.devices if working_ft < each.invert_ft < top_ft]
         if weirs := [each for each in higher if each.kind in _WEIRS and not each.through]:
-            return self._sized(verdict, weirs, top_ft, outlets.routed.get(basin.name))
+            return self._as_graded(verdict, basin, weirs, top_ft, outlets.routed.get(basin.name))
         shared = [_SHARED(device=each) for each in higher if each.through and each.kind in (*_WEIRS, DeviceKind.GRATE)]
         return verdict.gives(Status.NEEDS_DECISION, _NONE(), *shared, TEXT(text=self.text))
 

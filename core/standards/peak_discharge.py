@@ -213,6 +213,8 @@ class PeakDischarge(Standard[list[AtPoint]]):
             reasons = [_OVERTOPS(each=overtopped)] if overtopped else [_PAST_STAGES(each=past)] if past else []
             status = Status.NEEDS_DECISION if is_cut_short and not overtopped else Status.NOT_MET
             return start.gives(status, *reasons, *remarks, _REDUCE(), *_remedy(point, self.limits), *doubts_at(point))
+        if past and past.spills:  # higher stages would not mend a low berm
+            return start.gives(Status.NEEDS_DECISION, *remarks, *doubts_at(point))
         if past:
             need = Need(
                 "STAGE_AREAS",

@@ -39,6 +39,21 @@ _POOLED = Phrase(
 )
 _BACKED_UP = Phrase("{each.backed_up_by} stands above the outlet of {each.basin.name}, which our routing ignores.")
 _NOT_GRADED = Phrase("{basin.name} holds {used:cu ft} in the model, but only {graded:cu ft} to that level as graded.")
+_UNHELD = Phrase(
+    "The proposed ground holds no water at {basin.name}: it is not graded there, or its berm is cut through."
+)
+_GROUND_DOUBTED = Phrase(
+    "The proposed ground does not bear out the stages of {basin.name}, but may itself be wrong, or in other units or "
+    "on another datum."
+)
+_SPILLS = Phrase(
+    "In the {each.storm.name} storm {each.basin.name} rises above a low point of its graded berm, at "
+    "{each.basin.low_rim_ft:.2f}, which is no weir of its design."
+)
+_OTHER_DATUM = Phrase(
+    "The stages and outlets of {basin.name}, from {basin.pond.bottom_ft:g} to {basin.pond.last_stage_ft:g}, do not "
+    "fit its {name}, {level:g}. Check that they are whole, and on one datum."
+)
 _DEAD = Phrase(
     "{basin.name} was routed from empty, though nothing drains it under {level:g}. Give normal_water_ft.",
     "Give the normal water level of {basin.name}.",
@@ -108,6 +123,16 @@ def unchecked_curve_numbers(areas: Iterable[Catchment], over: float = 0) -> list
     return [_UNCHECKED_CN(area=each) for each in unchecked if (each.cn or 0) > over]
 
 
+def shape_doubts(basin: Basin, is_belied: bool) -> Iterator[Reason]:
+    """Whether the basin that was routed is the plan's. `is_belied` if a figure of the graded ground is against it."""
+    if basin.astray:
+        yield _OTHER_DATUM(basin=basin, name=basin.astray[0], level=basin.astray[1])
+    if basin.is_ground_doubted and (is_belied or basin.is_unheld):
+        yield _GROUND_DOUBTED(basin=basin)
+    elif basin.is_unheld:
+        yield _UNHELD(basin=basin)
+
+
 def _basin_doubts(basin: Basin, storms: list[BasinInStorm]) -> Iterator[Reason]:
     highest = max(storms, key=lambda each: each.peak_ft)
     pond = highest.pond
@@ -117,11 +142,15 @@ def _basin_doubts(basin: Basin, storms: list[BasinInStorm]) -> Iterator[Reason]:
         pond.held_cuft(highest.peak_ft) - pond.held_cuft(pond.start_ft),
         basin.graded_cuft(pond.start_ft, highest.peak_ft),
     )
-    if (
+    is_short = (
         graded_cuft is not None
         and min(min(part.voids) for part in pond.parts) == 1
         and used_cuft > (1 + _STORAGE_SPREAD) * graded_cuft
-    ):
+    )
+    yield from shape_doubts(basin, is_short or highest.spills)
+    if highest.spills and not basin.is_ground_doubted:
+        yield _SPILLS(each=highest)
+    if is_short and not basin.is_ground_doubted:
         yield _NOT_GRADED(basin=basin, used=used_cuft, graded=graded_cuft)
     yield from _wider_than_drawn(basin, highest.peak_ft)
     if pond.outlets and (highest.drawdown_h or 0) > _LONGEST_DRAWDOWN_H:

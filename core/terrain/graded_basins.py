@@ -16,6 +16,8 @@ _REACH_FT = 80
 _FALL_FT = 0.3
 _STAGE_FT = 0.25
 _LEAST_DEPTH_FT = 0.3
+# The share of an outline that may have no elevation.
+_MOST_UNKNOWN = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,18 @@ class GradedBasin:
         return self.surface.polygons(self.wet_at_ft <= level_ft, self.window).get(1, shapes.EMPTY)
 
 
+def lowest_ground_ft(proposed: Surface, outline: shapely.Geometry) -> float | None:
+    """None where the proposed ground does not cover the outline."""
+    window = proposed.window(outline)
+    ground = proposed.read(window)[proposed.mask(outline, window)]
+    return float(np.nanmin(ground)) if ground.size and np.isnan(ground).mean() <= _MOST_UNKNOWN else None
+
+
 def graded_basin(proposed: Surface, existing: Surface | None, outline: shapely.Geometry) -> GradedBasin | None:
     """None where the proposed ground does not cover the outline, or shows no hollow there."""
     window = proposed.window(outline, _REACH_FT + 2 * proposed.cell_ft)
     ground, inside = proposed.read(window).astype(float), proposed.mask(outline, window)
-    if not inside.any() or np.isnan(ground[inside]).mean() > 0.02:
+    if not inside.any() or np.isnan(ground[inside]).mean() > _MOST_UNKNOWN:
         return None
     if existing is not None and existing.z_ft:
         ground = np.where(np.isnan(ground), existing.resampled(proposed, window), ground)
