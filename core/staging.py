@@ -11,6 +11,8 @@ from pathlib import Path
 from .errors import ReviewError
 from .geopackages import copy_geopackage
 
+# An issued round is a numbered folder in the first, and holds the second.
+ROUNDS, ROUND = "rounds", "round.json"
 # Indexes, overviews and statistics that other programs put beside a file, and would go on trusting after it changed.
 _DERIVED = {
     ".shp": (".qix", ".sbn", ".sbx"),
@@ -25,6 +27,15 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         if output.exists() and any(output.samefile(path) for path in existing):
             raise ReviewError(
                 f"{output.name} is one of the inputs, and inputs are never changed. Choose another output."
+            )
+
+
+def refuse_issued(output: Path) -> None:
+    for folder in (output.resolve(), *output.resolve().parents):
+        if folder.parent.name == ROUNDS and (folder / ROUND).is_file():
+            raise ReviewError(
+                f"{folder} is an issued round, which is never changed. Choose another place for the output; "
+                f"for the next round, choose the project's folder, {folder.parent.parent}."
             )
 
 
@@ -50,6 +61,7 @@ def staged(folder: Path, replaces: tuple[str, ...] = ()) -> Iterator[Path]:
     """A scratch folder whose files move into `folder` if the block succeeds.
 
     `replaces` are the files of one result: any not written again is removed, and the first of them moves last."""
+    refuse_issued(folder)
     created = not folder.exists()
     scratch = None
     try:

@@ -71,6 +71,8 @@ def _setting(field: Field) -> QgsProcessingParameterDefinition:
         return QgsProcessingParameterBoolean(name, field.label, False)
     if field.kind is Kind.CRS:
         return QgsProcessingParameterCrs(name, field.label, optional=True)
+    if field.kind is Kind.FOLDER:
+        return QgsProcessingParameterFile(name, field.label, Qgis.ProcessingFileParameterBehavior.Folder, optional=True)
     if field.kind is Kind.FILE:
         return QgsProcessingParameterFile(name, field.label, optional=True)
     return QgsProcessingParameterString(name, field.label, optional=True)

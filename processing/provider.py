@@ -9,6 +9,7 @@ from ..core import about
 
 ALGORITHMS = (
     "review_site",
+    "issue_letter",
     "applicability",
     "site_metrics",
     "protective_areas",

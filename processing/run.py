@@ -16,7 +16,7 @@ from ..core.errors import ReviewError
 from ..core.inputs.request import Request
 from ..core.outputs import Table
 from ..core.progress import stop_if_cancelled
-from ..core.staging import refuse_overwriting, staged
+from ..core.staging import refuse_issued, refuse_overwriting, staged
 from .database_tables import input_tables
 from .gather import value_of
 from .threads import Bridge
@@ -66,6 +66,8 @@ class Run:
     def _work(self) -> dict[str, Any]:
         try:
             refuse_overwriting(filter(None, (sink.path for sink in self.sinks.values())), self.request.paths())
+            for path in filter(None, (sink.path for sink in self.sinks.values())):
+                refuse_issued(path)
             self.progress.in_qgis(self._refuse_input_tables)
             self._refuse_shared_outputs()
             return self._job.work(self)
@@ -157,6 +159,7 @@ class Run:
         if not text:
             return None
         refuse_overwriting([Path(text)], self.request.paths())
+        refuse_issued(Path(text))
         self._results[name] = text
         return Path(text)
 

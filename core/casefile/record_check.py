@@ -7,7 +7,14 @@ from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from .records import Outline
 
-_WORDS = {str: "text", bool: "true or false", float: "a number", list: "a list", dict: "an object"}
+_WORDS = {
+    str: "text",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "an object",
+}
 _keys_of = cache(get_type_hints)
 
 

@@ -1,4 +1,4 @@
-"""What findings.json and decisions.json hold. A key that older files lack is `NotRequired`."""
+"""What findings.json, decisions.json and round.json hold. A key that older files lack is `NotRequired`."""
 
 from typing import Any, NewType, NotRequired, TypedDict
 
@@ -129,6 +129,8 @@ class ObligationEntry(TypedDict):
     reading: str
     certain: bool
     supplied: bool | None
+    # The engineer's own tick or cross, which outranks `supplied`.
+    ticked: NotRequired[bool | None]
     due: str | None
     amount: float | None
     missing: list[str]
@@ -162,6 +164,78 @@ class Provenance(TypedDict):
     datum_transforms: list[DatumTransform]
 
 
+class Draft(TypedDict):
+    """A comment as a review raises it."""
+
+    # The same in every round for the same matter.
+    key: str
+    # finding: the plan fails or must be explained. missing: an input is wanted. owed: a document or sum is. own: the
+    # engineer's.
+    kind: str
+    citation: str
+    title: str
+    text: str
+    # The ids of the findings that it is about.
+    findings: list[str]
+    # For one that is `missing`, the whole layers that it asks for.
+    inputs: list[str]
+
+
+class CommentEntry(Draft):
+    # None if it was left out before it was ever issued.
+    number: int | None
+    # new, open, resolved or withdrawn
+    state: str
+    first_round: int | None
+    # The round in which it was resolved or withdrawn.
+    settled_round: int | None
+    # Our own wording; `text` is the engineer's, where there is one.
+    drafted: str
+    # Why it has its state, where that is not plain.
+    note: str
+    left_out: bool
+    # The engineer reworded or dropped it when it said something else.
+    edit_is_stale: bool
+    anchors: list[Anchor]
+    # Where the engineer placed it. Others lie where their findings do.
+    outline: Outline | None
+
+
+class LetterEntry(TypedDict):
+    date: str
+    addressee: str
+    engineer: str
+    # The title of the official who signs.
+    official: str
+    # None in a draft.
+    outcome: str | None
+
+
+class RoundEntry(TypedDict):
+    number: int
+    # The letters of the rounds before it.
+    earlier: list[LetterEntry]
+    engineers_sha256: str
+
+
+class FileHash(TypedDict):
+    name: str
+    sha256: str
+
+
+class Round(TypedDict):
+    """round.json."""
+
+    format: int
+    number: int
+    site: str
+    letter: LetterEntry
+    comments: list[CommentEntry]
+    # Each has the SHA-256 of what was read.
+    inputs: list[InputProvenance]
+    files: list[FileHash]
+
+
 class Tables(TypedDict, total=False):
     subwatersheds: list[LayerRow]
     proposed_subwatersheds: list[LayerRow]
@@ -186,6 +260,7 @@ class Document(Tables):
     ordinance: str
     ordinance_title: str
     site: str
+    site_outline: NotRequired[Outline]
     project: dict[str, str | float | list[str] | None]
     facts: dict[str, float | None]
     fact_ranges: dict[str, FactRange]
@@ -194,6 +269,9 @@ class Document(Tables):
     findings: list[FindingEntry]
     unattached_decisions: NotRequired[list[Decision]]
     obligations: list[ObligationEntry]
+    round: NotRequired[RoundEntry]
+    comments: NotRequired[list[CommentEntry]]
+    letter: NotRequired[LetterEntry]
     model: NotRequired[dict[str, Any] | None]
     warnings: list[str]
     provenance: Provenance

@@ -106,7 +106,7 @@ def review_folder(
         shared, layers={name: [*map(_held, sources)] for name, sources in shared.layers.items()}, layers_are_shared=True
     )
     base, with_exhibit = shared_fingerprint(shared), not shared.setting("skip_exhibit")
-    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, *[names.EXHIBIT] * with_exhibit]
+    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, names.LETTER, *[names.EXHIBIT] * with_exhibit]
 
     def review(path: Path) -> Row:
         stop_if_cancelled(progress)
@@ -120,9 +120,7 @@ def review_folder(
             marker.unlink(missing_ok=True)
             with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *names.ALL)) as scratch:
                 reviewed = review_site(Study(site, pack_for(site), Silent(progress)))
-                write_review(reviewed, scratch, folder / names.DECISIONS, qgis_version, folder)
-                if with_exhibit:
-                    draw_exhibit(scratch)
+                write_review(reviewed, request, scratch, folder, qgis_version, draw_exhibit if with_exhibit else None)
                 (scratch / FINGERPRINT).write_text(fingerprint)
             return _row(path, folder, "reviewed")
         except Cancelled:

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from .. import about
+from ..casefile import remarks
 from ..errors import ReviewError
 from ..inputs.formats import ssurgo
 from ..inputs.formats.memory import MemorySource
@@ -35,8 +36,9 @@ def shared_fingerprint(request: Request) -> bytes:
     digest = hashlib.sha256(
         repr((about.code_digest(), settings, request.mappings, pack, whitebox, rasterio_step())).encode()
     )
-    if (rain := Path(request.setting("rainfall_file") or "")).is_file():
-        digest.update(rain.read_bytes())
+    for name in ("rainfall_file", "letterhead"):
+        if (path := Path(request.setting(name) or "")).is_file():
+            digest.update(path.read_bytes())
     for name, sources in sorted(request.layers.items()):
         for source in sources:
             digest.update(repr((name, source.name, source.crs_wkt)).encode())
@@ -59,7 +61,7 @@ def shared_fingerprint(request: Request) -> bytes:
 
 def review_fingerprint(shared: bytes, submittal: Path, folder: Path) -> str:
     digest = hashlib.sha256(shared)
-    for path in (submittal, Path(f"{submittal}-wal"), folder / names.DECISIONS):
+    for path in (submittal, Path(f"{submittal}-wal"), folder / names.DECISIONS, folder / remarks.FILE):
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -15,6 +15,7 @@ class Kind(Enum):
     DATE = "date"
     BOOLEAN = "boolean"
     FILE = "file"
+    FOLDER = "folder"
     CRS = "crs"
 
 

@@ -111,7 +111,7 @@ def day(value: object) -> date:
 
 def parse(field: Field, value: Any) -> Any:
     """Our form of a value, or None for a blank. Raises Unrecognised."""
-    if field.kind in (Kind.TEXT, Kind.FILE, Kind.CRS):
+    if field.kind in (Kind.TEXT, Kind.FILE, Kind.FOLDER, Kind.CRS):
         text = int(value) if isinstance(value, float) and value.is_integer() else value
         return (
             None if value is None or str(text).strip().lower() in ("", "nan", "null", "<null>") else str(text).strip()

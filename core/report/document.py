@@ -129,6 +129,7 @@ def build_document(
         "ordinance": pack.id,
         "ordinance_title": pack.title,
         "site": review.name,
+        "site_outline": outliner.of_shape(review.boundary),
         "project": {name: _project_value(value) for name, value in review.project.items()},
         "facts": {**{name: _value(review, name, fact) for name, fact in review.quantities.items()}, **review.figures},
         "fact_ranges": {

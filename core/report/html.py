@@ -16,8 +16,11 @@ from ..ordinances.conditions import label_and_unit
 from ..outputs import Table
 from ..review import Review
 from . import annual_scales, basin_section, network_diagram, svg
+from .paper import Paper
 from .routing_figures import routing_figures
 from .wording import STATUS_WORDS, attention, status_words, still_needed
+
+_LETTER_START, _LETTER_END = "<!-- letter -->", "<!-- end of letter -->"
 
 
 def _number(value: float | None, places: int = 0) -> str:
@@ -93,6 +96,13 @@ def _facts(review: Review) -> list[tuple[str, str]]:
     return [(label, stated(fact, unit)) for fact, label, unit in described]
 
 
+def with_letter(report: str, letter: Paper) -> str:
+    """The report with this letter between its marks, which no user's text can imitate once it is escaped."""
+    page = templates().get_template("paper.html").render(blocks=[(type(each).__name__, each) for each in letter.blocks])
+    before, _, rest = report.partition(_LETTER_START)
+    return f"{before}{_LETTER_START}{page}{_LETTER_END}{rest.partition(_LETTER_END)[2]}"
+
+
 def render_report(review: Review, document: Document) -> str:
     flagged = attention(document)
     return (
@@ -103,7 +113,6 @@ def render_report(review: Review, document: Document) -> str:
             official=review.pack.official,
             attention=flagged,
             needed=still_needed(document),
-            asked=still_needed(document, for_applicant=True),
             targets=sorted(
                 (each for each in document["findings"] if each["is_target"]), key=lambda each: each["kind"] == "target"
             ),

@@ -1,20 +1,28 @@
 """Writes a review's files into a folder."""
 
 import json
+from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from ..casefile.decisions import load_decisions
-from ..casefile.records import Document
+from ..casefile.outlines import Outliner
+from ..casefile.records import Document, LetterEntry, Round
 from ..inputs.frame import crs_label
+from ..inputs.request import Request
 from ..review import Review
 from . import review_file
 from .document import build_document, findings_table
 from .findings_file import previous_reviews, write_document
-from .html import render_report
-from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, REPORT
+from .html import render_report, with_letter
+from .letter.content import review_letter
+from .letterhead import letterhead_of
+from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, LETTER, REPORT
+from .project_folder import add_comments, open_project
 from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
+from .word_file import write_word
 
 
 def _exhibit(review: Review, document: Document) -> dict[str, Any]:
@@ -39,20 +47,50 @@ def _exhibit(review: Review, document: Document) -> dict[str, Any]:
     }
 
 
-def write_review(review: Review, folder: Path, decisions_path: Path, qgis_version: str, destination: Path) -> Document:
-    """Write everything but the PDF, which needs QGIS. Returns findings.json's content.
+def _draft_letter(review: Review, request: Request, issued: list[Round]) -> LetterEntry:
+    last = issued[-1]["letter"] if issued else None
+    return {
+        "date": date.today().isoformat(),
+        "addressee": request.setting("addressee") or (last["addressee"] if last else ""),
+        "engineer": request.setting("engineer") or "",
+        "official": review.pack.official,
+        "outcome": None,
+    }
 
-    `destination` is where the files will move from `folder`, and may hold the last review."""
-    decisions = load_decisions(decisions_path)
-    previous = previous_reviews(destination, decisions_path.parent) if decisions else []
+
+def write_review(
+    review: Review,
+    request: Request,
+    scratch: Path,
+    folder: Path,
+    qgis_version: str,
+    draw_exhibit: Callable[[Path], None] | None,
+) -> Document:
+    """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
+
+    Another site's review there is set aside, as the last step. Returns findings.json's content."""
+    letterhead = letterhead_of(request)
+    project = open_project(folder, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
+    decisions_path = project.decisions_path(request.setting("decisions"))
+    decisions = load_decisions(decisions_path) if decisions_path else []
+    previous = (
+        previous_reviews(*filter(None, (project.own, decisions_path.parent))) if decisions_path and decisions else []
+    )
     frame, document = review.frame, build_document(review, decisions, qgis_version, previous)
+    issued = add_comments(document, project.own)
+    document["letter"] = _draft_letter(review, request, issued)
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
     document["warnings"] = review.notes.texts()
-    write_geopackage(folder / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
+    write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
     if review.has_constraints:
-        write_dxf(folder / CONSTRAINTS, layers, frame)
-    (folder / REPORT).write_text(render_report(review, document), encoding="utf-8")
-    write_document(document, folder / FINDINGS)
+        write_dxf(scratch / CONSTRAINTS, layers, frame)
+    letter = review_letter(document)
+    write_word(letter, scratch / LETTER, letterhead)
+    (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+    write_document(document, scratch / FINDINGS)
+    if draw_exhibit:
+        draw_exhibit(scratch)
+    project.make_room()
     return document

@@ -5,6 +5,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+from ..casefile.records import Outline
 from ..errors import ReviewError
 from ..geopackages import connect
 from ..outputs import Column, Output, by_name
@@ -35,6 +36,25 @@ def exhibit_plan(path: Path) -> dict[str, Any]:
     if stored != FORMAT:
         raise ReviewError(f"{path.name} has format {stored}. Update the plugin to read it.")
     return json.loads(plan)
+
+
+def site_outline(path: Path) -> Outline | None:
+    """For a review whose findings.json is too old to give it."""
+    import numpy as np  # here, because the desktop imports this module when QGIS starts
+    import shapely
+    from pyproj import CRS, Transformer
+    from pyproj.exceptions import ProjError
+
+    from ..inputs.formats.gdal_sources import GdalSource
+
+    try:
+        source = GdalSource(str(path), "site", path.name)
+        shape = shapely.union_all(shapely.make_valid(shapely.from_wkb(source.read([]).wkb)))
+        to_degrees = Transformer.from_crs(CRS(source.crs_wkt), "EPSG:4326", always_xy=True)
+    except (ReviewError, ProjError):
+        return None
+    degrees = shapely.transform(shape, lambda xy: np.column_stack(to_degrees.transform(*xy.T)))
+    return Outline(degrees.wkt)
 
 
 def layers_with_rows(path: Path) -> set[str]:

@@ -11,6 +11,7 @@ from qgis.core import (
 )
 
 from ...core.errors import ReviewError
+from ...core.progress import stop_if_cancelled
 from ...core.report import names
 from ..base import EVERYTHING, StormwaterAlgorithm
 
@@ -22,6 +23,7 @@ _FILES = {
     "FINDINGS": (names.FINDINGS, QgsProcessingOutputFile),
     "GEOPACKAGE": (names.GEOPACKAGE, QgsProcessingOutputFile),
     "EXHIBIT": (names.EXHIBIT, QgsProcessingOutputFile),
+    "LETTER": (names.LETTER, QgsProcessingOutputFile),
     "DXF": (names.CONSTRAINTS, QgsProcessingOutputFile),
 }
 
@@ -33,11 +35,11 @@ class Algorithm(StormwaterAlgorithm):
     about = (
         "Reviews a site against one ordinance. Choose the site (or a submittal GeoPackage), the ordinance and a "
         "folder; every other layer and fact makes the review more complete. What is left out is reported as not "
-        "checked, never as a pass. The folder gets report.html, findings.json, review.gpkg, exhibit.pdf and "
-        "constraints.dxf."
+        "checked, never as a pass. The folder gets report.html, findings.json, review.gpkg, exhibit.pdf, "
+        "constraints.dxf and a draft letter.docx."
     )
     inputs = ("SUBMITTAL", "SITE", "ORDINANCE")
-    advanced_inputs = (*EVERYTHING, "MODEL", "PROJECT_NAME", "DECISIONS")
+    advanced_inputs = (*EVERYTHING, "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")
     has_default_pack = False
 
     def declare_more(self) -> None:
@@ -59,13 +61,15 @@ class Algorithm(StormwaterAlgorithm):
         decisions = run.request.setting("decisions")
         if decisions and not Path(decisions).is_file():
             raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
-        study, scratch = run.study, run.scratch_for(folder, replaces=names.ALL)
-        document = write_review(
-            review_site(study), scratch, Path(decisions or folder / names.DECISIONS), run.qgis_version, folder
-        )
-        if not run.request.setting("skip_exhibit"):
+
+        def draw(scratch: Path) -> None:
             run.progress.report(85, "Drawing the exhibit")
             run.progress.in_qgis(lambda: write_exhibit(scratch), on_main_thread=True)
+            stop_if_cancelled(run.progress)
+
+        study, scratch = run.study, run.scratch_for(folder, replaces=names.ALL)
+        exhibit = None if run.request.setting("skip_exhibit") else draw
+        document = write_review(review_site(study), run.request, scratch, folder, run.qgis_version, exhibit)
         run.say(text := summary(document))
         return {
             "SUMMARY": text,

@@ -1,0 +1,68 @@
+"""What became of an issued comment that this round does not raise. Silence is not enough to call it resolved."""
+
+from .outlines import shared_ground
+from .records import Anchor, CommentEntry, Document, FindingEntry
+
+_SAME_PLACE_SHARE = 0.5
+_PASSES = ("met", "not_applicable", "not_triggered")
+_UNCHECKED = "This submittal does not give what is needed to check it again."
+_UNDECIDED = "The plan has changed, and this is not yet shown to be met."
+_GONE = "What it was about is no longer on the plan under that name."
+
+
+def _rule(anchor: Anchor) -> tuple[str, str]:
+    return anchor["citation"], anchor["rule_id"]
+
+
+def same_matter(one: Anchor, other: Anchor) -> bool:
+    """A practice is the same by a name of its own, or by its place."""
+    first, second = one["feature"], other["feature"]
+    if _rule(one) != _rule(other) or one["subject"] != other["subject"] or bool(first) != bool(second):
+        return False
+    if not (first and second):
+        return True
+    is_named = (
+        first["name"] and first["name"] == second["name"] and first["name_is_unique"] and second["name_is_unique"]
+    )
+    return bool(is_named) or shared_ground(first["outline"], second["outline"]) >= _SAME_PLACE_SHARE
+
+
+def is_accepted(finding: FindingEntry) -> bool:
+    decision = finding["decision"]
+    return bool(decision and decision["verdict"] == "accepted" and not decision["measurement_changed"])
+
+
+def _is_settled(finding: FindingEntry) -> bool:
+    return finding["status"] in _PASSES or is_accepted(finding)
+
+
+def _is_unchecked(finding: FindingEntry) -> bool:
+    return finding["status"] == "not_checked" and not is_accepted(finding)
+
+
+def _supplied(document: Document) -> set[str]:
+    provenance = document["provenance"]
+    return {*(each["layer"] for each in provenance["inputs"]), *provenance["confirmed_none"]}
+
+
+def _fate_of_finding(anchor: Anchor, document: Document) -> tuple[str, str]:
+    of_rule = [each for each in document["findings"] if _rule(each["anchor"]) == _rule(anchor)]
+    same = [each for each in of_rule if same_matter(anchor, each["anchor"])]
+    is_still_read = anchor["feature"] is not None and anchor["feature"]["layer"] in _supplied(document)
+    if any(map(_is_unchecked, same or of_rule)) or not (of_rule or is_still_read):
+        return "open", _UNCHECKED
+    if all(map(_is_settled, same or of_rule)):
+        return "resolved", "" if same or not anchor["feature"] else _GONE
+    return ("open", _UNDECIDED) if same else ("withdrawn", _GONE)
+
+
+def fate_of(comment: CommentEntry, document: Document) -> tuple[str, str]:
+    """Its state, and a note on it for the applicant."""
+    fates = [_fate_of_finding(each, document) for each in comment["anchors"]]
+    if comment["kind"] == "missing":
+        was_sent = bool(comment["inputs"]) and set(comment["inputs"]) <= _supplied(document)
+        return ("open", _UNCHECKED) if ("open", _UNCHECKED) in fates and not was_sent else ("resolved", "")
+    if comment["kind"] == "own":
+        return "open", ""
+    order = ("open", "withdrawn", "resolved")
+    return min(fates, key=lambda fate: order.index(fate[0]), default=("resolved", ""))

@@ -1,0 +1,66 @@
+"""Issued rounds. Each is a folder that appears whole, by one rename, and that nothing of ours writes to again."""
+
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from ..staging import ROUND, ROUNDS
+from .records import Round
+from .stored import encoded, read_stored
+
+FORMAT = 1
+FOLDER, FILE = ROUNDS, ROUND
+OUTCOMES = {
+    "approved": "Approved",
+    "approved_with_conditions": "Approved with conditions",
+    "disapproved": "Disapproved",
+    "information_requested": "More information requested",
+}
+
+
+def folder_of(project: Path, number: int) -> Path:
+    return project / FOLDER / str(number)
+
+
+def issued_rounds(project: Path) -> list[Round]:
+    """Oldest first."""
+    found = (project / FOLDER).iterdir() if (project / FOLDER).is_dir() else ()
+    numbers = sorted(int(each.name) for each in found if each.name.isdecimal() and each.is_dir())
+    return [read_stored(folder_of(project, each) / FILE, f"Round {each}", Round, (FORMAT,)) for each in numbers]
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def altered_files(project: Path, issued: Round) -> list[str]:
+    folder = folder_of(project, issued["number"])
+    files = ((each, folder / Path(each["name"]).name) for each in issued["files"])
+    return [each["name"] for each, path in files if not path.is_file() or sha256_of(path) != each["sha256"]]
+
+
+@contextmanager
+def freezing(project: Path, issued: Round) -> Iterator[Path]:
+    """A folder to fill, which becomes the round if the block succeeds."""
+    scratch = project / FOLDER / f".partial-{uuid4().hex}"
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        issued["files"] = [{"name": each.name, "sha256": sha256_of(each)} for each in sorted(scratch.iterdir())]
+        (scratch / FILE).write_bytes(encoded(issued))
+        for path in scratch.iterdir():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+            path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+        # Fails if someone else has just issued the same round, as that folder is not empty.
+        scratch.rename(folder_of(project, issued["number"]))
+    finally:
+        for path in scratch.iterdir() if scratch.exists() else ():
+            path.chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows will not delete a read-only file
+        shutil.rmtree(scratch, ignore_errors=True)

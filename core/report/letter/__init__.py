@@ -1,0 +1,1 @@
+"""The review letter: its comments, and the whole of it as a paper."""

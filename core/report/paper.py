@@ -1,0 +1,58 @@
+"""A letter, permit or notice as plain blocks, which `word_file` and `paper.html` lay out. All text is only text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """`lead` is set in bold before the text. A new line in any text is a line break."""
+
+    text: str
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    """A paragraph that hangs from its label, such as "3." or a box to tick."""
+
+    label: str
+    text: str
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Rows:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """As wide as the text."""
+
+    png: bytes
+    description: str
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A line to sign on, kept on one page with the closing above it and the lines under it."""
+
+    closing: str
+    lines: Sequence[str]
+
+
+Block = Heading | Paragraph | Item | Rows | Picture | Signature
+
+
+@dataclass(frozen=True)
+class Paper:
+    # For the file's properties and the foot of each page; it is not a block.
+    title: str
+    blocks: Sequence[Block]

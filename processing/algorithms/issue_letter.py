@@ -1,0 +1,58 @@
+"""stormwater:issueletter"""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingOutputFile, QgsProcessingOutputFolder, QgsProcessingOutputNumber
+
+from ...core.errors import ReviewError
+from ...core.report import names
+from ..base import StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "issueletter"
+    title = "Issue a review's letter"
+    section = "Review"
+    about = (
+        "Writes the letter of a finished review with your outcome, and freezes that round, with its inputs' hashes, "
+        "in the folder's rounds. The next review into the folder is the next round: it keeps each comment's number, "
+        "and marks it resolved, still open or new."
+    )
+    inputs = ("REVIEW", "OUTCOME", "DATE", "ADDRESSEE", "ENGINEER", "LETTERHEAD")
+
+    def declare_more(self) -> None:
+        self.addOutput(QgsProcessingOutputFile("LETTER", names.LETTER))
+        self.addOutput(QgsProcessingOutputFolder("ROUND_FOLDER", "The frozen round"))
+        self.addOutput(QgsProcessingOutputNumber("ROUND", "The round's number"))
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.casefile.comments import outstanding
+        from ...core.casefile.rounds import folder_of
+        from ...core.report.issuing import issue_letter, replace_drafts
+        from ...core.report.letterhead import letterhead_of
+
+        setting = run.request.setting
+        if not setting("review"):
+            raise ReviewError("Give REVIEW, the folder of the review.")
+        folder, outcome = Path(setting("review")), setting("outcome")
+        issued, document = issue_letter(
+            folder,
+            outcome,
+            setting("date") or date.today(),
+            setting("addressee") or "",
+            setting("engineer") or "",
+            letterhead_of(run.request),
+        )
+        frozen = folder_of(folder, issued["number"])
+        try:
+            replace_drafts(folder, issued["number"])
+        except ReviewError:
+            run.warn(f"The draft in {folder} is open, and is still a draft. Send the letter in {frozen}.")
+        if outcome == "approved" and (left := len(outstanding(document))):
+            run.warn(f"The letter approves the plan with {left} comment{'s' * (left != 1)} still open.")
+        return {"LETTER": str(frozen / names.LETTER), "ROUND_FOLDER": str(frozen), "ROUND": issued["number"]}
