@@ -12,9 +12,10 @@ dependencies:
   - jinja2
   - rasterio
   - pyarrow
+  - geopandas
+  - openpyxl
   - whitebox_tools=2.4
   # Checks, tests and benchmarks only
-  - geopandas
   - pyogrio
   - scipy
   - pytest
@@ -32,4 +33,5 @@ dependencies:
   - pip:
       - import-linter
       - playwright
+      - python-docx
       - swmm-toolkit

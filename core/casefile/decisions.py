@@ -8,7 +8,7 @@ from typing import TypedDict, cast
 from ..errors import ReviewError
 from .record_check import Damaged, check
 from .records import Basis, Decision, FindingEntry
-from .stored import read_stored, write_stored
+from .stored import check_storable, read_stored, write_stored
 
 FORMAT = 2
 _WHAT = "The engineer's decisions"
@@ -46,6 +46,7 @@ def load_decisions(path: Path) -> list[Decision]:
 def _check_decisions(content: _File) -> None:
     for number, entry in enumerate(cast(list[Decision], content["decisions"]), 1):
         check(entry, Decision, f"decision {number}")
+        check_storable(entry, f"decision {number}")
         if entry["verdict"] not in VERDICTS:
             raise Damaged(f"'verdict' of decision {number} must be one of {', '.join(VERDICTS)}")
 

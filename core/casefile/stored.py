@@ -16,6 +16,13 @@ def encoded(value: object) -> bytes:
     return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False).encode("utf-8")
 
 
+def check_storable(value: object, where: str) -> None:
+    try:
+        encoded(value)
+    except ValueError:
+        raise Damaged(f"{where} holds a number or a character that cannot be stored") from None
+
+
 def read_stored(
     path: Path, what: str, declared: Any, formats: Collection[int], check_more: Callable[[Any], None] | None = None
 ) -> Any:
@@ -30,7 +37,7 @@ def read_stored(
         check(content, declared, "the file")
         if check_more:
             check_more(content)
-        encoded(content)
+        check_storable(content, "it")
     except (ValueError, RecursionError) as error:
         raise ReviewError(f"{what} ({path}) cannot be read: {error}. Repair the file, or move it away.") from error
     return content

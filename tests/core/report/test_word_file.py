@@ -1,0 +1,72 @@
+"""Word files, read back by python-docx, and set in a letterhead that it made."""
+
+import zipfile
+
+import docx
+import pytest
+
+from stormwater_review.core.about import ROOT
+from stormwater_review.core.errors import ReviewError
+from stormwater_review.core.report.letterhead import read_letterhead
+from stormwater_review.core.report.paper import Heading, Item, Paper, Paragraph, Picture, Rows, Signature
+from stormwater_review.core.report.word_file import write_word
+
+HOSTILE = '</w:t><w:fldSimple w:instr="DDEAUTO x"/> & {{letter}} "Ærø" 水'
+PNG = (ROOT / "docs" / "images" / "exhibit.png").read_bytes()
+PAPER = Paper(
+    HOSTILE,
+    [
+        Heading(HOSTILE),
+        Paragraph("one\ntwo\x00", HOSTILE),
+        Item("1.", HOSTILE),
+        Rows(["Storm", HOSTILE], [["2-year", HOSTILE]]),
+        Picture(PNG, HOSTILE),
+        Signature("Sincerely,", [HOSTILE]),
+    ],
+)
+
+
+def test_users_text_stays_text(tmp_path):
+    write_word(PAPER, tmp_path / "letter.docx")
+    read = docx.Document(tmp_path / "letter.docx")
+    assert [each.text for each in read.paragraphs[:3]] == [HOSTILE, f"{HOSTILE} one\ntwo ", f"1.\t{HOSTILE}"]
+    assert [cell.text for cell in read.tables[0].rows[1].cells] == ["2-year", HOSTILE]
+    assert len(read.inline_shapes) == 1 and not read.element.xpath("//w:fldSimple")
+
+
+@pytest.mark.parametrize("has_mark", [True, False])
+def test_a_villages_letterhead_is_kept(tmp_path, has_mark):
+    own = docx.Document()
+    own.sections[0].header.paragraphs[0].text = "Village Hall"
+    own.add_paragraph("Office of the Engineer")
+    if has_mark:
+        own.add_paragraph("{{let").add_run("ter}}")  # Word splits text as it is typed
+        own.add_paragraph("cc: Clerk")
+    own.save(tmp_path / "own.docx")
+    write_word(PAPER, tmp_path / "letter.docx", read_letterhead(tmp_path / "own.docx"))
+    read = docx.Document(tmp_path / "letter.docx")
+    texts = [each.text for each in read.paragraphs]
+    assert texts[:2] == ["Office of the Engineer", HOSTILE] and (texts[-1] == "cc: Clerk") == has_mark
+    assert read.sections[0].header.paragraphs[0].text == "Village Hall" and len(read.inline_shapes) == 1
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        None,
+        b"<w:document",
+        b'<!DOCTYPE d [<!ENTITY a "b">]><d>&a;</d>',
+        b'<html xmlns="http://www.w3.org/1999/xhtml"/>',
+    ],
+)
+def test_an_unreadable_letterhead_is_named_and_left(tmp_path, document):
+    path = tmp_path / "village.docx"
+    path.write_bytes(b"an old .doc")
+    if document:
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("[Content_Types].xml", "<Types></Types>")
+            archive.writestr("word/document.xml", document)
+    before = path.read_bytes()
+    with pytest.raises(ReviewError, match=r"village\.docx"):
+        read_letterhead(path)
+    assert path.read_bytes() == before
