@@ -23,6 +23,8 @@ ALGORITHMS = (
     "soil_loss",
     "screen_parcels",
     "review_batch",
+    "new_register",
+    "record_event",
     "new_submittal",
     "import_cad",
     "check_submittal",

@@ -1,5 +1,6 @@
 """The settings of a run that are not facts of the project."""
 
+from ..events import EVENTS
 from .spec import LAYERS, PROJECT_FACTS, SUBMITTAL_LAYERS, Field, Kind
 
 _YES_NO = ("yes", "no")
@@ -58,6 +59,17 @@ _OPTIONS = (
         ("approved", "approved_with_conditions", "disapproved", "information_requested"),
     ),
     Field("date", "Date (YYYY-MM-DD; today if blank)", Kind.DATE),
+    Field("register", "Register: a GeoPackage, or a PostGIS connection", Kind.FILE),
+    Field("project", "Name of the project in the register"),
+    Field("event", "Event", Kind.CHOICE, tuple(EVENTS)),
+    Field("note", "Note"),
+    Field("until", "Day on which a permit expires, or by which to correct (YYYY-MM-DD)", Kind.DATE),
+    Field("facility", "Name of the facility"),
+    Field("outfall", "Name of the outfall"),
+    Field("person", "Inspector or official"),
+    Field("supersedes", "Number of the event that this one replaces", Kind.NUMBER, minimum=1),
+    Field("disturbed_sqft", "Disturbed area, where there is no review (sq ft)", Kind.NUMBER),
+    Field("confirm", "Store it, though it is questioned", Kind.BOOLEAN, _YES_NO),
     Field("dissolve", "Dissolve into one shape", Kind.BOOLEAN, _YES_NO),
     Field("skip_exhibit", "Leave out exhibit.pdf", Kind.BOOLEAN, _YES_NO),
     Field("redo", "Review every submittal again, changed or not", Kind.BOOLEAN, _YES_NO),

@@ -118,7 +118,7 @@ def day(value: object) -> date:
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     try:  # only ISO dates: 01/02/2027 could be either month
-        return date.fromisoformat(str(value).strip()[:10])
+        return date.fromisoformat(re.split(r"[T ]", str(value).strip())[0])
     except ValueError:
         raise Unrecognised from None
 

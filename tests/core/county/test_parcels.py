@@ -1,14 +1,9 @@
-import os
 import re
-import socket
 import subprocess
-import tempfile
 import time
-from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
-import psycopg2
 import pytest
 import shapely
 import synthetic_county
@@ -247,36 +242,8 @@ def test_a_killed_run_leaves_the_earlier_output_whole(county, tmp_path):
     assert (tmp_path / "screened.gpkg").read_bytes() == before or read(tmp_path / "screened.gpkg").equals(earlier)
 
 
-@pytest.fixture
-def postgis():
-    """A real server on the loopback address. PostgreSQL will not run as root."""
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        # In its own user namespace the server is not root, yet can still read an environment in root's home.
-        not_root = (
-            ["unshare", "--user", "--map-user=1", "--map-group=1"] if getattr(os, "geteuid", lambda: 1)() == 0 else []
-        )
-        subprocess.run(
-            [*not_root, "initdb", "-D", folder, "-U", "county", "-A", "trust", "--no-sync"],
-            check=True,
-            capture_output=True,
-        )
-        control = [*not_root, "pg_ctl", "-D", folder, "-w", "-l", str(Path(folder) / "log")]
-        subprocess.run(
-            [*control, "-o", f"-p {port} -h 127.0.0.1 -k ''", "start"], check=True, stdout=subprocess.DEVNULL
-        )
-        try:
-            yield f"dbname='postgres' host=127.0.0.1 port={port} user='county'"
-        finally:
-            subprocess.run([*control, "-m", "immediate", "stop"], check=True, stdout=subprocess.DEVNULL)
-
-
 def test_base_layers_and_outputs_in_postgis(county, postgis, tmp_path):
     layers, screened = county
-    with psycopg2.connect(postgis) as database, database.cursor() as cursor:
-        cursor.execute("CREATE EXTENSION postgis")
     gdal.VectorTranslate(f"PG:{postgis}", layers["PARCELS"].partition("|")[0], format="PostgreSQL").Close()
 
     def table(name):

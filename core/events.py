@@ -1,0 +1,61 @@
+"""What can happen to a project, a facility or an outfall. The register records these, and clocks run on them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    label: str
+    # Its place in a permit's life. An event is questioned if it is dated before one of an earlier stage.
+    stage: int | None = None
+    # It is questioned unless one of these came before it.
+    answers: tuple[str, ...] = ()
+    # It can follow the end of a permit.
+    is_lasting: bool = False
+    # It needs no project.
+    is_outside: bool = False
+
+
+_ORDERS = ("deficiency", "violation_notice", "stop_work")
+VOID = "void"
+_EVENTS = (
+    Event("received", "Application received"),
+    Event("information_requested", "More information requested"),
+    Event("information_received", "More information received", answers=("information_requested", "disapproved")),
+    Event("approved", "Plan approved"),
+    Event("disapproved", "Plan disapproved"),
+    Event("withdrawn", "Application withdrawn"),
+    Event("assurance_received", "Financial assurance received"),
+    Event("permit_issued", "Permit issued", 1),
+    Event("permit_extended", "Permit extended", answers=("permit_issued",)),
+    Event("work_noticed", "Notice of the start of work received"),
+    Event("work_started", "Work started", 2, answers=("permit_issued",)),
+    Event("inspection", "Inspection by the municipality"),
+    Event("holder_inspection", "Inspection by the permit holder"),
+    Event("deficiency", "Deficiency noted", is_lasting=True),
+    Event("corrected", "Corrected", answers=_ORDERS, is_lasting=True),
+    Event("violation_notice", "Notice of violation", is_lasting=True),
+    Event("stop_work", "Stop-work order"),
+    Event("forfeiture", "Citation or forfeiture", is_lasting=True),
+    Event("stabilized", "Site stabilized", 3),
+    Event("as_built_accepted", "As-built survey accepted", 3),
+    Event("construction_verified", "Construction verified", 3),
+    Event("final_inspection", "Final inspection passed", 3),
+    Event("agreement_recorded", "Maintenance agreement recorded", is_lasting=True),
+    Event("assurance_released", "Financial assurance released", 4, is_lasting=True),
+    Event("terminated", "Permit terminated", 4),
+    Event("facility_inspection", "Facility inspected", is_lasting=True),
+    Event("recertified", "Plan recertified", is_lasting=True),
+    Event("outfall_screened", "Outfall screened", is_lasting=True, is_outside=True),
+    Event("illicit_discharge", "Illicit discharge found", is_lasting=True, is_outside=True),
+    Event(
+        "discharge_eliminated",
+        "Illicit discharge ended",
+        answers=("illicit_discharge",),
+        is_lasting=True,
+        is_outside=True,
+    ),
+    Event(VOID, "Voids the event that it supersedes", is_lasting=True, is_outside=True),
+)
+EVENTS = {each.name: each for each in _EVENTS}

@@ -1,0 +1,1 @@
+"""Permits, facilities and events over the years, in a GeoPackage or PostGIS."""

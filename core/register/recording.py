@@ -1,0 +1,109 @@
+"""Adds an event to the register, and with it the project, if it is new."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from ..errors import ReviewError
+from ..events import EVENTS, VOID
+from ..inputs.values import key
+from . import questions
+from .store import Register, Row
+from .tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
+
+_SAME_SITE_SHARE = 0.5
+# What starts the error for an event that the user may yet confirm.
+QUESTIONED = "Not stored, as it may be a mistake."
+
+
+@dataclass(frozen=True)
+class Entry:
+    # A row of the log, with its dates as dates.
+    event: Row
+    # What a review or the parameters say of the project. Its shape is in the register's CRS.
+    project: Row = field(default_factory=dict)
+    # The approved facilities, which replace the project's earlier ones; None leaves those as they are.
+    facilities: Sequence[Row] | None = None
+
+
+def _known(name: str | None, rows: Sequence[Row], what: str) -> str | None:
+    if name is None:
+        return None
+    if found := next((each["name"] for each in rows if key(each["name"]) == key(name)), None):
+        return found
+    others = ", ".join(str(each["name"]) for each in rows[:12])
+    raise ReviewError(f"There is no {what} “{name}”{others and f'; there is {others}'}. Add it to the register first.")
+
+
+def _project_named(register: Register, name: str) -> tuple[Row | None, list[str]]:
+    """Case, spaces and punctuation make no other project, unless the register has both."""
+    names = [each for each in register.columns(PROJECTS)["name"] if each]
+    alike = [name] if name in names else [each for each in names if key(each) == key(name) != ""]
+    return (register.rows(PROJECTS, shapes=True, name=alike[0])[0] if alike else None), names
+
+
+def _on_project(known: Row, given: Row) -> Iterator[str]:
+    old, new = known["geometry"], given.get("geometry")
+    if old and new and old.buffer(0).intersection(new).area < _SAME_SITE_SHARE * max(old.area, new.area):
+        yield f"The review is of other land than the register's “{known['name']}”."
+    if known["ordinance"] and given.get("ordinance") not in (None, known["ordinance"]):
+        yield f"The register has “{known['name']}” under {known['ordinance']}, not {given['ordinance']}."
+
+
+def _on_superseded(register: Register, event: Row) -> Iterator[str]:
+    if (number := event.get("supersedes")) is None:
+        if event["event"] == VOID:
+            raise ReviewError("Give SUPERSEDES, the number of the event to void.")
+        return
+    if not (old := register.rows(EVENT_LOG, fid=number)):
+        raise ReviewError(f"SUPERSEDES is {number}, but the register has no such event.")
+    if later := register.rows(EVENT_LOG, supersedes=number):
+        raise ReviewError(f"Event {number} is superseded already, by event {later[0]['fid']}. Supersede that one.")
+    if old[0]["project"] != event["project"]:
+        yield f"Event {number} is of “{old[0]['project'] or 'no project'}”."
+
+
+def _replace_facilities(register: Register, project: str, facilities: Sequence[Row], day: date) -> None:
+    """Owners that the office has entered are kept."""
+    earlier = {key(each["name"]): each for each in register.rows(FACILITIES, project=project)}
+    for row in facilities:
+        if old := earlier.pop(key(row["name"]), None):
+            register.change(FACILITIES, old["fid"], {**row, "owner": old["owner"] or row.get("owner"), "retired": None})
+        else:
+            register.add(FACILITIES, {**row, "project": project})
+    for old in earlier.values():
+        if old["design"] and not old["retired"]:
+            register.change(FACILITIES, old["fid"], {"retired": day})
+
+
+def record(register: Register, entry: Entry, confirmed: bool = False) -> tuple[int, list[str]]:
+    """The event's number, and the questions that were confirmed. It checks and writes in one transaction."""
+    event = dict(entry.event)
+    name = " ".join((event.get("project") or "").split()) or None
+    if name is None and not EVENTS[event["event"]].is_outside:
+        raise ReviewError("Give PROJECT, the project's name.")
+    with register.writing():
+        known, names = _project_named(register, name) if name else (None, [])
+        event["project"] = name = known["name"] if known else name
+        event["facility"] = _known(event.get("facility"), register.rows(FACILITIES, project=name), "facility")
+        event["outfall"] = _known(event.get("outfall"), register.rows(OUTFALLS), "outfall")
+        history = questions.standing(register.rows(EVENT_LOG, project=name))
+        asked = [
+            *(_on_project(known, entry.project) if known else questions.on_name(name, names) if name else ()),
+            *questions.on_dates(event["date"], event.get("until"), date.today()),
+            *_on_superseded(register, event),
+            *questions.on_order(event, [each for each in history if each["fid"] != event.get("supersedes")]),
+        ]
+        if asked and not confirmed:
+            raise ReviewError(
+                f"{QUESTIONED} {' '.join(dict.fromkeys(asked))} Correct it, or give CONFIRM if it is right."
+            )
+        given = {column: value for column, value in entry.project.items() if value is not None}
+        if known:
+            register.change(PROJECTS, known["fid"], given)
+        elif name:
+            register.add(PROJECTS, {**given, "name": name})
+        if name and entry.facilities is not None:
+            _replace_facilities(register, name, entry.facilities, event["date"])
+        recorded = datetime.now().astimezone().isoformat(timespec="seconds")
+        return register.add(EVENT_LOG, {**event, "recorded": recorded}), asked
