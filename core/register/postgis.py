@@ -27,7 +27,7 @@ _GUARDS = (
     "CREATE TRIGGER events_kept BEFORE UPDATE OR DELETE OR TRUNCATE ON events EXECUTE FUNCTION only_added()",
     "CREATE FUNCTION has_events() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN "
     "IF NEW.name IS DISTINCT FROM OLD.name AND EXISTS (SELECT 1 FROM events WHERE project = OLD.name) "
-    f"THEN RAISE '{HAS_EVENTS}'; END IF; RETURN NULL; END $$",  # nosec B608: our own words
+    f"THEN RAISE '{HAS_EVENTS}'; END IF; RETURN NULL; END $$",  # nosec B608
     "CREATE TRIGGER projects_kept AFTER UPDATE OR DELETE ON projects FOR EACH ROW EXECUTE FUNCTION has_events()",
 )
 

@@ -45,7 +45,7 @@ class Register(ABC):
     def close(self) -> None: ...
 
     def check_format(self) -> None:
-        stored = self.execute(f"SELECT max(format) FROM {FORMAT_TABLE}")[0][0]  # nosec B608: our own name
+        stored = self.execute(f"SELECT max(format) FROM {FORMAT_TABLE}")[0][0]  # nosec B608
         if stored != FORMAT:
             raise ReviewError(f"The register ({self.name}) has format {stored}. Update the plugin to open it.")
 
@@ -61,7 +61,7 @@ class Register(ABC):
         selected |= {"geometry": self.shape_out} if shapes else {}
         tests = [f"{selected[name]} {'IS NULL' if value is None else '= ?'}" for name, value in equal.items()]
         where = f"WHERE {' AND '.join(tests)}" if tests else ""
-        sql = f"SELECT {', '.join(selected.values())} FROM {table.name} {where} ORDER BY fid"  # nosec B608: our own names
+        sql = f"SELECT {', '.join(selected.values())} FROM {table.name} {where} ORDER BY fid"  # nosec B608
         rows = self.execute(sql, [value for value in equal.values() if value is not None])
         found: dict[str, Sequence[Any]] = dict(zip(selected, zip(*rows) if rows else [()] * len(selected)))
         if shapes:
@@ -101,5 +101,5 @@ class Register(ABC):
     def change(self, table: RegisterTable, fid: int, row: Mapping[str, Any]) -> None:
         if bound := self._bound(table, row):
             changes = ", ".join(f"{name} = {mark}" for name, mark, _ in bound)
-            sql = f"UPDATE {table.name} SET {changes} WHERE fid = ?"  # nosec B608: our own names
+            sql = f"UPDATE {table.name} SET {changes} WHERE fid = ?"  # nosec B608
             self.execute(sql, [*(value for *_, value in bound), fid])
