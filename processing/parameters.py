@@ -80,9 +80,12 @@ def _setting(field: Field) -> QgsProcessingParameterDefinition:
 
 def input_parameter(name: str) -> QgsProcessingParameterDefinition:
     if name == "SUBMITTAL":
-        return QgsProcessingParameterFile(
-            name, "Submittal GeoPackage (in place of the layers)", extension="gpkg", optional=True
+        parameter = QgsProcessingParameterFile(name, "Submittal (in place of the layers)", optional=True)
+        parameter.setHelp(
+            "A GeoPackage under our names. With a MAPPING from Map a submittal, the applicant's own GeoPackage, "
+            "geodatabase, folder or DXF."
         )
+        return parameter
     if name in RASTERS:
         return QgsProcessingParameterRasterLayer(name, RASTERS[name], optional=True)
     return _layer(name) if name in LAYERS else _setting(SETTINGS[name.lower()])

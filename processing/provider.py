@@ -24,6 +24,7 @@ ALGORITHMS = (
     "screen_parcels",
     "review_batch",
     "new_submittal",
+    "map_submittal",
     "import_cad",
     "check_submittal",
     "check_rule_pack",

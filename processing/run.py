@@ -203,5 +203,5 @@ class Run:
         for name, sink in self.sinks.items():
             if sink.destination and self._job.sinks[name] in by_name:
                 stop_if_cancelled(self.progress)
-                layer = stored(by_name[self._job.sinks[name]], self.site.frame)
+                layer = stored(by_name[self._job.sinks[name]], self.site.frame if self._job.anchors else None)
                 self._results[name] = self.progress.in_qgis(partial(sink.write, layer, self.scratch_for))

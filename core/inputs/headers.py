@@ -51,3 +51,18 @@ def with_unit(field: Field, headers: list[str]) -> str | None:
 def factor(field: Field, header: str) -> float:
     found = _split(field, header)
     return found[1] if found else 1
+
+
+# The units that a mapping may name, by how the name of our field ends. The first is the field's own.
+_CHOICES: dict[str, dict[str, float]] = {
+    "ft": {"ft": 1, "in": 1 / 12, "m": FT_PER_M, "cm": FT_PER_M / 100, "mm": FT_PER_M / 1000},
+    "in": {"in": 1, "ft": 12, "m": 1 / 0.0254, "cm": 1 / 2.54, "mm": 1 / 25.4},
+    "min": {"min": 1, "h": 60},
+    "inhr": {"in/h": 1, "cm/h": 1 / 2.54, "mm/h": 1 / 25.4, "in/day": 1 / 24, "ft/day": 1 / 2},
+    "sqft": {"sq ft": 1, "sq m": FT_PER_M**2, "ac": SQFT_PER_ACRE},
+}
+
+
+def unit_choices(field: Field) -> dict[str, float]:
+    """Each unit, in the field's own."""
+    return _CHOICES.get(field.name.rpartition("_")[2], {}) if field.kind is Kind.NUMBER else {}

@@ -12,7 +12,7 @@ import shapely
 
 from ..errors import NotSupplied, ReviewError
 from ..units import listed
-from . import agencies
+from . import agencies, mapped
 from .anchoring import frame_on, refuse_strays
 from .formats import hydrocad, submittal
 from .frame import FAR_FT, Frame, Link, crs_label
@@ -56,7 +56,7 @@ class Site:
 
     def _gather(self) -> tuple[dict[str, list[Source]], dict[str, Any]]:
         request = self.request
-        layers, rasters, others = submittal.open_submittal(request.submittal) if request.submittal else ({}, {}, [])
+        layers, rasters, others = mapped.open_submittal(request, self.notes)
         if others:
             self.notes.add(
                 f"The submittal's layers {listed(others)} do not have names that we know, and were not read."

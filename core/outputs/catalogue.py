@@ -48,6 +48,17 @@ _OUTPUTS = (
         label="layer",
     ),
     Output(
+        "layer_guesses",
+        "Proposed mapping",
+        "What each of the applicant's layers seems to be.",
+        None,
+        by_name(
+            Column("source_layer", str, "The applicant's name for the layer"),
+            Column("input", str, "The input that it would feed; null if none fits"),
+            Column("reason", str, "Why"),
+        ),
+    ),
+    Output(
         "dimensions",
         "Dimensions",
         "Lines that show each protective area's width, and how near paving comes to the water.",

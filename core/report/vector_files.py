@@ -70,18 +70,19 @@ class Stored:
     rows: list[tuple[bytes | None, list[Any]]]
 
 
-def stored(table: Table, frame: Frame) -> Stored:
+def stored(table: Table, frame: Frame | None) -> Stored:
+    """A table with no shapes needs no frame."""
     output, rows = table.output, []
     for row in table.rows:
         wkb = None
-        if output.geometry and row.get("geometry") is not None:
+        if frame and output.geometry and row.get("geometry") is not None:
             dimension, multi, _ = _GEOMETRY[output.geometry]
             shape = frame.site_link.from_feet(row["geometry"])
             parts = parts_of(shape if shape.is_valid else shapely.make_valid(shape), dimension)
             wkb = multi(parts).wkb if parts else None
         values = [None if row.get(name) is None else column.type(row[name]) for name, column in output.columns.items()]
         rows.append((wkb, values))
-    return Stored(output, frame.site_wkt, rows)
+    return Stored(output, frame.site_wkt if frame else "", rows)
 
 
 def reference(crs_wkt: str) -> Any:

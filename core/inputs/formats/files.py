@@ -17,7 +17,7 @@ _TILE_SUFFIXES = (".tif", ".tiff", ".img", ".asc", ".dem", ".flt", ".bil")
 _ZIPPED_SUFFIXES = (".shp", ".gpkg", ".geojson", ".kml")
 
 
-def _inside_zip(path: Path, what: str) -> list[str]:
+def inside_zip(path: Path, what: str) -> list[str]:
     """The location of each set of GIS data, in any folder."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -96,7 +96,7 @@ def open_vector(
     if path.suffix.lower() in spreadsheet.WORKBOOKS:
         source = spreadsheet.read_workbook(path, name, what, crs_wkt or source_crs, layer)
     else:
-        locations = _inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else [str(path)]
+        locations = inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else [str(path)]
         location, chosen = _choose(name, locations, layer, what, path.name)
         if location.lower().endswith(".kml"):
             source = kml.read_kml(location, name, layer if len(locations) == 1 else None, what, crs_wkt)

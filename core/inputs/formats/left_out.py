@@ -45,11 +45,11 @@ def tell(source: Source, name: str, notes: Notes) -> None:
     if isinstance(source, CadSource):
         for text in source.warnings:
             notes.add(text, name)
-    for text in source.doubts if isinstance(source, CadSource) else _recorded(source):
+    for text in source.doubts if isinstance(source, CadSource) else recorded(source):
         notes.doubt(text, need)
 
 
-def _recorded(source: Source) -> list[str]:
+def recorded(source: Source) -> list[str]:
     if not isinstance(source, GdalSource) or not source.path or source.path.suffix.lower() != ".gpkg":
         return []
     ours = layer_for(source.layer_name)

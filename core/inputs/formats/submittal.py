@@ -16,7 +16,7 @@ FORMAT_TABLE = "stormwater_submittal"
 CHECKLIST = "CHECKLIST"
 
 
-def _contents(path: Path) -> list[tuple[str, str]]:
+def contents(path: Path) -> list[tuple[str, str]]:
     try:
         with connect(path) as database:
             tables = database.execute("SELECT table_name, data_type FROM gpkg_contents").fetchall()
@@ -33,7 +33,7 @@ def _contents(path: Path) -> list[tuple[str, str]]:
 
 def checklist(path: Path | None) -> dict[str, bool] | None:
     """For a template, whether the user has confirmed of each layer that there are none; otherwise None."""
-    if path is None or path.suffix.lower() != ".gpkg" or all(name != CHECKLIST for name, _ in _contents(path)):
+    if path is None or path.suffix.lower() != ".gpkg" or all(name != CHECKLIST for name, _ in contents(path)):
         return None
     with connect(path) as database:
         rows = database.execute("SELECT layer, there_are_none FROM CHECKLIST").fetchall()
@@ -63,7 +63,7 @@ def open_submittal(path: Path) -> tuple[dict[str, list[Source]], dict[str, Raste
     """Its layers, its rasters, and the tables that are neither."""
     layers: dict[str, list[Source]] = {}
     rasters, others, idle = {}, [], list[object]()
-    for table, data_type in _contents(path):
+    for table, data_type in contents(path):
         name = layer_for(table)
         if data_type in ("tiles", "2d-gridded-coverage") and table.upper() in RASTERS:
             rasters[table.upper()] = RasterFile(f'GPKG:"{path}":{table}', f"{table.upper()} ({path.name})", path)
