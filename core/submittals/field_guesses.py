@@ -56,6 +56,11 @@ def _without_unit(spec: Field, theirs: str) -> tuple[Words, str | None]:
     return words, None
 
 
+def stated_unit(spec: Field, theirs: str) -> str:
+    """The unit that their field's name gives, or else our own."""
+    return _without_unit(spec, theirs)[1] or next(iter(headers.unit_choices(spec)))
+
+
 def _rank(name: str, spec: Field, theirs: str) -> int | None:
     """How well their field's name fits ours: the lower the better, and None if not at all."""
     if values.key(theirs) == spec.name:
@@ -135,9 +140,8 @@ def guess_fields(guess: Guess, earlier: LayerMapping) -> None:
         if ours in mapping.fields.values() or (len(found) > 1 and rank >= 0 and ours != "name"):
             continue
         mapping.fields[theirs], why = ours, "By its name."
-        if units := headers.unit_choices(spec):
-            stated = _without_unit(spec, theirs)[1]
-            mapping.units[theirs] = stated or next(iter(units))
+        if headers.unit_choices(spec):
+            stated, mapping.units[theirs] = _without_unit(spec, theirs)[1], stated_unit(spec, theirs)
             why = "Its name gives the unit." if stated else "By its name; the unit is by its values."
         guess.reasons["field", theirs] = why
     for theirs in layer.columns:
