@@ -38,7 +38,7 @@ class IntakeDialog(QDialog):
         self.layers: dict[str, str | None] = {}
         self._surveyed, self._firms = layers, Firms(mappings_folder())
         self.setWindowTitle(f"The applicant's files: {source.name}")
-        self.resize(1120, 720)
+        self.resize(1200, 720)
 
         self.firm, self.crs, self.tree = QComboBox(), QgsProjectionSelectionWidget(), IntakeTree()
         self.firm.setEditable(True)

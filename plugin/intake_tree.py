@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QComboBox, QTreeWidget, QTreeWidgetItem
+from qgis.PyQt.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from ..core.drainage.cover_names import find_cover
 from ..core.hydrology.covers import tr55
@@ -32,7 +32,10 @@ class _DropDown(QComboBox):
 
 
 def _choices(spec: Field, blank: str) -> Options:
-    return [(blank, None), *((each.upper() if spec.name == "hsg" else each.replace("_", " "), each) for each in spec.values)]
+    return [
+        (blank, None),
+        *((each.upper() if spec.name == "hsg" else each.replace("_", " "), each) for each in spec.values),
+    ]
 
 
 def _covers(text: str) -> Options:
@@ -48,7 +51,10 @@ class IntakeTree(QTreeWidget):
         super().__init__()
         self.setHeaderLabels(["In the applicant's files", "Read as", "Unit", "Why"])
         self.setAlternatingRowColors(True)
-        for column, width in ((THEIRS, 290), (OURS, 300), (UNIT, 70)):
+        # A long reason is scrolled to, not cut short.
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(WHY, QHeaderView.ResizeMode.ResizeToContents)
+        for column, width in ((THEIRS, 310), (OURS, 330), (UNIT, 70)):
             self.setColumnWidth(column, width)
         self.itemChanged.connect(self._tick)
 
@@ -103,9 +109,11 @@ class IntakeTree(QTreeWidget):
             return
         spec, constants = LAYERS[guess.mapping.input], guess.mapping.constants
         for field in spec.fields:
-            if field.name in constants or field.name in _CONSTANTS:
+            own = next((theirs for theirs, ours in guess.mapping.fields.items() if ours == field.name), None)
+            is_given = own is not None and "" not in guess.layer.columns[own]
+            if field.name in constants or (field.name in _CONSTANTS and not is_given):
                 why = guess.reasons.get(("constant", field.name), "The layer's name does not say.")
-                row = self._row(item, f"{field.name.capitalize()}, where a row gives none", why)
+                row = self._row(item, f"{field.name.capitalize()}, if not given", why)
                 blank = "Both" if field.name == "condition" else "Unknown"
                 self._offer(row, OURS, _choices(field, blank), constants.get(field.name), partial(_fix, guess, field))
         for theirs in guess.layer.columns:

@@ -115,9 +115,8 @@ def guess_fields(guess: Guess, earlier: LayerMapping) -> None:
     coded, offers = agency_fields(name, list(layer.columns)), dict[str, list[tuple[int, str]]]()
     for theirs in layer.columns:
         mapping.fields[theirs], why = None, "Its name is not one that we know."
-        if (known := look_up(earlier.fields, theirs)) is not None and earlier.fields[known] not in filter(
-            None, mapping.fields.values()
-        ):
+        known, taken = look_up(earlier.fields, theirs), set(mapping.fields.values()) - {None}
+        if known is not None and earlier.fields[known] not in taken:
             mapping.fields[theirs], why = earlier.fields[known], AS_BEFORE
             if known in earlier.units:
                 mapping.units[theirs] = earlier.units[known]
