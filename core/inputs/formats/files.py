@@ -80,10 +80,16 @@ def _refuse_dropped_features(path: Path, source: Source) -> None:
 
 
 def open_vector(
-    name: str, path: Path, layer: str | int | None, crs_wkt: str | None, source_crs: str, where: str = ""
+    name: str,
+    path: Path,
+    layer: str | int | None,
+    crs_wkt: str | None,
+    source_crs: str,
+    where: str = "",
+    what: str = "",
 ) -> Source:
     """`crs_wkt` is the CRS that QGIS shows, and outranks the file's; `source_crs` is for files that cannot hold one."""
-    what = f"{LAYERS[name].label} ({path.name})"
+    what = what or f"{LAYERS[name].label} ({path.name})"
     if not path.exists():
         raise ReviewError(f"{LAYERS[name].label} ({path}) does not exist. Check the path.")
     if not LAYERS[name].geometry and path.suffix.lower() in (".csv", ".tsv", ".txt", *spreadsheet.WORKBOOKS):

@@ -100,7 +100,8 @@ def _sheet_source(path: Path, sheet: str | None, name: str | None, crs_wkt: str)
 def _gis_source(path: Path, location: str, layer: str, name: str | None, crs_wkt: str) -> Source:
     source: Source
     if path.suffix.lower() in _ONE_LAYER:
-        source = files.open_vector(name or "KARST", path, None, None, crs_wkt)
+        # KARST takes every kind of shape.
+        source = files.open_vector(name or "KARST", path, None, None, crs_wkt, what=_title(name, layer, path))
     else:
         source = GdalSource(location, layer, _title(name, layer, path))
         source.path = path
