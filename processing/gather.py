@@ -29,7 +29,7 @@ from ..core.inputs.mappings import Mappings, load_mappings
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.request import RasterFile, Request
 from ..core.inputs.sources import Source
-from ..core.inputs.spec import LAYERS, RASTERS, Kind
+from ..core.inputs.spec import BASE_INPUTS, LAYERS, RASTERS, Kind
 from . import settings
 from .parameters import field_choices
 from .qgis_source import QgisSource, plain
@@ -125,6 +125,29 @@ def _raster(name: str, values: list[Any], context: QgsProcessingContext) -> Call
     return partial(open_raster, name, locations, wkt_of(layers[0].crs()) if reassigned and layers[0] else "")
 
 
+def _base_sources(matrix: Any) -> dict[str, list[Any]]:
+    """BASE_LAYERS by input. QGIS gives a matrix as a flat list, or as text with commas."""
+    cells = matrix.split(",") if isinstance(matrix, str) else list(matrix) if isinstance(matrix, list | tuple) else [0]
+    cells = [plain(cell) for row in cells for cell in (row if isinstance(row, list | tuple) else [row])]
+    if not any(cells) and cells != [0]:  # the dialog's empty table
+        return {}
+    if len(cells) % 2:
+        raise ReviewError("BASE_LAYERS must be pairs of an input's name and a source, such as WETLANDS,wetlands.gpkg.")
+    found: dict[str, list[Any]] = {}
+    for given, source in zip(cells[::2], cells[1::2]):
+        if not given and not source:
+            continue
+        if (name := str(given).strip().upper()) not in BASE_INPUTS:
+            raise ReviewError(
+                f"BASE_LAYERS names '{_without_secrets(str(given))}', which cannot be a base layer. "
+                f"Those that can are {', '.join(BASE_INPUTS)}."
+            )
+        if not source:
+            raise ReviewError(f"BASE_LAYERS gives no source for {name}. Give one, or take out the row.")
+        found.setdefault(name, []).append(source.strip() if isinstance(source, str) else source)
+    return found
+
+
 def gather(names: list[str], parameters: dict[str, Any], context: QgsProcessingContext) -> Callable[[], Request]:
     given = {name: value for name in names if (value := value_of(parameters.get(name), context)) is not None}
     options = {
@@ -139,6 +162,13 @@ def gather(names: list[str], parameters: dict[str, Any], context: QgsProcessingC
         if name in LAYERS
     }
     rasters = {name: _raster(name, listed[name], context) for name in given if name in RASTERS}
+    base = _base_sources(given.get("BASE_LAYERS", []))
+    base_vectors = {
+        name: [_vector(name, value, context, options.get("source_crs", "")) for value in base[name]]
+        for name in base
+        if name in LAYERS
+    }
+    base_rasters = {name: _raster(name, base[name], context) for name in base if name in RASTERS}
     chosen = {
         (name, field.name): value_of(parameters.get(parameter), context)
         for name in names
@@ -153,6 +183,8 @@ def gather(names: list[str], parameters: dict[str, Any], context: QgsProcessingC
             {name: [open_source() for open_source in openers] for name, openers in vectors.items()},
             {name: open_file() for name, open_file in rasters.items()},
             Path(given["SUBMITTAL"]) if "SUBMITTAL" in given else None, options, mappings, whitebox, cache,
+            base_layers={name: [open_source() for open_source in openers] for name, openers in base_vectors.items()},
+            base_rasters={name: open_file() for name, open_file in base_rasters.items()},
         )  # fmt: skip
         if status := result.setting("impervious_status"):
             mappings.defaults["IMPERVIOUS", "status"] = status

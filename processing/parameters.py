@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
+    QgsProcessingParameterMatrix,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterLayer,
@@ -20,7 +21,7 @@ from qgis.core import (
 
 from ..core import outputs
 from ..core.inputs.options import SETTINGS
-from ..core.inputs.spec import LAYERS, LINE, POINT, POLYGON, PROJECT_FACTS, RASTERS, Field, Kind
+from ..core.inputs.spec import BASE_INPUTS, LAYERS, LINE, POINT, POLYGON, PROJECT_FACTS, RASTERS, Field, Kind
 
 _Type = Qgis.ProcessingSourceType
 _SOURCE_TYPES = {POINT: _Type.VectorPoint, LINE: _Type.VectorLine, POLYGON: _Type.VectorPolygon}
@@ -78,7 +79,20 @@ def _setting(field: Field) -> QgsProcessingParameterDefinition:
     return QgsProcessingParameterString(name, field.label, optional=True)
 
 
+def _base_layers() -> QgsProcessingParameterDefinition:
+    parameter = QgsProcessingParameterMatrix(
+        "BASE_LAYERS", "The village's base layers", 1, False, ["Input", "Source"], optional=True
+    )
+    parameter.setHelp(
+        "Each row is an input's name and a layer's source. They fill in what the applicant does not give, and are "
+        f"held against what the applicant does. The names are {', '.join(BASE_INPUTS)}."
+    )
+    return parameter
+
+
 def input_parameter(name: str) -> QgsProcessingParameterDefinition:
+    if name == "BASE_LAYERS":
+        return _base_layers()
     if name == "SUBMITTAL":
         return QgsProcessingParameterFile(
             name, "Submittal GeoPackage (in place of the layers)", extension="gpkg", optional=True

@@ -35,6 +35,9 @@ class Request:
     cache: Path | None = None
     # In a batch the layers are a county's, and a submittal's own outrank them.
     layers_are_shared: bool = False
+    # The village's own, which lie under the applicant's.
+    base_layers: dict[str, list[Source]] = field(default_factory=dict)
+    base_rasters: dict[str, RasterFile] = field(default_factory=dict)
 
     def setting(self, name: str) -> Any:
         """A project fact or option in our own form; None if it was not given."""
@@ -58,8 +61,8 @@ class Request:
         return found
 
     def paths(self) -> list[Path]:
-        found = [source.path for sources in self.layers.values() for source in sources]
-        found += [self.submittal, *(raster.path for raster in self.rasters.values())]
+        found = [source.path for sources in (*self.layers.values(), *self.base_layers.values()) for source in sources]
+        found += [self.submittal, *(raster.path for raster in (*self.rasters.values(), *self.base_rasters.values()))]
         found += [
             Path(self.settings[name])
             for name in ("rule_pack", "mapping", "decisions", "model", "rainfall_file", "letterhead")

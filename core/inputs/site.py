@@ -81,6 +81,8 @@ class Site:
         for name in none_present:
             if found[name]:
                 self.notes.add(f"{name} is declared to have none, but has features; they were used.", name)
+        found = {**request.base_layers, **found}
+        rasters = {**request.base_rasters, **rasters}
         return found, {**request.rasters, **rasters} if shared else {**rasters, **request.rasters}
 
     def _find_frame(self, anchors: tuple[str, ...]) -> Frame:

@@ -392,3 +392,5 @@ RASTERS = {
     "NLCD": "NLCD land cover, where existing cover is not drawn",
     "IMPERVIOUS_RASTER": "Impervious cover as a raster",
 }
+# What a village may keep of its own, for every site.
+BASE_INPUTS = (*(name for name in SUBMITTAL_LAYERS if LAYERS[name].base), "DEM", "WATER_TABLE", "NLCD")

@@ -39,7 +39,7 @@ class Algorithm(StormwaterAlgorithm):
         "constraints.dxf and a draft letter.docx."
     )
     inputs = ("SUBMITTAL", "SITE", "ORDINANCE")
-    advanced_inputs = (*EVERYTHING, "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")
+    advanced_inputs = (*EVERYTHING, "BASE_LAYERS", "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")
     has_default_pack = False
 
     def declare_more(self) -> None:
