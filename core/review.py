@@ -23,9 +23,11 @@ from .inputs.notes import Notes
 from .inputs.spec import LAYERS, WATERS
 from .judging import applicability as determinations
 from .judging.applicability import Determined
+from .judging.disputes import held_to_base
 from .judging.obligations import TARGET, Owed, list_obligations, target_verdicts
 from .judging.standard import Figures, Standard, apply
 from .judging.verdicts import Finding, LayerRead, Verdict
+from .layers.plan import Plan, base_differences, plan_of
 from .layers.review_layers import review_layers
 from .ordinances.pack import USUAL_FT_PER_INCH, Pack
 from .outputs import Table
@@ -60,6 +62,7 @@ class Review:
     figures: Figures = field(default_factory=dict)
     obligations: list[Owed] = field(default_factory=list)
     layers: dict[str, Table] = field(default_factory=dict)
+    plan: Plan = field(default_factory=Plan)
     catchments: list[Catchment] = field(default_factory=list)
     design: Design | None = None
     performance: Performance | None = None
@@ -153,6 +156,8 @@ def review_site(study: Study) -> Review:
     pack, site, progress = study.pack, study.site, study.progress
     holidays = _holidays(site.option("holidays", ""))
     step(progress, 5, "Measuring the site")
+    # First, as it may put a layer in doubt.
+    differences = base_differences(study)
     determined, judged = _determine(study)
     step(progress, 20, "Finding where the water goes")
     later = ["internally_drained_pct", *(["encroachment_sqft"] if pack.standards_of(Widths) else [])]
@@ -161,12 +166,13 @@ def review_site(study: Study) -> Review:
     for done, standard in enumerate(standards):
         step(progress, 50 + 18 * done / len(standards), "" if done else "Checking the standards")
         verdicts, own_figures = apply(standard, study)
+        verdicts = held_to_base(verdicts, standard, study)
         if (governing := determined.get(standard.under or "")) and not governing.may_apply:
             verdicts = [each.set_aside(governing.in_short) for each in verdicts]
         judged += [(each, standard) for each in verdicts]
         figures = own_figures | figures
     received, cost = site.project["received_date"], site.project["cost_estimate"]
-    owed = list_obligations(pack, determined, study.all_facts, site.has, received, cost, holidays)
+    owed = list_obligations(pack, determined, study.all_facts, site.is_from_applicant, received, cost, holidays)
     checked = {verdict.rule.citation for verdict, standard in judged if standard and standard.kind == TARGET}
     judged += [(each, None) for each in target_verdicts(owed) if each.rule.citation not in checked]
     step(progress, 70, "Drawing the layers")
@@ -176,7 +182,8 @@ def review_site(study: Study) -> Review:
         facts=facts,
         figures=figures,
         obligations=owed,
-        layers=layers,
+        layers=layers | {"base_differences": differences},
+        plan=plan_of(study, [row["geometry"] for row in layers["subwatersheds"].rows]),
         catchments=[] if isinstance(study.catchments, Unavailable) else study.catchments,
         design=None if isinstance(study.design, Unavailable) else study.design,
         performance=None if isinstance(study.performance, Unavailable) else study.performance,

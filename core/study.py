@@ -37,7 +37,7 @@ from .needs import Need, Needs, inputs
 from .ordinances.conditions import Condition, Truth, evaluate, quantity, with_practice
 from .ordinances.own_facts import own_facts
 from .ordinances.pack import Pack, activities_named
-from .progress import Progress, stop_if_cancelled
+from .progress import Progress, Silent, stop_if_cancelled
 from .terrain.catchments import Subwatershed, as_drawn
 from .units import SQFT_PER_ACRE, listed
 
@@ -54,6 +54,10 @@ _NO_EARTHWORK = Need(
     "EARTHWORK_CY",
     words="EARTHWORK_CY, or DEM and PROPOSED_DEM",
     plain_words="cut and fill, or the ground before and after",
+)
+_WHOSE_WATERS = Need(
+    words="the engineer's decision between the plan's waters and the village's",
+    plain_words="the field work that supports the plan's waters and wetlands, which differ from the village's maps",
 )
 _UNDECLARED = Need(
     "DISTURBANCE",
@@ -163,7 +167,23 @@ class Study:
         elif self.site.has("PROPOSED_DEM"):
             measured = Quantity.unknown(*earthwork.needs)
         facts["earthwork_cy"] = greater_of(self.site, "earthwork_cy", "cy", measured)
+        facts["water_distance_ft"] = self._or_as_village_maps(facts["water_distance_ft"])
         return {name: self._if_read_whole(name, fact) for name, fact in facts.items()}
+
+    @cached_property
+    def as_village_maps(self) -> "Study | None":
+        """The same study with the village's features put back, where the applicant's took their place."""
+        if self.site.restores_base or not self.site.disputed:
+            return None
+        return Study(self.site.as_village_maps(), self.pack, Silent(self.progress))
+
+    def _or_as_village_maps(self, distance: Quantity) -> Quantity:
+        if set(self.site.disputed).isdisjoint(waters.EDGE_LAYERS) or self.as_village_maps is None:
+            return distance
+        nearest_ft = self.as_village_maps.metrics.facts["water_distance_ft"].low
+        if nearest_ft >= distance.low:
+            return distance
+        return replace(distance, low=nearest_ft, needs=(*distance.needs, _WHOSE_WATERS))
 
     def _if_read_whole(self, name: str, fact: Quantity) -> Quantity:
         """A layer in doubt may lack features: there may be more of any area, and a nearer water."""

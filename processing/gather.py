@@ -121,7 +121,9 @@ def _raster(name: str, values: list[Any], context: QgsProcessingContext) -> Call
         if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
             raise ReviewError(f"{name} ({layer.name()}) is not a raster file. Export it as a GeoTIFF and choose that.")
     reassigned = layers[0] is not None and layers[0].crs() != layers[0].dataProvider().crs()
-    locations = [layer.source() if layer else str(value) for layer, value in zip(layers, values)]
+    locations = [
+        layer.source() if layer else str(value).removeprefix("gdal://") for layer, value in zip(layers, values)
+    ]
     return partial(open_raster, name, locations, wkt_of(layers[0].crs()) if reassigned and layers[0] else "")
 
 

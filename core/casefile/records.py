@@ -142,6 +142,8 @@ class InputProvenance(TypedDict):
     layer: str
     name: str
     crs: str | None
+    # applicant or village
+    whose: NotRequired[str]
 
 
 class DatumTransform(TypedDict):
@@ -272,6 +274,8 @@ class Document(Tables):
     round: NotRequired[RoundEntry]
     comments: NotRequired[list[CommentEntry]]
     letter: NotRequired[LetterEntry]
+    # Only where the plan was compared with the last issued round's.
+    moved: NotRequired[list[LayerRow]]
     model: NotRequired[dict[str, Any] | None]
     warnings: list[str]
     provenance: Provenance

@@ -102,11 +102,13 @@ def review_folder(
     if not paths:
         raise ReviewError(f"There is no submittal in {submittals}. SUBMITTALS must be a folder of GeoPackages.")
     step(progress, 1, "Reading the base layers")
+    held = {name: [*map(_held, sources)] for name, sources in shared.layers.items()}
     shared = replace(
-        shared, layers={name: [*map(_held, sources)] for name, sources in shared.layers.items()}, layers_are_shared=True
+        shared, layers={}, rasters={}, base_layers=held, base_rasters=shared.rasters, layers_are_shared=True
     )
     base, with_exhibit = shared_fingerprint(shared), not shared.setting("skip_exhibit")
-    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, names.LETTER, *[names.EXHIBIT] * with_exhibit]
+    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, names.LETTER, names.PLAN]
+    expected += [names.EXHIBIT] * with_exhibit
 
     def review(path: Path) -> Row:
         stop_if_cancelled(progress)

@@ -39,7 +39,7 @@ def shared_fingerprint(request: Request) -> bytes:
     for name in ("rainfall_file", "letterhead"):
         if (path := Path(request.setting(name) or "")).is_file():
             digest.update(path.read_bytes())
-    for name, sources in sorted(request.layers.items()):
+    for name, sources in sorted(request.base_layers.items()):
         for source in sources:
             digest.update(repr((name, source.name, source.crs_wkt)).encode())
             if source.path and not isinstance(source, MemorySource):
@@ -52,7 +52,7 @@ def shared_fingerprint(request: Request) -> bytes:
                 )
             if name == "SOILS" and source.path:
                 digest.update(repr(sorted(ssurgo.map_units(source.path).items())).encode())
-    for name, raster in sorted(request.rasters.items()):
+    for name, raster in sorted(request.base_rasters.items()):
         digest.update(
             repr((name, raster, _stamps(raster.path) if raster.path and raster.path.exists() else None)).encode()
         )

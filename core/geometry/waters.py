@@ -8,6 +8,7 @@ from enum import StrEnum
 import shapely
 
 from ..entries import Rule
+from ..inputs.base_layers import UNCUT
 from ..inputs.layer import Feature, Layer
 from ..inputs.spec import WATERS
 from ..needs import FINER_DEM, Need
@@ -143,6 +144,12 @@ def _marked_wetlands(marks: list[Feature], drawn: shapely.Geometry, widths: Widt
     return waters
 
 
+def _uncut(wetlands: list[Feature], body: shapely.Geometry) -> list[shapely.Geometry]:
+    """The village's wetlands as they were before the applicant's took their place on the site."""
+    wholes = [whole for each in wetlands if (whole := each.values.get(UNCUT)) is not None]
+    return [part for part in shapely.get_parts(wholes) if part.area and part.intersects(body)] if wholes else []
+
+
 def wetlands_of(layer: Layer, widths: Widths, boundary: shapely.Geometry = shapes.EMPTY) -> list[Water]:
     layer = standing(layer)
     is_mark = shapely.get_dimensions(layer.shapes) == 0
@@ -160,7 +167,8 @@ def wetlands_of(layer: Layer, widths: Widths, boundary: shapely.Geometry = shape
             bodies = shapely.get_parts(whole) if classing.drawn and classing.drawn.share is not None else [whole]
             for body in bodies:
                 part = edge if len(bodies) == 1 else shapes.overlap(edge, body)
-                found = _classed("wetland", alike, part, classing, Basis.BOUNDARY, given_ft or average_width_ft(body))
+                width_ft = given_ft or max(map(average_width_ft, [body, *_uncut(alike, body)]))
+                found = _classed("wetland", alike, part, classing, Basis.BOUNDARY, width_ft)
                 waters += [_if_it_goes_on(water, body, boundary, bool(given_ft)) for water in found]
     return waters
 

@@ -33,7 +33,7 @@ class Request:
     mappings: Mappings = field(default_factory=Mappings)
     whitebox: str = ""
     cache: Path | None = None
-    # In a batch the layers are a county's, and a submittal's own outrank them.
+    # In a batch, a submittal's own facts outrank the settings, and the mapping is of the base layers too.
     layers_are_shared: bool = False
     # The village's own, which lie under the applicant's.
     base_layers: dict[str, list[Source]] = field(default_factory=dict)

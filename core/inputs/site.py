@@ -11,12 +11,14 @@ import numpy as np
 import shapely
 
 from ..errors import NotSupplied, ReviewError
+from ..needs import Need
 from ..units import listed
-from . import agencies
+from . import agencies, base_layers
 from .anchoring import frame_on, refuse_strays
 from .formats import hydrocad, submittal
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import ADJOINING_FT, Layer
+from .mappings import Mappings
 from .notes import Notes
 from .reader import Reader, find_field
 from .request import Request
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 PROJECT_REACH_FT = 1_000
 # The layers whose every feature counts, on the site or off it.
 _WORK = ("DISTURBANCE", "UTILITIES", "PRACTICES")
+# The rasters in which the applicant's could earn a pass that the village's would not.
+_JUDGED_BOTH_WAYS = ("WATER_TABLE", "NLCD")
 
 
 def grown(bounds: Bounds, by: float) -> Bounds:
@@ -42,14 +46,33 @@ def _coded_as(layer: Layer, *names: str | None) -> Layer:
     return layer.take(np.array([each in names for each in layer.columns[agencies.BELONGS]], dtype=bool))
 
 
+def _supplied(layers: dict[str, list[Source]]) -> dict[str, list[Source]]:
+    """An empty layer means that there are none, unless it is a template's and nobody has said so."""
+    checklist, found = cache(submittal.checklist), {}
+
+    def means_none(name: str, source: Source) -> bool:
+        answers = checklist(source.path)
+        return answers is None or answers.get(name, False)
+
+    for name, sources in layers.items():
+        filled = [source for source in sources if source.count()]
+        if filled or all(means_none(name, source) for source in sources):
+            found[name] = filled
+    return found
+
+
 class Site:
     """`anchors` name the inputs that may set the frame and the CRS of outputs; the first one supplied does."""
 
     def __init__(self, request: Request, anchors: tuple[str, ...] = ("SITE",)) -> None:
         self.request, self.notes = request, Notes()
         self._sources, self.rasters = self._gather()
-        self._readers: dict[str, list[Reader] | None] = {}
-        self._read: dict[str, tuple[Bounds | None, Layer]] = {}
+        self._base = _supplied(request.base_layers)
+        self._own_rasters, self.rasters = self.rasters, {**request.base_rasters, **self.rasters}
+        self.restores_base, self._copies = False, list[Site]()
+        # Both are by a layer's name, and by whether it is the village's.
+        self._readers: dict[tuple[str, bool], list[Reader] | None] = {}
+        self._read: dict[tuple[str, bool], tuple[Bounds | None, Layer]] = {}
         self._surfaces: dict[str, Surface] = {}
         self.model = hydrocad.read_project(Path(path)) if (path := self.option("model")) else None
         self.frame = self._find_frame(anchors)
@@ -64,26 +87,12 @@ class Site:
         none_present = [name.upper() for name in request.setting("none_present") or ()]
         for name in set(none_present) - set(LAYERS):
             raise ReviewError(f"NONE_PRESENT names {name}, which is not a layer. The layers are {', '.join(LAYERS)}.")
-        shared, checklist = request.layers_are_shared, cache(submittal.checklist)
-
-        def means_none(name: str, source: Source) -> bool:
-            """An empty layer means that there are none, unless it is a template's and nobody has said so."""
-            answers = checklist(source.path)
-            return answers is None or answers.get(name, False)
-
         found: dict[str, list[Source]] = {name: [] for name in none_present}
-        for group in (request.layers, layers) if shared else (layers, request.layers):
-            for name, sources in group.items():
-                if any(source.count() for source in sources):
-                    found[name] = [source for source in sources if source.count()]
-                elif all(means_none(name, source) for source in sources) and not (shared and found.get(name)):
-                    found[name] = []
+        found |= _supplied(layers) | _supplied(request.layers)
         for name in none_present:
             if found[name]:
                 self.notes.add(f"{name} is declared to have none, but has features; they were used.", name)
-        found = {**request.base_layers, **found}
-        rasters = {**request.base_rasters, **rasters}
-        return found, {**request.rasters, **rasters} if shared else {**rasters, **request.rasters}
+        return found, {**rasters, **request.rasters}
 
     def _find_frame(self, anchors: tuple[str, ...]) -> Frame:
         if "SITE" in anchors and self._sources.get("SITE") == []:
@@ -107,8 +116,15 @@ class Site:
 
     def readers(self, name: str) -> list[Reader] | None:
         """None when the layer was not supplied, or lies too far away to say anything of this site."""
-        if name not in self._readers:
-            sources = self._sources.get(name)
+        own, base = self._readers_of(name, False), self._readers_of(name, True)
+        return None if own is None and base is None else [*(own or []), *(base or [])]
+
+    def _readers_of(self, name: str, is_base: bool) -> list[Reader] | None:
+        if (name, is_base) not in self._readers:
+            sources = (self._base if is_base else self._sources).get(name)
+            mappings, prefix = self.request.mappings, "base:" * (is_base and bool(self._sources.get(name)))
+            if is_base and not self.request.layers_are_shared:  # the mapping is of the applicant's file
+                mappings = Mappings(defaults={(each, "status"): "existing" for each in ("IMPERVIOUS", "CULVERTS")})
             readers = (
                 None
                 if sources is None
@@ -117,9 +133,9 @@ class Site:
                         LAYERS[name],
                         source,
                         self.frame,
-                        self.request.mappings,
+                        mappings,
                         self.notes,
-                        f"{index}:" * (len(sources) > 1),
+                        prefix + f"{index}:" * (len(sources) > 1),
                     )
                     for index, source in enumerate(sources, 1)
                 ]
@@ -135,8 +151,8 @@ class Site:
                     self._check_datum(reader.source.name, reader.link)
                     if LAYERS[name].base and name != "PARCELS" and self._is_about_one_place:
                         doubt_strays(name, reader.source, reader.link, self.frame, self.notes)
-            self._readers[name] = readers
-        return self._readers[name]
+            self._readers[name, is_base] = readers
+        return self._readers[name, is_base]
 
     @property
     def _is_about_one_place(self) -> bool:
@@ -164,7 +180,7 @@ class Site:
         return name in self.rasters or (name in LAYERS and self.readers(name) is not None)
 
     def is_opened(self, name: str) -> bool:
-        return name in self._readers or name in self._surfaces
+        return (name, False) in self._readers or name in self._surfaces
 
     def own_values(self, field: str) -> set[Any]:
         """What the site's features hold in a field that only a rule pack declares."""
@@ -177,37 +193,111 @@ class Site:
     def lacking(self, *names: str) -> tuple[str, ...]:
         return tuple(name for name in names if not self.has(name))
 
-    def _as_supplied(self, name: str, bounds: Bounds | None) -> Layer:
-        if name in self._read:
-            held, layer = self._read[name]
+    def _as_supplied(self, name: str, bounds: Bounds | None, is_base: bool) -> Layer:
+        if (name, is_base) in self._read:
+            held, layer = self._read[name, is_base]
             if held is None or (bounds is not None and shapely.box(*held).covers(shapely.box(*bounds))):
                 return layer
         parts = []
-        for reader in self.readers(name) or []:
+        for reader in self._readers_of(name, is_base) or []:
             parts.append(reader.read(bounds))
             if name in _WORK and self._sources.get("SITE"):
                 refuse_strays(reader.source, parts[-1], self.frame)
         layer = Layer.joined(name, parts)
-        self._read[name] = bounds, layer
+        self._read[name, is_base] = bounds, layer
         return layer
+
+    def _side(self, name: str, around: shapely.Geometry | None, reach_ft: float, is_base: bool) -> Layer:
+        """The applicant's features, or the village's."""
+        bounds = None if around is None or not LAYERS[name].base else grown(around.bounds, reach_ft + 1)
+        # An agency's layer may hold waters of another kind, such as NHD's marshes among its lakes.
+        parts = []
+        for origin in WATERS if name in WATERS else (name,):
+            if origin == name or any(reader.has_codes for reader in self._readers_of(origin, is_base) or []):
+                layer = self._as_supplied(origin, bounds, is_base)
+                if origin == name:
+                    parts.append(_coded_as(layer, name, None) if agencies.BELONGS in layer.columns else layer)
+                elif agencies.BELONGS in layer.columns:
+                    moved = _coded_as(layer, name)
+                    origin = "base:" * (is_base and bool(self._sources.get(name))) + origin
+                    parts.append(Layer(name, f"{origin}:" + moved.ids, moved.shapes, moved.columns))
+        layer = parts[0] if len(parts) == 1 else Layer.joined(name, parts)
+        return layer if around is None else layer.near(around, reach_ft)
 
     def layer(self, name: str, around: shapely.Geometry | None = None, reach_ft: float = 0) -> Layer:
         """The features within reach of a shape, or all of them. Empty if not supplied: ask `has` which."""
         if around is not None and around.is_empty:
             return Layer.joined(name, [])
-        bounds = None if around is None or not LAYERS[name].base else grown(around.bounds, reach_ft + 1)
-        # An agency's layer may hold waters of another kind, such as NHD's marshes among its lakes.
-        parts = []
-        for origin in WATERS if name in WATERS else (name,):
-            if origin == name or any(reader.has_codes for reader in self.readers(origin) or []):
-                layer = self._as_supplied(origin, bounds)
-                if origin == name:
-                    parts.append(_coded_as(layer, name, None) if agencies.BELONGS in layer.columns else layer)
-                elif agencies.BELONGS in layer.columns:
-                    moved = _coded_as(layer, name)
-                    parts.append(Layer(name, f"{origin}:" + moved.ids, moved.shapes, moved.columns))
-        layer = parts[0] if len(parts) == 1 else Layer.joined(name, parts)
+        layer = self._side(name, around, reach_ft, False)
+        if not self._base or not LAYERS[name].base or not len(base := self._side(name, around, reach_ft, True)):
+            return layer
+        site = self.boundary
+        is_drawn = name in base_layers.DELINEATIONS and base_layers.delineates(self._side(name, site, 0, False), site)
+        layer = base_layers.overlaid(layer, base, site if is_drawn else None)
+        if self.restores_base:
+            outranked = [each.outranked for each in self.base_differences if each.layer == name and each.outranked]
+            layer = base_layers.restored(layer, outranked)
         return layer if around is None else layer.near(around, reach_ft)
+
+    def is_from_applicant(self, name: str) -> bool:
+        return name in self._own_rasters or (name in LAYERS and self._readers_of(name, False) is not None)
+
+    @cached_property
+    def base_differences(self) -> list[base_layers.Difference]:
+        """Where the applicant's layers and the village's disagree on the site. Those that differ much are noted."""
+        found, site = [], self.boundary
+        for name in LAYERS:
+            has_base = any(self._base.get(each) for each in (WATERS if name in WATERS else (name,)))
+            if has_base and self.is_from_applicant(name):
+                own, base = self._side(name, site, base_layers.SEARCH_FT, False), self._side(name, site, 0, True)
+                found += base_layers.differences(own, base, site)
+        if both := [
+            name for name in ("DEM", "WATER_TABLE") if name in self._own_rasters and name in self.request.base_rasters
+        ]:
+            from .base_surfaces import surface_differences
+
+            found += [each for name in both for each in surface_differences(self, name)]
+        for each in found:
+            if each.is_much:
+                self.notes.add(each.text, each.layer, each.place)
+        if "IMPERVIOUS" in self._base and not self.is_from_applicant("IMPERVIOUS"):
+            self.notes.doubt(
+                "Only the village's impervious surfaces were given, which do not show what is proposed. Give the "
+                "plan's as IMPERVIOUS.",
+                Need("IMPERVIOUS"),
+            )
+        return found
+
+    @cached_property
+    def disputed(self) -> tuple[str, ...]:
+        """The inputs in which the applicant's took the place of something else of the village's."""
+        layers = [each.layer for each in self.base_differences if each.outranked]
+        rasters = [
+            name for name in _JUDGED_BOTH_WAYS if name in self._own_rasters and name in self.request.base_rasters
+        ]
+        return tuple(dict.fromkeys([*layers, *rasters]))
+
+    def _apart(self) -> "Site":
+        """A copy whose notes reach no report."""
+        other = copy.copy(self)
+        other.notes, other._read = Notes(), {}
+        for name in ("paving", "footprint"):
+            other.__dict__.pop(name, None)
+        return other
+
+    def without_base(self) -> "Site":
+        other = self._apart()
+        other._base, other._readers, other.rasters = {}, {}, self._own_rasters
+        return other
+
+    def as_village_maps(self) -> "Site":
+        """The site as it would be if the village were right wherever it is `disputed`."""
+        theirs = {name: self.request.base_rasters[name] for name in self.disputed if name in self.rasters}
+        other = self._apart()
+        other._copies = []
+        other.restores_base, other.rasters, other._surfaces = True, {**self.rasters, **theirs}, {}
+        self._copies.append(other)
+        return other
 
     def whole_wetlands(self, around: shapely.Geometry | None, reach_ft: float) -> Layer:
         """The wetlands within reach, with every polygon that adjoins them, however far it runs."""
@@ -223,9 +313,8 @@ class Site:
     def nearest(self, name: str, to: shapely.Geometry, keep: Callable[[Layer], Layer]) -> Layer:
         """Features that include the nearest to a shape of those that `keep` keeps, searched for in widening rings."""
         reach = float(PROJECT_REACH_FT)
-        while (
-            not len(found := keep(self.layer(name, to, reach))) and reach < FAR_FT and any(self._sources.get(name, []))
-        ):
+        has_any = bool(self._sources.get(name) or self._base.get(name))
+        while not len(found := keep(self.layer(name, to, reach))) and reach < FAR_FT and has_any:
             reach *= 3
         return found
 
@@ -242,9 +331,10 @@ class Site:
         """The impervious surfaces of the project and its neighbourhood."""
         if self.boundary.is_empty:
             return self.layer("IMPERVIOUS")
-        near = self.layer("IMPERVIOUS", self.boundary.union(self.layer("DISTURBANCE").union), PROJECT_REACH_FT)
-        others = sum(source.count() for source in self._sources.get("IMPERVIOUS", [])) - len(near)
-        if others > 0 and self.has("IMPERVIOUS"):
+        work = self.boundary.union(self.layer("DISTURBANCE").union)
+        near, own = self.layer("IMPERVIOUS", work, PROJECT_REACH_FT), self._sources.get("IMPERVIOUS", [])
+        others = sum(source.count() for source in own) - len(self._side("IMPERVIOUS", work, PROJECT_REACH_FT, False))
+        if others > 0 and self.is_from_applicant("IMPERVIOUS"):
             self.notes.add(
                 f"{others:,} impervious features were left out, having no shape or lying over "
                 f"{PROJECT_REACH_FT:,} ft from "
@@ -318,13 +408,25 @@ class Site:
         return {(reader.spec.name, name): found for reader in readers for name, found in reader.unrecognised.items()}
 
     def provenance(self) -> dict[str, Any]:
-        readers = [reader for name in LAYERS for reader in self._readers.get(name) or []]
+        sides = [
+            (reader, is_base)
+            for name in LAYERS
+            for is_base in (False, True)
+            for reader in self._readers.get((name, is_base)) or []
+        ]
+        readers = [reader for reader, _ in sides]
         links = [reader.link for reader in readers if reader.link] + [each.link for each in self._surfaces.values()]
         shifts = dict.fromkeys(link.datum_shift(*self.frame.anchor.centroid.coords[0]) for link in dict.fromkeys(links))
-        inputs = [each.provenance() for each in readers] + [each.provenance() for each in self._surfaces.values()]
+        inputs = [(each.provenance(), is_base) for each, is_base in sides]
+        inputs += [(each.provenance(), name not in self._own_rasters) for name, each in self._surfaces.items()]
+        inputs += [(self.model.provenance(), False)] if self.model else []
         return {
-            "inputs": inputs + ([self.model.provenance()] if self.model else []),
-            "confirmed_none": [name for name, sources in self._sources.items() if not sources],
+            "inputs": [base_layers.credited(*each) for each in inputs],
+            "confirmed_none": [
+                name
+                for name in {**self._sources, **self._base}
+                if not (self._sources.get(name) or self._base.get(name))
+            ],
             "measurement_crs": crs_label(self.frame.crs),
             "datum_transforms": [asdict(shift) for shift in shifts if shift],
         }
@@ -332,3 +434,5 @@ class Site:
     def close(self) -> None:
         for surface in self._surfaces.values():
             surface.close()
+        for other in self._copies:
+            other.close()

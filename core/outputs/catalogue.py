@@ -29,6 +29,7 @@ from .columns import (
     WATER_NAME,
     WATER_SOURCE,
 )
+from .comparisons import COMPARISONS
 from .records import LINE, POINT, POLYGON, Column, Output, Symbol, by_name
 from .routing import CONVEYANCES, POOLS, ROUTING
 
@@ -580,4 +581,4 @@ _OUTPUTS = (
         ),
     ),
 )
-OUTPUTS = {each.name: each for each in (*_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS)}
+OUTPUTS = {each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS)}

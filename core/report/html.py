@@ -61,6 +61,8 @@ def _maps(review: Review, flagged: list[FindingEntry]) -> dict[str, svg.Map]:
         maps["drainage"] = svg.Map(
             "drainage", on("drainage"), shapes.union([boundary, *(row["geometry"].envelope for row in sheds)])
         )
+    if changed := {number: row["geometry"] for number, row in enumerate(layers["moved"].rows, 1) if row["geometry"]}:
+        maps["moved"] = svg.Map("moved", only("moved", "moved_from"), boundary, changed)
     if layers["creditable_land"].rows:
         maps["credit"] = svg.Map(
             "credit",

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,9 @@ from .findings_file import previous_reviews, write_document
 from .html import render_report, with_letter
 from .letter.content import review_letter
 from .letterhead import letterhead_of
-from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, LETTER, REPORT
+from .moved import add_moved
+from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, LETTER, PLAN, REPORT
+from .plan_file import write_plan
 from .project_folder import add_comments, open_project
 from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
@@ -79,6 +82,8 @@ def write_review(
     frame, document = review.frame, build_document(review, decisions, qgis_version, previous)
     issued = add_comments(document, project.own)
     document["letter"] = _draft_letter(review, request, issued)
+    review = replace(review, layers=review.layers | add_moved(document, review, folder, issued))
+    write_plan(scratch / PLAN, review.plan.layers, frame, review.plan.options)
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])

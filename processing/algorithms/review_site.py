@@ -36,7 +36,7 @@ class Algorithm(StormwaterAlgorithm):
         "Reviews a site against one ordinance. Choose the site (or a submittal GeoPackage), the ordinance and a "
         "folder; every other layer and fact makes the review more complete. What is left out is reported as not "
         "checked, never as a pass. The folder gets report.html, findings.json, review.gpkg, exhibit.pdf, "
-        "constraints.dxf and a draft letter.docx."
+        "constraints.dxf, a draft letter.docx, and plan.gpkg, a copy of the plan as it was read."
     )
     inputs = ("SUBMITTAL", "SITE", "ORDINANCE")
     advanced_inputs = (*EVERYTHING, "BASE_LAYERS", "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")

@@ -1,0 +1,160 @@
+"""What the applicant changed since the last issued round, and which of its comments each change concerns."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from ..casefile import rounds
+from ..casefile.outlines import Outliner
+from ..casefile.records import CommentEntry, Document, FindingEntry, InputProvenance, Round
+from ..errors import ReviewError
+from ..geometry.changes import ROW_KEYS, Change, changes
+from ..inputs.layer import Feature
+from ..inputs.spec import LAYERS, RASTERS
+from ..inputs.values import key
+from ..layers.plan import as_polygon
+from ..layers.tables import table
+from ..outputs import Table
+from ..review import Review
+from ..units import area
+from . import names
+from .findings_file import read_document
+from .plan_file import read_plan
+
+_HASHED = {**{name: label.partition(" (")[0] for name, label in RASTERS.items()}, "MODEL": "HydroCAD model"}
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value) or "blank"
+    return "blank" if value is None else f"{value:.7g}" if isinstance(value, float) else str(value)
+
+
+def _name(feature: Feature) -> str | None:
+    if feature.layer not in ROW_KEYS:
+        return feature.name
+    return ", ".join(_word(feature[each]) for each in ROW_KEYS[feature.layer] if feature[each] is not None) or None
+
+
+def _description(change: Change) -> str:
+    old, new, feature = change.old, change.new, change.feature
+    if not (old and new):
+        stated = [
+            f"{name} {_word(feature[name])}" for name in LAYERS[feature.layer].by_name if feature[name] is not None
+        ]
+        size = [area(feature.geometry.area)] * bool(feature.geometry.area)
+        details = ", ".join(size + [each for each in stated if not each.startswith("name ")])
+        return f"{change.kind.capitalize()}{': ' * bool(details)}{details}"
+    said = [f"{name} {_word(old[name])} to {_word(new[name])}" for name in change.fields]
+    far = f"{change.distance_ft or 0:,.{int((change.distance_ft or 0) < 10)}f} ft"
+    if change.kind == "moved":
+        said.insert(0, f"Moved {far}")
+    elif change.kind == "reshaped":
+        sizes = f", from {old.geometry.area:,.0f} to {new.geometry.area:,.0f} sq ft" * bool(new.geometry.area)
+        said.insert(0, f"Reshaped by up to {far}{sizes}")
+    return "; ".join(said)
+
+
+class _Letter:
+    """What the last letter asked."""
+
+    def __init__(self, issued: Round, findings: list[FindingEntry], outliner: Outliner) -> None:
+        by_id, self._outliner = {each["id"]: each for each in findings}, outliner
+        self._asked = [
+            (each, [by_id[one] for one in each["findings"] if one in by_id])
+            for each in issued["comments"]
+            if each["number"] and each["state"] in ("new", "open") and not each["left_out"]
+        ]
+
+    def _is_about(self, comment: CommentEntry, findings: list[FindingEntry], change: Change) -> bool:
+        feature = change.old or change.feature
+        given = change.fields if change.old else [name for name, value in feature.values.items() if value is not None]
+        for need in (need for each in findings for need in each.get("needs", []) if need["input"] == feature.layer):
+            if need["field"] in given if need["field"] else change.kind == "added":
+                return True
+        if comment["outline"] and not feature.geometry.is_empty:
+            outline = shapely.from_wkt(self._outliner.of_shape(feature.geometry))
+            return feature.layer != "SITE" and bool(outline.intersects(shapely.from_wkt(comment["outline"])))
+        if comment["kind"] != "finding":
+            return change.kind == "added" and feature.layer in comment["inputs"]
+        cited = [one for each in findings for one in each["features"]]
+        if feature.layer in ROW_KEYS:
+            subject = key(feature[ROW_KEYS[feature.layer][0]])
+            return any(one["layer"] in ("PRACTICES", "SUBWATERSHEDS") and key(one["name"]) == subject for one in cited)
+        subjects = [each["id"].partition("|")[2] for each in findings]
+        return change.old is not None and (
+            any((one["layer"], one["id"]) == (feature.layer, feature.id) for one in cited) or feature.name in subjects
+        )
+
+    def on(self, change: Change) -> list[int]:
+        return [each["number"] or 0 for each, findings in self._asked if self._is_about(each, findings, change)]
+
+    def on_input(self, name: str) -> list[int]:
+        return [
+            each["number"] or 0
+            for each, findings in self._asked
+            if name in each["inputs"] or any(need["input"] == name for one in findings for need in one.get("needs", []))
+        ]
+
+
+def _row(change: Change, review: Review) -> dict[str, Any]:
+    shape = change.feature.geometry
+    row = {
+        "geometry": None if shape.is_empty else as_polygon(shape),
+        "layer": change.feature.layer,
+        "name": _name(change.feature),
+        "change": change.kind,
+        "description": _description(change),
+        "distance_ft": change.distance_ft and round(change.distance_ft, 1),
+    }
+    for when, feature in (("old", change.old), ("new", change.new)):
+        if feature and not shape.is_empty:
+            x, y = review.frame.site_link.from_feet(feature.geometry.centroid).coords[0]
+            row |= {f"{when}_x": round(x, 7), f"{when}_y": round(y, 7)}
+    return row
+
+
+def _hashed(old: list[InputProvenance], new: list[InputProvenance]) -> Iterator[dict[str, Any]]:
+    was, now = (
+        {each["layer"]: each.get("sha256") for each in side if each.get("whose") != "village"} for side in (old, new)
+    )
+    for name, label in _HASHED.items():
+        if was.get(name) != now.get(name):
+            kind = "added" if name not in was else "changed" if name in now else "removed"
+            words = "It is not the same as in the last round" if kind == "changed" else kind.capitalize()
+            yield {"geometry": None, "layer": name, "name": label, "change": kind, "description": words}
+
+
+def _site_crs(inputs: list[InputProvenance]) -> str | None:
+    return next((each["crs"] for each in inputs if each["layer"] == "SITE"), None)
+
+
+def add_moved(document: Document, review: Review, folder: Path, issued: list[Round]) -> dict[str, Table]:
+    """Puts `moved` into the document, and returns its layers. With nothing to compare, there is no such key."""
+    if not issued:
+        return {}
+    last, inputs = issued[-1], document["provenance"]["inputs"]
+    frozen = rounds.folder_of(folder, last["number"])
+    try:
+        if not (frozen / names.PLAN).is_file():
+            raise ReviewError(f"It has no {names.PLAN}.")
+        old = read_plan(frozen / names.PLAN, review.frame)
+        letter = _Letter(last, read_document(frozen / names.FINDINGS)["findings"], Outliner(review.frame))
+    except ReviewError as error:
+        review.notes.add(f"The plan was not compared with that of round {last['number']}. {error}")
+        return {}
+    found = changes(old, review.plan.layers, _site_crs(last["inputs"]) == _site_crs(inputs))
+    rows = [(_row(each, review), letter.on(each)) for each in found]
+    rows += [(row, letter.on_input(row["layer"])) for row in _hashed(last["inputs"], inputs)]
+    moved = table("moved", ({**row, "comments": ", ".join(map(str, sorted(asked)))} for row, asked in rows))
+    document["moved"] = [
+        {**{name: row.get(name) for name in moved.output.columns}, "comments": sorted(asked)} for row, asked in rows
+    ]
+    places = (
+        {"geometry": as_polygon(each.old.geometry), "layer": each.old.layer, "name": each.old.name}
+        for each in found
+        if each.old and each.distance_ft
+    )
+    return {"moved": moved, "moved_from": table("moved_from", places)}

@@ -1,0 +1,100 @@
+"""plan.gpkg: the applicant's plan as it was read, which is itself a submittal."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shapely
+from osgeo import gdal, ogr
+
+from ..arrays import objects
+from ..errors import ReviewError
+from ..inputs.formats import submittal
+from ..inputs.formats.gdal_sources import gdal_errors
+from ..inputs.frame import Frame
+from ..inputs.layer import Layer
+from ..inputs.mappings import Mappings
+from ..inputs.notes import Notes
+from ..inputs.reader import Reader
+from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
+from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
+
+# A feature's id in the applicant's own file, by which findings cite it.
+_SOURCE_ID = "source_id"
+_SHAPES = (POINT, LINE, POLYGON)
+_TYPES = {POINT: ogr.wkbMultiPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}
+_MULTI = {POINT: shapely.multipoints, LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}
+
+
+@dataclass(frozen=True)
+class _Part:
+    table: str
+    shape: str | None
+    layer: Layer
+
+
+def _parts(layer: Layer) -> list[_Part]:
+    """A table holds one type of shape. An empty one says that there are none."""
+    declared = LAYERS[layer.name].geometry
+    if not declared or not len(layer):
+        return [_Part(layer.name, declared[0] if declared else None, layer)]
+    dimensions = shapely.get_dimensions(layer.shapes)
+    return [
+        _Part(f"{layer.name}_{_SHAPES[each]}s" if index else layer.name, _SHAPES[each], layer.take(dimensions == each))
+        for index, each in enumerate(sorted(set(dimensions.tolist()), reverse=True))
+    ]
+
+
+def _plain(value: Any) -> str | float | None:
+    if value is None or isinstance(value, int | float):
+        return value
+    return ", ".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _wkb(shape: shapely.Geometry, kind: str) -> bytes:
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return _MULTI[kind](parts[shapely.get_dimensions(parts) == _SHAPES.index(kind)]).wkb
+
+
+def write_plan(path: Path, plan: dict[str, Layer], frame: Frame, options: dict[str, Any]) -> None:
+    with (
+        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
+        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
+    ):
+        dataset, crs = (
+            gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown),
+            reference(frame.site_wkt),
+        )
+        dataset.StartTransaction()
+        for part in (part for layer in plan.values() for part in _parts(layer)):
+            layer, fields, shape = part.layer, LAYERS[part.layer.name].fields, part.shape
+            table = dataset.CreateLayer(
+                part.table, crs if shape else None, _TYPES[shape] if shape else ogr.wkbNone, ["SPATIAL_INDEX=NO"]
+            )
+            kinds = {each.name: float if each.kind is Kind.NUMBER else str for each in fields} | {_SOURCE_ID: str}
+            table.CreateFields([field_definition(name, kind) for name, kind in kinds.items()])
+            rows = zip(frame.site_link.from_feet(layer.shapes), *(layer[each.name] for each in fields), layer.ids)
+            add_rows(table, ((_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
+        table = dataset.CreateLayer(submittal.FORMAT_TABLE, None, ogr.wkbNone)
+        table.CreateFields([field_definition("format", int), field_definition("options", str)])
+        add_rows(table, [(None, [submittal.FORMAT, json.dumps(options)])])
+        dataset.CommitTransaction()
+        dataset.Close()
+
+
+def read_plan(path: Path, frame: Frame) -> dict[str, Layer]:
+    """In any review's frame, with the ids that the features had in the applicant's file."""
+    plan = {}
+    for name, sources in submittal.open_submittal(path)[0].items():
+        parts = []
+        for source in sources:
+            if _SOURCE_ID not in source.field_names:
+                raise ReviewError(f"{path.name} is not a plan that a review wrote.")
+            layer, stored = Reader(LAYERS[name], source, frame, Mappings(), Notes()).read(), source.read([_SOURCE_ID])
+            ids = dict(zip(map(str, stored.ids.tolist()), stored.columns[_SOURCE_ID]))
+            parts.append(Layer(name, objects([ids[each] for each in layer.ids]), layer.shapes, layer.columns))
+        plan[name] = Layer.joined(name, parts)
+    if not len(plan.get("SITE", ())):
+        raise ReviewError(f"{path.name} has no site.")
+    return plan

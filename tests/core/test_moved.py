@@ -1,0 +1,79 @@
+"""The copy of the plan, and what changed in it between rounds."""
+
+import json
+
+import pandas as pd
+import pyogrio
+from shapely import Point, box
+
+from support import SQUARE, assert_same_findings, read, run, submittal
+
+PARKING = {"status": "proposed", "surface": "parking", "name": "Lot"}
+SHED = (box(400, 400, 420, 420), {"status": "proposed", "surface": "roof", "name": None})
+POND = {"name": "1P", "kind": "detention", "bottom_ft": 950.0}
+PLAN = {
+    "SITE": (SQUARE, {"name": "Mill Pond", "land_use": "commercial"}),
+    "IMPERVIOUS": [(box(30, 0, 200, 300), PARKING), SHED],
+    "LAKES": box(-100, 0, 0, 500),
+    "PRACTICES": (box(300, 100, 400, 200), POND),
+    "KARST": Point(450, 20),
+}
+
+
+def reviewed(plan, folder, **given):
+    run("reviewsite", SUBMITTAL=plan, SKIP_EXHIBIT=True, OUTPUT_FOLDER=folder, **given)
+    return json.loads((folder / "findings.json").read_text())
+
+
+def second_round(folder, crs=6609, area_sqft=5000.0, spoil=False, **changes):
+    def plan(name, layers, crs, area_sqft):
+        rows = pd.DataFrame({"practice": "1P", "elevation_ft": [950.0, 955.0], "area_sqft": [area_sqft, 10000.0]})
+        pyogrio.write_dataframe(rows, path := submittal(folder / name, crs, **layers), layer="STAGE_AREAS")
+        return path
+
+    first = reviewed(plan("1.gpkg", PLAN, 6609, 5000.0), folder / "review", ORDINANCE="wales-384")
+    run("issueletter", REVIEW=folder / "review", OUTCOME="disapproved", ADDRESSEE="Owner")
+    if spoil:
+        (frozen := folder / "review" / "rounds" / "1" / "plan.gpkg").chmod(0o644)
+        frozen.write_bytes(frozen.read_bytes()[:5000])
+    return first, reviewed(plan("2.gpkg", PLAN | changes, crs, area_sqft), folder / "review", ORDINANCE="wales-384")
+
+
+def test_the_copy_is_a_submittal_with_the_same_findings(tmp_path):
+    given = {"ORDINANCE": "wales-384", "NONE_PRESENT": ["WELLS"], "RECEIVED_DATE": "2026-12-14"}
+    given["ACTIVITIES"] = ["septic", "plowed_bored"]
+    first = reviewed(submittal(tmp_path / "theirs.gpkg", **PLAN), tmp_path / "a", **given)
+    again = reviewed(tmp_path / "a" / "plan.gpkg", tmp_path / "b")
+    assert_same_findings(first, again)
+    assert again["project"] == first["project"] and "moved" not in first
+
+
+def test_another_crs_and_order_is_no_change(tmp_path):
+    assert second_round(tmp_path, crs=4326, IMPERVIOUS=PLAN["IMPERVIOUS"][::-1])[1]["moved"] == []
+
+
+def test_each_change_is_told_with_its_comments(tmp_path):
+    first, second = second_round(
+        tmp_path,
+        area_sqft=4000.0,
+        IMPERVIOUS=[(box(430, 440, 450, 460), SHED[1]), (box(60, 0, 200, 300), PARKING)],
+        PRACTICES=(box(300, 100, 400, 200), {**POND, "bottom_ft": 952.0}),
+        KARST=Point(20, 480),
+    )
+    rows = {(each["layer"], each["change"]): each for each in second["moved"]}
+    assert {key: each["description"] for key, each in rows.items()} == {
+        ("IMPERVIOUS", "moved"): "Moved 50 ft",
+        ("IMPERVIOUS", "reshaped"): "Reshaped by up to 30 ft, from 51,000 to 42,000 sq ft",
+        ("PRACTICES", "changed"): "bottom_ft 950 to 952",
+        ("STAGE_AREAS", "changed"): "area_sqft 5000 to 4000",
+        ("KARST", "removed"): "Removed",
+        ("KARST", "added"): "Added",
+    }
+    asked = next(each["number"] for each in first["comments"] if "384-11D(4)(b)[1]|lake" in each["findings"])
+    assert asked in rows["IMPERVIOUS", "reshaped"]["comments"] and rows["IMPERVIOUS", "moved"]["comments"] == []
+    assert len(read(tmp_path / "review" / "review.gpkg", "moved")) == 6
+
+
+def test_a_damaged_copy_is_named_and_the_review_goes_on(tmp_path):
+    second = second_round(tmp_path, spoil=True)[1]
+    assert "moved" not in second and any("was not compared" in each for each in second["warnings"])
