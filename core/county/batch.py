@@ -19,6 +19,7 @@ from ..report.findings_file import read_document
 from ..report.formulas import as_text
 from ..report.html import templates
 from ..report.packet import write_review
+from ..report.plan_file import replaceable
 from ..report.wording import still_needed
 from ..review import review_site
 from ..staging import refuse_overwriting, staged
@@ -118,9 +119,10 @@ def review_folder(
             finished = all((folder / name).is_file() for name in (*expected, FINGERPRINT))
             if finished and marker.read_text() == fingerprint and not shared.setting("redo"):
                 return _row(path, folder, "unchanged")
-            refuse_overwriting([folder / name for name in names.ALL], request.paths())
+            written = replaceable(folder)
+            refuse_overwriting([folder / name for name in written], request.paths())
             marker.unlink(missing_ok=True)
-            with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *names.ALL)) as scratch:
+            with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *written)) as scratch:
                 reviewed = review_site(Study(site, pack_for(site), Silent(progress)))
                 write_review(reviewed, request, scratch, folder, qgis_version, draw_exhibit if with_exhibit else None)
                 (scratch / FINGERPRINT).write_text(fingerprint)

@@ -21,7 +21,7 @@ from .letter.content import review_letter
 from .letterhead import letterhead_of
 from .moved import add_moved
 from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, LETTER, PLAN, REPORT
-from .plan_file import write_plan
+from .plan_file import replaceable, write_plan
 from .project_folder import add_comments, open_project
 from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
@@ -83,7 +83,13 @@ def write_review(
     issued = add_comments(document, project.own)
     document["letter"] = _draft_letter(review, request, issued)
     review = replace(review, layers=review.layers | add_moved(document, review, folder, issued))
-    write_plan(scratch / PLAN, review.plan.layers, frame, review.plan.options)
+    if PLAN in replaceable(folder):
+        write_plan(scratch / PLAN, review.plan.layers, frame, review.plan.options)
+    else:
+        review.notes.add(
+            f"This folder has a {PLAN} that no review wrote, so no copy of the plan was kept for the next round to "
+            "be compared with. Move or rename that file."
+        )
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])

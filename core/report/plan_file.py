@@ -1,6 +1,7 @@
 """plan.gpkg: the applicant's plan as it was read, which is itself a submittal."""
 
 import json
+import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from osgeo import gdal, ogr
 
 from ..arrays import objects
 from ..errors import ReviewError
+from ..geopackages import connect
 from ..inputs.formats import submittal
 from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.frame import Frame
@@ -18,6 +20,7 @@ from ..inputs.mappings import Mappings
 from ..inputs.notes import Notes
 from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
+from . import names
 from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
 
 # A feature's id in the applicant's own file, by which findings cite it.
@@ -32,6 +35,17 @@ class _Part:
     table: str
     shape: str | None
     layer: Layer
+
+
+def replaceable(folder: Path) -> tuple[str, ...]:
+    """The files that a review may write there. An applicant's own file may well be called plan.gpkg."""
+    try:
+        if (folder / names.PLAN).exists():
+            with connect(folder / names.PLAN) as database:
+                database.execute("SELECT options FROM stormwater_submittal")
+    except sqlite3.Error:
+        return tuple(name for name in names.ALL if name != names.PLAN)
+    return names.ALL
 
 
 def _parts(layer: Layer) -> list[_Part]:

@@ -51,13 +51,15 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.report.packet import write_review
+        from ...core.report.plan_file import replaceable
         from ...core.report.wording import summary
         from ...core.review import review_site
         from ...core.staging import refuse_overwriting
         from ..exhibit import write_exhibit
 
         folder = run.required_destination("OUTPUT_FOLDER")
-        refuse_overwriting([folder / name for name in names.ALL], run.request.paths())
+        written = replaceable(folder)
+        refuse_overwriting([folder / name for name in written], run.request.paths())
         decisions = run.request.setting("decisions")
         if decisions and not Path(decisions).is_file():
             raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
@@ -67,7 +69,7 @@ class Algorithm(StormwaterAlgorithm):
             run.progress.in_qgis(lambda: write_exhibit(scratch), on_main_thread=True)
             stop_if_cancelled(run.progress)
 
-        study, scratch = run.study, run.scratch_for(folder, replaces=names.ALL)
+        study, scratch = run.study, run.scratch_for(folder, replaces=written)
         exhibit = None if run.request.setting("skip_exhibit") else draw
         document = write_review(review_site(study), run.request, scratch, folder, run.qgis_version, exhibit)
         run.say(text := summary(document))

@@ -77,3 +77,9 @@ def test_each_change_is_told_with_its_comments(tmp_path):
 def test_a_damaged_copy_is_named_and_the_review_goes_on(tmp_path):
     second = second_round(tmp_path, spoil=True)[1]
     assert "moved" not in second and any("was not compared" in each for each in second["warnings"])
+
+
+def test_an_applicants_file_of_the_same_name_is_left_alone(tmp_path):
+    before = (theirs := submittal(tmp_path / "plan.gpkg", **PLAN)).read_bytes()
+    warnings = reviewed(theirs, tmp_path, ORDINANCE="wales-384")["warnings"]
+    assert theirs.read_bytes() == before and any("no review wrote" in each for each in warnings)
