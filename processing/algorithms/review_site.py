@@ -36,10 +36,10 @@ class Algorithm(StormwaterAlgorithm):
         "Reviews a site against one ordinance. Choose the site (or a submittal GeoPackage), the ordinance and a "
         "folder; every other layer and fact makes the review more complete. What is left out is reported as not "
         "checked, never as a pass. The folder gets report.html, findings.json, review.gpkg, exhibit.pdf, "
-        "constraints.dxf and a draft letter.docx."
+        "constraints.dxf, a draft letter.docx, and plan.gpkg, a copy of the plan as it was read."
     )
     inputs = ("SUBMITTAL", "SITE", "ORDINANCE")
-    advanced_inputs = (*EVERYTHING, "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")
+    advanced_inputs = (*EVERYTHING, "BASE_LAYERS", "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")
     has_default_pack = False
 
     def declare_more(self) -> None:
@@ -51,13 +51,15 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.report.packet import write_review
+        from ...core.report.plan_file import replaceable
         from ...core.report.wording import summary
         from ...core.review import review_site
         from ...core.staging import refuse_overwriting
         from ..exhibit import write_exhibit
 
         folder = run.required_destination("OUTPUT_FOLDER")
-        refuse_overwriting([folder / name for name in names.ALL], run.request.paths())
+        written = replaceable(folder)
+        refuse_overwriting([folder / name for name in written], run.request.paths())
         decisions = run.request.setting("decisions")
         if decisions and not Path(decisions).is_file():
             raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
@@ -67,7 +69,7 @@ class Algorithm(StormwaterAlgorithm):
             run.progress.in_qgis(lambda: write_exhibit(scratch), on_main_thread=True)
             stop_if_cancelled(run.progress)
 
-        study, scratch = run.study, run.scratch_for(folder, replaces=names.ALL)
+        study, scratch = run.study, run.scratch_for(folder, replaces=written)
         exhibit = None if run.request.setting("skip_exhibit") else draw
         document = write_review(review_site(study), run.request, scratch, folder, run.qgis_version, exhibit)
         run.say(text := summary(document))
