@@ -43,4 +43,7 @@ class Rule:
     title: Annotated[str, "a few words that name it"]
     id: Annotated[str, "what an extending pack finds it by in a list; the citation if left out"] = ""
     text: Annotated[str, "your paraphrase, printed with the finding"] = ""
+    request: Annotated[
+        str, "what the letter tells the applicant to do: in place of a standard's `text`, or before an obligation's"
+    ] = ""
     reading: Annotated[str, "how you read the section, where it can be read in two ways"] = ""

@@ -100,7 +100,8 @@ def _findings(study: Study, judged: Sequence[Judged]) -> list[Finding]:
         section = standard.section if standard and kind == standard.kind else _SECTION_OF_KIND[kind]
         own = verdict.rule.id or verdict.rule.title
         rule_id = own if standard is None or verdict.rule is standard else f"{standard.id}: {own}"
-        findings.append(Finding(unique, rule_id, kind, section, verdict, _read(study, verdict.layers)))
+        under = getattr(standard or verdict.rule, "under", None)
+        findings.append(Finding(unique, rule_id, kind, section, verdict, _read(study, verdict.layers), under))
     return findings
 
 

@@ -9,6 +9,7 @@ from support import run, shared
 
 _KINDS = {"Wet Pond": "detention", "Infiltration Basin": "infiltration", "Stockpile": "stockpile"}
 _SURFACES = {"Building": "roof", "Street": "road", "Driveway": "driveway"}
+FACTS = {"LAND_DIVISION": "plat", "NEW_ROAD": "yes", "RECEIVED_DATE": "2026-12-14", "COST_ESTIMATE": 285_000}
 _AREAS = {"Label": "name", "CN": "cn", "Tc": "tc_min"}
 
 
@@ -21,6 +22,8 @@ def layers(round_number=1):
 
     paving = {"Descr": "name", "Type": "surface"}
     practices = {"Label": "name", "BMP_Type": "kind", "Bot_Elev": "bottom_ft", "Depth": "depth_ft"}
+    borings = {"ID": "name", "SHGW": "groundwater_ft", "Rock": "bedrock_ft", "Rate": "rate_inhr", "USDA": "texture"}
+    easements = take("Easements", {"Name": "name"})
     return {
         "SITE": take("Property_Boundary", {"Name": "name"}),
         "DISTURBANCE": take("Grading_Limits"),
@@ -31,14 +34,22 @@ def layers(round_number=1):
             ],
             ignore_index=True,
         ),
-        "SOILS": take("NRCS_Soils", {"MUSYM": "name", "HSG": "hsg"}),
+        "SOILS": take("NRCS_Soils", {"MUSYM": "name", "HSG": "hsg", "Kf": "k_factor", "Hydric": "hydric"}),
         "COVER_EXISTING": take("Exist_Cover", {"Cover": "cover"}),
         "COVER_PROPOSED": take("Prop_Cover", {"Cover": "cover"}),
         "IMPERVIOUS": pd.concat(
-            [take("Prop_Bldgs", paving, status="proposed"), take("Prop_Pavement", paving, status="proposed")],
+            [
+                take("Prop_Bldgs", {**paving, "LOE": "lowest_opening_ft"}, status="proposed"),
+                take("Prop_Pavement", paving, status="proposed"),
+            ],
             ignore_index=True,
         ).replace({"surface": _SURFACES}),
         "PRACTICES": take("SWM_Basins", {**practices, "HWL100": "high_water_ft"}).replace({"kind": _KINDS}),
+        "CONVEYANCES": take("Storm_Sewer", {"Label": "name", "Dia": "diameter_in"}, kind="sewer", status="proposed"),
+        "EASEMENTS": easements[easements["name"].str.contains("access")],
+        "WETLANDS": take("Wetland_Delin", {"Name": "name", "Community": "type"}),
+        "BORINGS": take("Soil_Borings", borings),
+        "ROADS": take("Exist_Road", {"Name": "name"}),
     }
 
 

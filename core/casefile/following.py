@@ -2,6 +2,7 @@
 
 from .outlines import shared_ground
 from .records import Anchor, CommentEntry, Document, FindingEntry
+from .remarks import is_supplied
 
 _SAME_PLACE_SHARE = 0.5
 _PASSES = ("met", "not_applicable", "not_triggered")
@@ -56,8 +57,20 @@ def _fate_of_finding(anchor: Anchor, document: Document) -> tuple[str, str]:
     return ("open", _UNDECIDED) if same else ("withdrawn", _GONE)
 
 
+def _fate_of_owed(comment: CommentEntry, document: Document) -> tuple[str, str]:
+    """What is no longer certain to be owed has not thereby been supplied."""
+    said = f"{comment['title']} {comment['drafted']}".lower()
+    is_in_doubt = any(
+        each["title"].lower() in said and not each["certain"] and not is_supplied(each)
+        for each in document["obligations"]
+    )
+    return ("open", _UNCHECKED) if is_in_doubt else ("resolved", "")
+
+
 def fate_of(comment: CommentEntry, document: Document) -> tuple[str, str]:
     """Its state, and a note on it for the applicant."""
+    if comment["kind"] == "owed":
+        return _fate_of_owed(comment, document)
     fates = [_fate_of_finding(each, document) for each in comment["anchors"]]
     if comment["kind"] == "missing":
         was_sent = bool(comment["inputs"]) and set(comment["inputs"]) <= _supplied(document)

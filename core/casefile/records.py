@@ -98,6 +98,13 @@ class FindingEntry(TypedDict):
     section: NotRequired[str]
     # The explanation, as the applicant is told it.
     comment: NotRequired[str]
+    # The title's two parts: the rule, and what it is applied to.
+    topic: NotRequired[str]
+    subject: NotRequired[str]
+    # The pack's instruction to the applicant.
+    request: NotRequired[str]
+    # The determination without which it does not bind.
+    under: NotRequired[str | None]
     needs: NotRequired[list[NeedEntry]]
     evidence: NotRequired[Evidence]
     features: list[FeatureReference]
@@ -126,6 +133,9 @@ class ObligationEntry(TypedDict):
     group: str
     title: str
     text: str
+    # The text as the applicant is told it, and the pack's instruction.
+    comment: NotRequired[str]
+    request: NotRequired[str]
     reading: str
     certain: bool
     supplied: bool | None

@@ -6,7 +6,7 @@ from ..drainage.performance import Performance, Range
 from ..errors import Unavailable
 from ..inputs.site import Site
 from ..needs import Need
-from .phrases import TEXT, Phrase, Reason
+from .phrases import FOR_ENGINEER, TEXT, Phrase, Reason
 from .verdicts import Status, Verdict
 
 # A claim this far over our high end is not borne out.
@@ -91,5 +91,7 @@ def judge_annual(start: Verdict, annual: Annual, limit_pct: float) -> Verdict:
             Status.NEEDS_DECISION, *said, _QUESTIONED(what="the standard" if ours.high < limit_pct else "the claim")
         )
     if claim is None or is_short or (unmodelled and ours.low < limit_pct):
+        # A range that leaves practices out says nothing of the applicant's design.
+        said = [FOR_ENGINEER(reason=each) for each in said] if needs else said
         return target.gives(Status.NOT_CHECKED, *said, TEXT(text=start.rule.text), needs=needs)
     return start.gives(Status.NEEDS_DECISION if doubts else Status.MET, *said)

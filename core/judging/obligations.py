@@ -23,7 +23,7 @@ _SUM_OR_STRICT = Phrase(
     "the cost of the plans plus {pct:g}%.",
     "At least ${amount:,.0f}: the cost of the plans plus {pct:g}%.",
 )
-_TO_SHOW = Phrase("For the applicant to show.", "Show that the plan meets this.")
+_TO_SHOW = Phrase("For the applicant to show.", "")
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,7 @@ def say(reasons: Iterable[Reason], reader: Reader = Reader.ENGINEER) -> str:
 
 
 TEXT = Phrase("{text}")
+FOR_ENGINEER = Phrase("{reason}", "")
 TESTED = Phrase("{tested}")
 NEEDS = Phrase("This needs {needs:needs}.", "Please supply {needs:needs}.")
 DEPENDS = Phrase("Whether it applies depends on {needs:needs}.")

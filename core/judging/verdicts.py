@@ -138,6 +138,8 @@ class Finding:
     section: str
     verdict: Verdict
     read: tuple[LayerRead, ...] = ()
+    # The determination without which it does not bind.
+    under: str | None = None
 
     @property
     def title(self) -> str:

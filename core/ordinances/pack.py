@@ -115,7 +115,7 @@ class Obligation(Rule, Condition):
         "where it is listed; a `target` is a standard that we cannot check, and is a finding too",
     ]
     under: Annotated[Under | None, "it is owed only under this determination"] = None
-    shown_by: Annotated[tuple[str, ...], "the layers that supply it", Among((*LAYERS, *RASTERS))] = ()
+    shown_by: Annotated[tuple[str, ...], "the layers that show the whole of it", Among((*LAYERS, *RASTERS))] = ()
     working_days: Annotated[int | None, "a deadline, counted from receipt"] = None
     plus_pct: Annotated[float | None, "the margin of an assurance over the cost"] = None
 

@@ -14,11 +14,12 @@ from ..casefile.previous import PreviousReview
 from ..casefile.records import Anchor, Decision, Document, FindingEntry, Provenance, Tables
 from ..facts import Quantity
 from ..geometry import shapes
-from ..judging.phrases import Reader, say
-from ..judging.verdicts import Finding
+from ..judging.phrases import DEPENDS, NEEDS, TEXT, Reader, say
+from ..judging.verdicts import Finding, Verdict
 from ..layers.tables import table
 from ..needs import Need
 from ..ordinances.conditions import label_and_unit
+from ..ordinances.pack import Obligation
 from ..outputs import OUTPUTS, Table
 from ..review import Review
 from ..units import rounded
@@ -30,6 +31,15 @@ _THIN_FT = 2
 
 def _missing(needs: Sequence[Need]) -> list[str]:
     return list(dict.fromkeys(map(str, needs)))
+
+
+def _comment(verdict: Verdict) -> str:
+    """The letter asks for what is missing once, and not under each finding."""
+    rule, unsaid = verdict.rule, (NEEDS, DEPENDS) if verdict.is_target else (NEEDS,)
+    reasons = [each for each in verdict.reasons if each.phrase not in unsaid]
+    if rule.request and not isinstance(rule, Obligation):
+        reasons = [TEXT(text=rule.request) if each == TEXT(text=rule.text) else each for each in reasons]
+    return say(reasons, Reader.APPLICANT)
 
 
 def _finding(review: Review, finding: Finding, anchor: Anchor) -> FindingEntry:
@@ -53,7 +63,11 @@ def _finding(review: Review, finding: Finding, anchor: Anchor) -> FindingEntry:
         "near_threshold": finding.near_threshold,
         "is_target": each.is_target,
         "explanation": say(each.reasons),
-        "comment": say(each.reasons, Reader.APPLICANT),
+        "comment": _comment(each),
+        "topic": each.rule.title,
+        "subject": each.subject,
+        "request": each.rule.request,
+        "under": finding.under,
         "reading": finding.reading,
         "missing": _missing(each.needs),
         "needs": [
@@ -159,6 +173,8 @@ def build_document(
                 "group": each.rule.group,
                 "title": each.rule.title,
                 "text": say(each.reasons),
+                "comment": say(each.reasons, Reader.APPLICANT),
+                "request": each.rule.request,
                 "reading": each.rule.reading,
                 "certain": each.certain,
                 "supplied": each.supplied,

@@ -1,7 +1,10 @@
 """An easement from a road to each practice."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Annotated
+
+import shapely
 
 from ..facts import Facts
 from ..geometry import shapes
@@ -18,8 +21,9 @@ from ..study import Study
 _SEARCH_FT = 200
 
 _UNREACHED = Phrase(
-    "No easement {width:g} ft wide reaches it.", "Show an easement at least {width:g} ft wide from a road to it."
+    "No easement {width:g} ft wide reaches it.", "Show an easement at least {width:g} ft wide all the way from a public road."
 )
+_ONLY = Phrase("", "Its easement is about {width:.0f} ft wide.")
 _NO_ROADS = Phrase(
     "An easement reaches it; whether that joins a road needs ROADS.", "Show the road that its easement joins."
 )
@@ -37,6 +41,16 @@ class Route:
     is_reached: bool
     # None with no roads to go by.
     joins_road: bool | None
+    # Of an easement that reaches it and is too narrow.
+    width_ft: float | None = None
+
+
+def _width_ft(easements: shapely.Geometry, practice: Feature, under_ft: float) -> float | None:
+    """To the foot."""
+    for width_ft in range(math.ceil(under_ft) - 1, 0, -1):
+        if any(route.intersects(practice.geometry) for route in access_routes(easements, width_ft)):
+            return width_ft
+    return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,14 +73,14 @@ class Access(Standard[list[Route]]):
         easements = site.layer("EASEMENTS", site.footprint, _SEARCH_FT)
         streets = paved_after(site.paving, site.paving.where("surface", "road"))
         roads = [*site.layer("ROADS", easements.union, HALF_ROAD_FT).shapes, *([streets] if streets.area else [])]
-        routes, found = (
-            access_routes(shapes.merged(list(easements.shapes)) if len(easements) else shapes.EMPTY, self.min_ft),
-            [],
-        )
+        land = shapes.merged(list(easements.shapes)) if len(easements) else shapes.EMPTY
+        routes, found = access_routes(land, self.min_ft), []
         for practice, covered in subjects:
             reaching = [route for route in routes if route.intersects(practice.geometry)]
             joins = any(route.dwithin(road, 0 if road.area else HALF_ROAD_FT) for route in reaching for road in roads)
-            found.append(Route(practice, covered, bool(reaching), joins if joins or site.has("ROADS") else None))
+            width_ft = None if reaching else _width_ft(land, practice, self.min_ft)
+            joins_road = joins if joins or site.has("ROADS") else None
+            found.append(Route(practice, covered, bool(reaching), joins_road, width_ft))
         return found
 
     def _judge_one(self, route: Route) -> Verdict:
@@ -76,7 +90,8 @@ class Access(Standard[list[Route]]):
         if route.joins_road:
             return start.gives(Status.MET, _JOINED(width=self.min_ft))
         reason = (_NARROW if route.is_reached else _UNREACHED)(width=self.min_ft)
-        return start.gives(Status.NEEDS_DECISION if unsure else Status.NOT_MET, reason, needs=unsure)
+        only = [_ONLY(width=route.width_ft)] if route.width_ft else []
+        return start.gives(Status.NEEDS_DECISION if unsure else Status.NOT_MET, *only, reason, needs=unsure)
 
     def judge(self, measured: list[Route], facts: Facts) -> list[Verdict]:
         return [self._judge_one(each) for each in measured] or no_practice(self)

@@ -21,7 +21,10 @@ from .setback import may_be_roofs, paved
 
 _NO_BUILDING = Phrase("No building is proposed, and none stands within {reach:g} ft of it.")
 _LEVEL = Phrase("Its {storm} level is {level:.2f}, so openings must be at {least:.2f} or higher.")
-_BOTH = Phrase("We route it to {water.routed_ft:.2f}, and the applicant gives {water.given_ft:.2f}.")
+_BOTH = Phrase(
+    "We route it to {water.routed_ft:.2f}, and the applicant gives {water.given_ft:.2f}.",
+    "We route it to {water.routed_ft:.2f}, and the plan gives {water.given_ft:.2f}.",
+)
 _OPENING = Phrase("{building.label} at {level:.2f}")
 _LOWEST = Phrase("The lowest is that of {opening}.")
 _TOO_LOW = Phrase("Too low: {openings:list100}.")

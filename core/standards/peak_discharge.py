@@ -43,7 +43,7 @@ _NONE_BEFORE = Phrase("No water left the site here before grading.")
 _STORAGE = Phrase("A first estimate of the storage needed is {cuft:cu ft}.", "")
 _THEIR_FIGURES = Phrase("The engineer's own curve number or time of concentration was used.", "")
 _LAWFUL = Phrase("The limit uses a curve number of {area.cn:g} for {area.shed.name}, from its soils and cover.")
-_NOT_ROUTED = Phrase("To route it, we need {needs:needs}.", "Show this by routing, with {needs:needs}.")
+_NOT_ROUTED = Phrase("To route it, we need {needs:needs}.", "")
 _OVERTOPS = Phrase("{each.basin.name} overtops its bank, at {each.basin.top_ft:g}, in the {each.storm.name} storm.")
 _PAST_STAGES = Phrase(
     "In the {each.storm.name} storm {each.basin.name} rises above its last stage, {each.pond.last_stage_ft:g}, so its "

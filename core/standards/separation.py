@@ -23,7 +23,12 @@ _UNPROVEN = (*_COARSE, "sand", "loamy_sand", "muck")
 _NONE_REQUIRED = Phrase("None is required for {what}.")
 _GAP = Phrase("Its bottom is {gap:ft} {side} {what} in {boring.label}; {needed}.")
 _ROW_NEEDS = Phrase("{row.title} needs {limit:g} ft")
-_ROWS_NEED = Phrase("it needs {least:g} to {most:g} ft, depending on {needs:needs}")
+_ROWS_NEED = Phrase("it needs {least:g} to {most:g} ft, depending on {needs:needs}", "{short}")
+_ROW_SHORT = Phrase("{row.title} ({row.min_ft:g} ft required)")
+_SHORT_IF = Phrase(
+    "that is too little if it serves {rows:or}. State what drains to it, and raise its bottom if it falls short"
+)
+_SHORT = Phrase("it needs at least {least:g} ft")
 _ALSO = Phrase("This also needs {needs:needs}.", "Please supply {needs:needs}.")
 _RAISE = Phrase("", "Raise its bottom, or move it.")
 _NO_FILTER = Phrase(
@@ -137,10 +142,12 @@ class Separation(Standard[list[Ground]]):
             return start.wanting(ground.needs)
         level_ft, what, boring = max(levels, key=lambda each: each[:2])
         gap_ft, away_ft = rounded(practice["bottom_ft"] - level_ft, "ft"), boring.geometry.distance(practice.geometry)
+        short = [_ROW_SHORT(row=row) for row in rows if row.min_ft > gap_ft]
+        told = _SHORT(least=least_ft) if gap_ft < least_ft else _SHORT_IF(rows=short) if short else "that is enough"
         needed = (
             _ROW_NEEDS(row=rows[0], limit=most_ft)
             if least_ft == most_ft
-            else _ROWS_NEED(least=least_ft, most=most_ft, needs=unsure)
+            else _ROWS_NEED(least=least_ft, most=most_ft, needs=unsure, short=told)
         )
         start = replace(
             start,

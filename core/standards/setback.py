@@ -27,7 +27,11 @@ _LAYER_OF = {"DITCHES": "PRACTICES", "BUILDINGS": "IMPERVIOUS"}
 _NOUNS = {"DITCHES": "a ditch", "BUILDINGS": "a building", "CORRIDORS": "an environmental corridor"}
 _SEARCH_FT = 200
 
-_GAP = Phrase("It is {gap:ft} from {what}; it must be {limit:g} ft or more.")
+_GAP = Phrase(
+    "It is {gap:ft} from {what}; it must be {limit:g} ft or more.",
+    "It is {gap:ft} from {named}, where {limit:g} ft is required.",
+)
+_UNDISTURBED = Phrase("", "It also lies outside the limits of disturbance, which must take it in.")
 _NOTHING_NEAR = Phrase("Nothing that it must avoid lies within {reach:g} ft.")
 _INSIDE = Phrase("{sqft:area} of it lie in {what:list}.")
 _OUTSIDE = Phrase("It lies outside those that are mapped.")
@@ -35,11 +39,14 @@ _MAY_APPLY = Phrase("Whether this applies depends on {needs:needs}.")
 _MARKED = Phrase("It is {gap:ft} from a wetland that is mapped only as a point, whose edge is nearer.")
 _CENTRELINE = Phrase("It is {gap:ft} from the centreline of {what}, whose edge is nearer.")
 _EACH = Phrase("{each.feature.label} at {each.gap_ft:ft}")
-_TOO_NEAR = Phrase("Too near: {gaps:list100}.")
-_FROM_POOL = Phrase("That is from its water at {level:.2f}, on the proposed ground.")
-_FROM_OUTLINE = Phrase("Too near its outline as drawn: {gaps:list100}.")
+_TOO_NEAR = Phrase("Too near: {gaps:list100}.", "")
+_ALSO_NEAR = Phrase("", "Also too near: {gaps:list100}.")
+_FROM_POOL = Phrase("That is from its water at {level:.2f}, on the proposed ground.",
+    "That is measured from its high water, {level:.2f}, on the proposed grades.",
+)
+_FROM_OUTLINE = Phrase("Too near its outline as drawn: {gaps:list100}.", "From its outline as drawn: {gaps:list100}.")
 _OUTLINE = Phrase("its outline is the edge of its water in the {storm} storm")
-_LOWER_PASSES = Phrase("It would pass with its water at {level:.2f}, the lower of our level and the applicant's.")
+_LOWER_PASSES = Phrase("It would pass with its water at {level:.2f}, the lower of our level and the applicant's.", "")
 _SPILLS = Phrase("The graded basin spills at {level:.2f}, so the water may spread farther.")
 # The ground is not known more closely.
 _SPILL_FT = 0.1
@@ -54,6 +61,11 @@ class Obstacle:
     @property
     def noun(self) -> str:
         return _NOUNS.get(self.name) or f"a {LAYERS[self.name].label.lower().removesuffix('s')}"
+
+    @property
+    def named(self) -> str:
+        name = self.feature["name"] if "name" in LAYERS[self.feature.layer].by_name else None
+        return f"{self.noun} ({name})" if name else self.noun
 
 
 @dataclass(frozen=True)
@@ -136,7 +148,13 @@ class Setback(Standard[list[Surroundings]]):
             needs.append(Need("IMPERVIOUS", "surface"))
         if "BUILDINGS" in self.clear_of and lacks_buildings(study.site):
             needs.append(BUILDINGS)
-        return Surroundings(practice, covered, sorted(obstacles, key=lambda each: (each.gap_ft, each.name)), needs)
+        is_outside = (
+            practice["kind"] == "stockpile"
+            and study.site.has("DISTURBANCE")
+            and shape.difference(study.metrics.land.disturbed).area > shapes.SLIVER_SQFT
+        )
+        obstacles.sort(key=lambda each: (each.gap_ft, each.name))
+        return Surroundings(practice, covered, obstacles, needs, (_UNDISTURBED(),) if is_outside else ())
 
     def _too_near(self, around: Surroundings) -> list[Reason]:
         return [_EACH(each=each) for each in around.obstacles if each.gap_ft < self.min_ft]
@@ -183,7 +201,7 @@ class Setback(Standard[list[Surroundings]]):
         start = replace(start, limit=self.min_ft, unit="ft")
         if not found:
             return replace(start, reasons=[_NOTHING_NEAR(reach=self.min_ft + _SEARCH_FT)]), []
-        reason = _GAP(gap=found[0].gap_ft, what=found[0].noun, limit=self.min_ft)
+        reason = _GAP(gap=found[0].gap_ft, what=found[0].noun, named=found[0].named, limit=self.min_ft)
         return replace(start, reasons=[reason], measured=found[0].gap_ft), [
             each for each in found if each.gap_ft < self.min_ft
         ]
@@ -191,6 +209,7 @@ class Setback(Standard[list[Surroundings]]):
     def _judge_one(self, around: Surroundings) -> Verdict:
         (verdict, breaches), unsure = self._compare(around), around.covered.needs
         named = [_TOO_NEAR(gaps=gaps)] if self.water_storm and (gaps := self._too_near(around)) else []
+        named += [_ALSO_NEAR(gaps=others)] if (others := self._too_near(around)[1:]) else []
         verdict = replace(verdict.gives(verdict.status, *named, *around.remarks), assumed=around.assumed)
         if breaches:
             verdict = replace(verdict, features=[around.practice, *(each.feature for each in breaches)])

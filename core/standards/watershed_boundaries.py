@@ -20,7 +20,7 @@ _ALL_OUTLETS = Need(
 
 _NONE = Phrase("Grading moves no land from one subwatershed to another.")
 _MOVE = Phrase("{sqft:acres} from {source} to {target}")
-_MOVES = Phrase("Grading moves {moves:list4}.")
+_MOVES = Phrase("Grading moves {moves:list4}.", "The grading changes where {sqft:acres} drain.")
 
 
 @dataclass(frozen=True)
@@ -65,5 +65,5 @@ class WatershedBoundaries(Standard[Redirected]):
             _MOVE(sqft=shape.area, source=source, target=target)
             for source, target, shape in sorted(measured.moves, key=lambda move: -move[2].area)
         ]
-        reasons = [_MOVES(moves=moves), TEXT(text=self.text), *bound]
+        reasons = [_MOVES(moves=moves, sqft=place.area), TEXT(text=self.text), *bound]
         return [Verdict(self, Status.NEEDS_DECISION, reasons, measured=acres, unit="ac", place=place)]

@@ -1,10 +1,193 @@
 """The review letter, from findings.json alone."""
 
-from ...casefile.comments import outstanding
-from ...casefile.records import Document
-from ..paper import Item, Paper
+import re
+
+from ...casefile.comments import STATE_WORDS, outstanding
+from ...casefile.following import is_accepted
+from ...casefile.records import CommentEntry, Document
+from ...units import listed
+from ..paper import Block, Heading, Item, Paper, Paragraph, Rows, Signature
+from .owed import told
+from .scope import binds, is_listed_target, is_simple_home
+from .sentences import distinct, ended, joined, long_date, section, topic, uncapitalised
+
+_DETERMINED = {
+    "required": "Required.",
+    "exempt": "The project is exempt.",
+    "not_triggered": "Not required for the project as submitted.",
+    "undetermined": "We have not yet determined whether this is required.",
+}
+_RESUBMIT = "Please revise the plans and resubmit them, with a written response to each open comment by its number."
+
+
+def _opening(document: Document, subject: str) -> list[Block]:
+    letter, earlier = document["letter"], document["round"]["earlier"]
+    lines = [line for each in re.split(r"[;\n]", letter["addressee"]) if (line := each.strip())]
+    received = document["project"].get("received_date")
+    plans = f"the {'revised ' * bool(earlier)}plans for {document['site']}"
+    if earlier:
+        history = f"This letter follows ours of {long_date(earlier[-1]['date'])}."
+    else:
+        history = f"The application was received on {long_date(str(received))}." if received else ""
+    return [
+        Paragraph(long_date(letter["date"])),
+        Paragraph("\n".join(lines) or "[Applicant's name and address]"),
+        Paragraph("", f"Re: {subject}"),
+        Paragraph("Dear Applicant:"),
+        Paragraph(joined(f"We have reviewed {plans} under {document['ordinance_title']}.", history)),
+    ]
+
+
+def _outcome(document: Document) -> Paragraph:
+    outcome, has_comments = document["letter"]["outcome"], bool(outstanding(document))
+    if outcome is None:
+        return Paragraph(
+            f"It has no outcome until the {document['letter']['official']} chooses one and issues it. It neither "
+            "approves nor disapproves the plans.",
+            "This letter is a draft.",
+        )
+    if outcome == "disapproved":
+        reasons = f"The open comments below are the reasons. {_RESUBMIT} " * has_comments
+        return Paragraph(f"{reasons}Do not begin work that needs a permit.", "The plans are disapproved.")
+    if outcome == "approved_with_conditions":
+        conditions = "The open comments below are the conditions, and each must be met." * has_comments
+        return Paragraph(conditions, "The plans are approved with conditions.")
+    return Paragraph("The open comments below are not conditions of approval." * has_comments, "The plans are approved.")
+
+
+def _determinations(document: Document) -> list[Block]:
+    blocks: list[Block] = [Heading("What applies")]
+    for name, outcome in document["determinations"].items():
+        details = document["determination_details"][name]
+        why = details["explanation"] if outcome in ("required", "exempt") else ""
+        lead = f"{details['title']} ({section(details['citation'])})."
+        blocks.append(Paragraph(joined(_DETERMINED[outcome], why), lead))
+    return blocks
+
+
+def _item(comment: CommentEntry, is_marked: bool) -> Item:
+    heading = joined(comment["title"], f"({section(comment['citation'])})" if comment["citation"] else "")
+    lead = joined(f"{STATE_WORDS[comment['state']]}." * is_marked, ended(heading))
+    if comment["state"] in ("resolved", "withdrawn"):
+        return Item(f"{comment['number']}.", comment["note"], lead)
+    # A note marks a comment that is carried over, with the figures of an earlier plan.
+    text = f"{comment['note']} Our earlier comment was: {comment['text']}" if comment["note"] else comment["text"]
+    return Item(f"{comment['number']}.", text, lead)
+
+
+def _tally(comments: list[CommentEntry]) -> Paragraph:
+    numbers = {state: [str(each["number"]) for each in comments if each["state"] == state] for state in STATE_WORDS}
+    parts = [
+        f"{STATE_WORDS[state]}: {listed(numbers[state], len(comments))}."
+        for state in ("resolved", "withdrawn", "new", "open")
+        if numbers[state]
+    ]
+    return Paragraph(joined("Each comment keeps its number.", *parts))
+
+
+def _comments(document: Document) -> list[Block]:
+    number = document["round"]["number"]
+    shown = [each for each in document["comments"] if each["number"] and each["settled_round"] in (None, number)]
+    if not shown:
+        return [Heading("Comments"), Paragraph("We have no comments.")]
+    is_conditional = document["letter"]["outcome"] == "approved_with_conditions"
+    return [
+        Heading("Comments and conditions of approval" if is_conditional else "Comments"),
+        *([_tally(shown)] if number > 1 else []),
+        *(_item(each, number > 1) for each in shown),
+    ]
+
+
+def _accepted(document: Document) -> list[Block]:
+    items: list[Block] = [
+        Item("–", ended(decision["reason"]), f"{each['title']} ({section(each['citation'])}).")
+        for each in document["findings"]
+        if (decision := each["decision"]) and is_accepted(each)
+    ]
+    return [Heading("Accepted, with reasons"), *items] if items else []
+
+
+def _rates(document: Document) -> list[Block]:
+    rows = [each for each in document.get("discharges", []) if each["allowed_cfs"] is not None]
+    points = {each["name"] for each in rows}
+    findings = [
+        each
+        for each in document["findings"]
+        if each.get("subject") in points and each["unit"] == "cfs" and each["status"] != "not_applicable"
+        if binds(each, document)
+    ]
+    if not findings:
+        return []
+    columns = {"existing_cfs": "Existing (cfs)", "allowed_cfs": "Allowed (cfs)"}
+    if any(each["proposed_cfs"] is not None for each in rows):
+        columns["proposed_cfs"] = "Proposed (cfs)"
+    cells = [
+        [each["name"], each["storm"], *("–" if each[name] is None else f"{each[name]:,.2f}" for name in columns)]
+        for each in rows
+        if each["name"] in {one.get("subject") for one in findings}
+    ]
+    sections = section(", ".join(distinct(each["citation"] for each in findings)))
+    return [
+        Heading("Allowed release rates"),
+        Paragraph(
+            f"By our calculation, these are the peak rates allowed under {sections}. They will change if the "
+            "existing drainage areas, curve numbers or times of concentration do."
+        ),
+        Rows(["Point of discharge", "Storm", *columns.values()], cells),
+    ]
+
+
+def _standing(document: Document, heading: str, group: str) -> list[Block]:
+    """What holds whether or not a comment asks for it."""
+    asked = {each["title"] for each in outstanding(document)} if group == "target" else set()
+    items: list[Block] = [
+        Item("–", told(each), f"{each['title']} ({section(each['citation'])}).")
+        for each in document["obligations"]
+        if each["group"] == group and each["certain"] and each["title"] not in asked
+        if not any(title.startswith(each["title"].partition(": ")[0]) for title in asked)
+    ]
+    return [Heading(heading), *items] if items else []
+
+
+def _assurance(document: Document) -> list[Block]:
+    asked = {each["citation"] for each in outstanding(document)}
+    is_said = all(each["citation"] in asked for each in document["obligations"] if each["group"] == "assurance")
+    return [] if is_said else _standing(document, "Financial assurance", "assurance")
+
+
+def _limits(document: Document) -> list[Block]:
+    """Silence on a standard must not read as a pass."""
+    raised = {name for each in outstanding(document) for name in each["findings"]}
+    unchecked = distinct(
+        uncapitalised(topic(each))
+        for each in document["findings"]
+        if each["status"] == "not_checked" and each["id"] not in raised and not is_accepted(each)
+        if binds(each, document) and not is_listed_target(each, document) and not each["is_target"]
+    )
+    if not unchecked or is_simple_home(document):
+        return []
+    return [Paragraph(f"This review did not fully check the following, which still apply: {'; '.join(unchecked)}.")]
 
 
 def review_letter(document: Document) -> Paper:
-    items = [Item(f"{each['number']}.", each["text"], each["title"]) for each in outstanding(document)]
-    return Paper(f"Review of {document['site']}", items)
+    letter = document["letter"]
+    titles = [uncapitalised(each["title"]) for each in document["determination_details"].values()]
+    subject = f"{document['site']}: {listed(titles)} review, round {document['round']['number']}"
+    is_approved = letter["outcome"] in ("approved", "approved_with_conditions")
+    return Paper(
+        subject if letter["outcome"] else f"Draft. {subject}",
+        [
+            *_opening(document, subject),
+            _outcome(document),
+            *_determinations(document),
+            *_comments(document),
+            *_accepted(document),
+            *_rates(document),
+            *_standing(document, "Other standards that the project must meet", "target"),
+            *_assurance(document),
+            *(_standing(document, "During and after construction", "duty") if is_approved else []),
+            *_limits(document),
+            Paragraph("Please contact me with any questions about this review."),
+            Signature("Sincerely,", [letter["engineer"] or "[Engineer's name]", letter["official"]]),
+        ],
+    )

@@ -1,19 +1,17 @@
-"""The comments that a review raises, worded for the applicant."""
+"""The comments that a review raises, worded for the applicant. Light enough for the desktop to import."""
 
 from ...casefile.records import Document, Draft
-from ..wording import attention
+from .faults import fault_drafts
+from .owed import owed_drafts
+from .wants import fact_drafts, missing_drafts
 
 
 def draft_comments(document: Document) -> list[Draft]:
+    """The design first, then what is missing from it, then the paperwork."""
     return [
-        Draft(
-            key=each["id"],
-            kind="finding",
-            citation=each["citation"],
-            title=each["title"],
-            text=each.get("comment") or each["explanation"],
-            findings=[each["id"]],
-            inputs=[],
-        )
-        for each in attention(document)
+        *fact_drafts(document),
+        *fault_drafts(document),
+        *owed_drafts(document, "target"),
+        *missing_drafts(document),
+        *owed_drafts(document, "map", "plan", "assurance", "duty"),
     ]

@@ -1,0 +1,90 @@
+"""Comments that ask for what a check lacks, where that is the applicant's to give."""
+
+from collections.abc import Sequence
+
+from ...casefile.following import is_accepted
+from ...casefile.records import Document, Draft, FindingEntry, NeedEntry
+from ...units import listed
+from .scope import binds, is_simple_home
+from .sentences import cited, distinct, topic, uncapitalised
+
+# The applicant's inputs. Any other, such as the village's maps, rainfall or the rule pack, is never asked for.
+_GROUPS = {
+    "basins": ("Design of the practices", ("PRACTICES", "STAGE_AREAS", "OUTLET_DEVICES")),
+    "areas": ("Drainage areas and model", ("SUBWATERSHEDS", "CLAIMS", "OUTLETS", "COVER_PROPOSED")),
+    "conveyances": ("Storm sewers and channels", ("CONVEYANCES",)),
+    "buildings": ("Buildings and paving", ("IMPERVIOUS",)),
+    "borings": ("Soil borings", ("BORINGS",)),
+    "easements": ("Easements", ("EASEMENTS",)),
+    "grading": ("Grading", ("DISTURBANCE", "PROPOSED_DEM")),
+    "wetlands": ("Wetland delineation", ("WETLANDS",)),
+}
+_FACTS = (
+    "LAND_USE", "DEVELOPMENT", "LAND_DIVISION", "NEW_ROAD", "EARTHWORK_CY", "UTILITIES", "UTILITY_LENGTH_FT",
+    "COMMON_PLAN_IMPERVIOUS_SQFT", "DISTURBANCE", "IMPERVIOUS", "FACTS",
+)  # fmt: skip
+
+Wanted = list[tuple[FindingEntry, NeedEntry]]
+
+
+def _wanted(findings: Sequence[FindingEntry], inputs: Sequence[str]) -> Wanted:
+    every = [(each, need) for each in findings for need in each.get("needs", []) if need["input"] in inputs]
+    # The wetland inventory is the village's; only a delineation is the applicant's.
+    return [(each, need) for each, need in every if need["words"] != "WETLANDS"]
+
+
+def _asked(wanted: Wanted) -> list[str]:
+    """A layer that is wholly missing stands for its fields."""
+    absent = {need["input"] for _, need in wanted if need["words"] == need["input"]}
+    needs = (need for _, need in wanted if not (need["field"] and need["input"] in absent))
+    return distinct(need["plain_words"] for need in needs) or distinct(need["plain_words"] for _, need in wanted)
+
+
+def _run_on(items: list[str]) -> str:
+    return listed(items) if len(items) < 3 and "," not in "".join(items) else "; ".join(items)
+
+
+def _draft(name: str, title: str, text: str, wanted: Wanted) -> Draft:
+    return Draft(
+        key=f"missing|{name}",
+        kind="missing",
+        citation=cited(distinct(each["citation"] for each, _ in wanted)[:4]),
+        title=title,
+        text=text,
+        findings=distinct(each["id"] for each, _ in wanted),
+        inputs=distinct(need["input"] or "" for _, need in wanted if need["words"] == need["input"]),
+    )
+
+
+def _unchecked(document: Document) -> list[FindingEntry]:
+    return [each for each in document["findings"] if each["status"] == "not_checked" and not is_accepted(each)]
+
+
+def fact_drafts(document: Document) -> list[Draft]:
+    """The facts on which it hangs whether the ordinance applies."""
+    open_ = [name for name, outcome in document["determinations"].items() if outcome == "undetermined"]
+    missing = {words for name in open_ for words in document["determination_details"][name]["missing"]}
+    triggers = [each for each in _unchecked(document) if each["kind"] == "trigger"]
+    # Whether a site lies in an overlay zone is on the village's own map.
+    wanted = [
+        (each, need)
+        for each, need in _wanted(triggers, _FACTS)
+        if need["words"] in missing and "OVERLAY_ZONES" not in need["words"]
+    ]
+    if not wanted:
+        return []
+    asked = [each.removeprefix("an answer on this: ") for each in _asked(wanted)]
+    text = f"So that we can tell which requirements apply, state the following: {_run_on(asked)}."
+    return [_draft("facts", "About the project", text, wanted)]
+
+
+def missing_drafts(document: Document) -> list[Draft]:
+    if is_simple_home(document):
+        return []
+    findings, drafts = [each for each in _unchecked(document) if binds(each, document)], []
+    for name, (title, inputs) in _GROUPS.items():
+        if wanted := _wanted(findings, inputs):
+            checks = distinct(uncapitalised(topic(each).partition(": ")[0]) for each, _ in wanted)
+            text = f"Submit the following: {_run_on(_asked(wanted))}. We need this to check {listed(checks, 4)}."
+            drafts.append(_draft(name, title, text, wanted))
+    return drafts
