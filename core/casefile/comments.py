@@ -17,6 +17,7 @@ def outstanding(document: Document) -> list[CommentEntry]:
 
 def _entry(draft: Draft, document: Document) -> CommentEntry:
     findings = [each for each in document["findings"] if each["id"] in draft["findings"]]
+    read = [layer for each in findings if "evidence" in each for layer in each["evidence"]["layers"]]
     return {
         **draft,
         "number": None,
@@ -28,6 +29,7 @@ def _entry(draft: Draft, document: Document) -> CommentEntry:
         "left_out": False,
         "edit_is_stale": False,
         "anchors": [each["anchor"] for each in findings],
+        "layers": sorted({each["layer"] for each in read if each["supplied"]}),
         "outline": None,
     }
 

@@ -33,6 +33,14 @@ def is_accepted(finding: FindingEntry) -> bool:
     return bool(decision and decision["verdict"] == "accepted" and not decision["measurement_changed"])
 
 
+def is_ticked(finding: FindingEntry, document: Document) -> bool:
+    """A target whose calculation the engineer has ticked off as supplied."""
+    return finding["is_target"] and any(
+        (each["citation"], each["title"]) == (finding["citation"], finding["title"]) and is_supplied(each)
+        for each in document["obligations"]
+    )
+
+
 def _is_settled(finding: FindingEntry) -> bool:
     return finding["status"] in _PASSES or is_accepted(finding)
 
@@ -46,10 +54,21 @@ def _supplied(document: Document) -> set[str]:
     return {*(each["layer"] for each in provenance["inputs"]), *provenance["confirmed_none"]}
 
 
-def _fate_of_finding(anchor: Anchor, document: Document) -> tuple[str, str]:
+def _is_now_clear(finding: FindingEntry, layers: list[str]) -> bool:
+    """A setback that holds against all that it failed on, and lacks only layers that it lacked then."""
+    needs, measured, limit = finding.get("needs", []), finding["measured"], finding["limit"]
+    if finding["kind"] != "siting" or finding["status"] != "not_checked" or measured is None or limit is None:
+        return False
+    lacks_no_more = all(each["words"] == each["input"] and each["input"] not in layers for each in needs)
+    return bool(layers and needs) and lacks_no_more and (measured >= limit if limit else not measured)
+
+
+def _fate_of_finding(anchor: Anchor, layers: list[str], document: Document) -> tuple[str, str]:
     of_rule = [each for each in document["findings"] if _rule(each["anchor"]) == _rule(anchor)]
     same = [each for each in of_rule if same_matter(anchor, each["anchor"])]
     is_still_read = anchor["feature"] is not None and anchor["feature"]["layer"] in _supplied(document)
+    if same and all(_is_now_clear(each, layers) or is_ticked(each, document) for each in same):
+        return "resolved", ""
     if any(map(_is_unchecked, same or of_rule)) or not (of_rule or is_still_read):
         return "open", _UNCHECKED
     if all(map(_is_settled, same or of_rule)):
@@ -71,7 +90,8 @@ def fate_of(comment: CommentEntry, document: Document) -> tuple[str, str]:
     """Its state, and a note on it for the applicant."""
     if comment["kind"] == "owed":
         return _fate_of_owed(comment, document)
-    fates = [_fate_of_finding(each, document) for each in comment["anchors"]]
+    layers = comment.get("layers", []) if comment["kind"] == "finding" else []
+    fates = [_fate_of_finding(each, layers, document) for each in comment["anchors"]]
     if comment["kind"] == "missing":
         was_sent = bool(comment["inputs"]) and set(comment["inputs"]) <= _supplied(document)
         return ("open", _UNCHECKED) if ("open", _UNCHECKED) in fates and not was_sent else ("resolved", "")

@@ -105,6 +105,8 @@ class FindingEntry(TypedDict):
     request: NotRequired[str]
     # The determination without which it does not bind.
     under: NotRequired[str | None]
+    # A target that the pack lists as an obligation, and that no standard measures.
+    is_listed: NotRequired[bool]
     needs: NotRequired[list[NeedEntry]]
     evidence: NotRequired[Evidence]
     features: list[FeatureReference]
@@ -207,6 +209,8 @@ class CommentEntry(Draft):
     # The engineer reworded or dropped it when it said something else.
     edit_is_stale: bool
     anchors: list[Anchor]
+    # The supplied layers that its findings were measured on.
+    layers: NotRequired[list[str]]
     # Where the engineer placed it. Others lie where their findings do.
     outline: Outline | None
 

@@ -63,7 +63,11 @@ def _boring_problems(site: Site, feature: Feature, bottoms_ft: list[float]) -> I
 
 def _doubt(site: Site, feature: Feature, problem: str, fix: str, field: str = ELEVATIONS) -> None:
     label = f"{feature.label} ({feature.layer} feature {feature.id})" if feature.name else feature.label
-    need = Need(feature.layer, words=f"plausible elevations for {feature.label}")
+    need = Need(
+        feature.layer,
+        words=f"plausible elevations for {feature.label}",
+        plain_words=f"corrected elevations for {feature.label}",
+    )
     site.notes.doubt(f"{label}: {problem}. {_WHY} {fix}", need, feature.geometry, [feature.id], [field])
 
 

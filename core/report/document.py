@@ -68,6 +68,7 @@ def _finding(review: Review, finding: Finding, anchor: Anchor) -> FindingEntry:
         "subject": each.subject,
         "request": each.rule.request,
         "under": finding.under,
+        "is_listed": isinstance(each.rule, Obligation),
         "reading": finding.reading,
         "missing": _missing(each.needs),
         "needs": [

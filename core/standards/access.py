@@ -21,9 +21,11 @@ from ..study import Study
 _SEARCH_FT = 200
 
 _UNREACHED = Phrase(
-    "No easement {width:g} ft wide reaches it.", "Show an easement at least {width:g} ft wide all the way from a public road."
+    "No easement {width:g} ft wide reaches it.",
+    "Show an easement at least {width:g} ft wide all the way from a public road to the practice.",
 )
 _ONLY = Phrase("", "Its easement is about {width:.0f} ft wide.")
+_NONE = Phrase("", "It has no easement that reaches it.")
 _NO_ROADS = Phrase(
     "An easement reaches it; whether that joins a road needs ROADS.", "Show the road that its easement joins."
 )
@@ -41,15 +43,15 @@ class Route:
     is_reached: bool
     # None with no roads to go by.
     joins_road: bool | None
-    # Of an easement that reaches it and is too narrow.
+    # Of an easement that leads to it and is too narrow.
     width_ft: float | None = None
 
 
 def _width_ft(easements: shapely.Geometry, practice: Feature, under_ft: float) -> float | None:
-    """To the foot."""
-    for width_ft in range(math.ceil(under_ft) - 1, 0, -1):
-        if any(route.intersects(practice.geometry) for route in access_routes(easements, width_ft)):
-            return width_ft
+    """To the foot, of an easement that comes near. None if there is none, or if it is wide enough."""
+    for width_ft in range(math.ceil(under_ft), 0, -1):
+        if any(route.dwithin(practice.geometry, under_ft) for route in access_routes(easements, width_ft)):
+            return width_ft if width_ft < under_ft else None
     return None
 
 
@@ -90,7 +92,7 @@ class Access(Standard[list[Route]]):
         if route.joins_road:
             return start.gives(Status.MET, _JOINED(width=self.min_ft))
         reason = (_NARROW if route.is_reached else _UNREACHED)(width=self.min_ft)
-        only = [_ONLY(width=route.width_ft)] if route.width_ft else []
+        only = [] if route.is_reached else [_ONLY(width=route.width_ft) if route.width_ft else _NONE()]
         return start.gives(Status.NEEDS_DECISION if unsure else Status.NOT_MET, *only, reason, needs=unsure)
 
     def judge(self, measured: list[Route], facts: Facts) -> list[Verdict]:

@@ -13,6 +13,7 @@ from ..entries import Mark
 from ..errors import Unavailable
 from ..facts import Facts
 from ..hydrology.curve_numbers import as_used
+from ..inputs.layer import Feature
 from ..inputs.values import key
 from ..judging.phrases import Phrase, Reason
 from ..judging.standard import Standard
@@ -26,6 +27,9 @@ _SHOW = Phrase("", "Correct it, or show how it was found.")
 _CAUTIOUS = Phrase("The {what} is given as {theirs}, which is more cautious than our {ours}.", "")
 _IMPLAUSIBLE = Phrase("The {what} is given as {theirs}, so far from our {ours} that it may be a slip.")
 _IMPOSSIBLE = Phrase("The {what} is given as {theirs}, which cannot be: {note}.")
+_AT_ODDS = Phrase(
+    "Its high water is given as {level:g}, but its bottom, {bottom:g}, and its depth, {depth:ft}, give {sum:g}."
+)
 _UNMATCHED = Phrase("{source} was not compared, as {note}.", "One of your figures was not compared, as {note}.")
 _NOT_COMPARED = Phrase("We have no figure to set beside the {what:list4}.", "")
 _AGREES = Phrase("Ours agree with the {what:list4}.", "")
@@ -35,6 +39,8 @@ _STATUSES = {
     Result.FAVOURABLE: Status.NEEDS_DECISION,
     Result.IMPOSSIBLE: Status.NOT_MET,
 }
+# Depths on a plan are often rounded to the foot.
+_DEPTH_SLACK_FT = 0.5
 _ANY = Need("CLAIMS", plain_words="the areas, curve numbers, times, peaks and levels of your model")
 
 
@@ -67,6 +73,13 @@ def _own_figure(study: Study, figure: str, area: Catchment) -> float | Needs:
 def _what(each: Compared) -> str:
     claim = each.claim
     return " ".join(filter(None, (claim.condition, claim.storm, FIGURES[claim.figure or ""].words)))
+
+
+def _at_odds(practice: Feature) -> Reason | None:
+    level, bottom, depth = practice["high_water_ft"], practice["bottom_ft"], practice["depth_ft"]
+    if None in (level, bottom, depth) or abs(level - bottom - depth) <= _DEPTH_SLACK_FT:
+        return None
+    return _AT_ODDS(level=level, bottom=bottom, depth=depth, sum=bottom + depth)
 
 
 def _reasons(own: list[Compared]) -> Iterator[Reason]:
@@ -137,6 +150,8 @@ class ApplicantFigures(Standard[list[Compared]]):
             features=[practice] if practice else [],
             place=next((each.shape for each in own if each.shape is not None), practice and practice.geometry),
         )
+        if practice and status is not Status.NOT_MET and (at_odds := _at_odds(practice)):
+            return verdict.gives(Status.NEEDS_DECISION, at_odds, _SHOW())
         return verdict.wanting(needs) if needs and status is Status.NOT_CHECKED else verdict
 
     def judge(self, measured: list[Compared], facts: Facts) -> list[Verdict]:

@@ -24,13 +24,18 @@ from .routing_doubts import baseline_doubts, year_doubts
 
 _ROW = Phrase(
     "{row.title}: infiltrate {row.infiltrate_pct:g}% of the pre-development volume; no more than {cap:area} "
-    "({row.area_cap_pct:g}% of the site) can be required for that"
+    "({row.area_cap_pct:g}% of the site) can be required for that",
+    "infiltrate {row.infiltrate_pct:g}% of the pre-development volume, as a site that is {row.title}; no more than "
+    "{cap:area} ({row.area_cap_pct:g}% of the site) need be given to that",
 )
 _AREA = Phrase("The effective infiltration area that earns credit is {sqft:area}.")
 _AT_CAP = Phrase("That is all that can be required, so decide whether the shortfall stands.", "")
 _EXCLUDED = Phrase("{names:list} earns no credit, as it lies in an exclusion.")
-_UNSETTLED = Phrase("The credit of {names:list} is not settled: see its exclusions and its design rate.")
-_ROWS = Phrase("Connected impervious area is {share} of the site. The row is {rows:or}.")
+_UNSETTLED = Phrase("The credit of {names:list} is not settled: see its exclusions and its design rate.", "")
+_ROWS = Phrase(
+    "Connected impervious area is {share} of the site. The row is {rows:or}.",
+    "Connected impervious area is {share} of the site. The plan must {rows:or}.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

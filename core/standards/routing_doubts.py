@@ -52,7 +52,9 @@ _SPILLS = Phrase(
 )
 _OTHER_DATUM = Phrase(
     "The stages and outlets of {basin.name}, from {basin.pond.bottom_ft:g} to {basin.pond.last_stage_ft:g}, do not "
-    "fit its {name}, {level:g}. Check that they are whole, and on one datum."
+    "fit its {name}, {level:g}. Check that they are whole, and on one datum.",
+    "The stages and outlets of {basin.name}, from {basin.pond.bottom_ft:g} to {basin.pond.last_stage_ft:g}, do not "
+    "fit the elevation of {level:g} on the plan. Check that they are whole, and on one datum.",
 )
 _DEAD = Phrase(
     "{basin.name} was routed from empty, though nothing drains it under {level:g}. Give normal_water_ft.",

@@ -41,7 +41,8 @@ _CENTRELINE = Phrase("It is {gap:ft} from the centreline of {what}, whose edge i
 _EACH = Phrase("{each.feature.label} at {each.gap_ft:ft}")
 _TOO_NEAR = Phrase("Too near: {gaps:list100}.", "")
 _ALSO_NEAR = Phrase("", "Also too near: {gaps:list100}.")
-_FROM_POOL = Phrase("That is from its water at {level:.2f}, on the proposed ground.",
+_FROM_POOL = Phrase(
+    "That is from its water at {level:.2f}, on the proposed ground.",
     "That is measured from its high water, {level:.2f}, on the proposed grades.",
 )
 _FROM_OUTLINE = Phrase("Too near its outline as drawn: {gaps:list100}.", "From its outline as drawn: {gaps:list100}.")

@@ -8,7 +8,7 @@ from ...casefile.records import CommentEntry, Document
 from ...units import listed
 from ..paper import Block, Heading, Item, Paper, Paragraph, Rows, Signature
 from .owed import told
-from .scope import binds, is_listed_target, is_simple_home
+from .scope import binds, is_simple_home
 from .sentences import distinct, ended, joined, long_date, section, topic, uncapitalised
 
 _DETERMINED = {
@@ -52,7 +52,9 @@ def _outcome(document: Document) -> Paragraph:
     if outcome == "approved_with_conditions":
         conditions = "The open comments below are the conditions, and each must be met." * has_comments
         return Paragraph(conditions, "The plans are approved with conditions.")
-    return Paragraph("The open comments below are not conditions of approval." * has_comments, "The plans are approved.")
+    return Paragraph(
+        "The open comments below are not conditions of approval." * has_comments, "The plans are approved."
+    )
 
 
 def _determinations(document: Document) -> list[Block]:
@@ -66,7 +68,9 @@ def _determinations(document: Document) -> list[Block]:
 
 
 def _item(comment: CommentEntry, is_marked: bool) -> Item:
-    heading = joined(comment["title"], f"({section(comment['citation'])})" if comment["citation"] else "")
+    # A list of documents gives each its own section.
+    is_cited = comment["citation"] and not (comment["key"] == "owed|plan" and comment["citation"] in comment["text"])
+    heading = joined(comment["title"], f"({section(comment['citation'])})" if is_cited else "")
     lead = joined(f"{STATE_WORDS[comment['state']]}." * is_marked, ended(heading))
     if comment["state"] in ("resolved", "withdrawn"):
         return Item(f"{comment['number']}.", comment["note"], lead)
@@ -89,7 +93,7 @@ def _comments(document: Document) -> list[Block]:
     number = document["round"]["number"]
     shown = [each for each in document["comments"] if each["number"] and each["settled_round"] in (None, number)]
     if not shown:
-        return [Heading("Comments"), Paragraph("We have no comments.")]
+        return [Heading("Comments"), Paragraph("We have no comments at this time.")]
     is_conditional = document["letter"]["outcome"] == "approved_with_conditions"
     return [
         Heading("Comments and conditions of approval" if is_conditional else "Comments"),
@@ -162,7 +166,7 @@ def _limits(document: Document) -> list[Block]:
         uncapitalised(topic(each))
         for each in document["findings"]
         if each["status"] == "not_checked" and each["id"] not in raised and not is_accepted(each)
-        if binds(each, document) and not is_listed_target(each, document) and not each["is_target"]
+        if binds(each, document) and not each["is_target"]
     )
     if not unchecked or is_simple_home(document):
         return []

@@ -2,10 +2,10 @@
 
 import re
 
-from ...casefile.following import is_accepted
+from ...casefile.following import is_accepted, is_ticked
 from ...casefile.records import Document, Draft, FindingEntry
 from ...units import listed
-from .scope import ENGINEERS_KINDS, binds, is_listed_target, is_simple_home, objection
+from .scope import ENGINEERS_KINDS, binds, is_simple_home, objection
 from .sentences import cited, distinct, ended, joined, section, sentences, topic
 
 # The hydrology comes first, as the rest of a design follows from it.
@@ -26,15 +26,15 @@ def key_of(finding: FindingEntry) -> str:
     return f"finding|{finding['id']}"
 
 
-def _is_raised(finding: FindingEntry, document: Document) -> bool:
+def is_raised(finding: FindingEntry, document: Document) -> bool:
     if objection(finding):
         return True
-    if is_accepted(finding) or finding["kind"] in ENGINEERS_KINDS:
+    if is_accepted(finding) or is_ticked(finding, document) or finding["kind"] in ENGINEERS_KINDS:
         return False
     if finding["status"] in ("not_met", "needs_decision"):
         return True
     # Our screening of soil loss is no ground for a comment; the pack's target asks for the calculation.
-    is_to_show = finding["is_target"] and finding["kind"] != "sediment" and not is_listed_target(finding, document)
+    is_to_show = finding["is_target"] and finding["kind"] != "sediment" and not finding.get("is_listed")
     return is_to_show and binds(finding, document) and not is_simple_home(document)
 
 
@@ -91,7 +91,7 @@ def _repeats(finding: FindingEntry, other: FindingEntry) -> bool:
 
 
 def fault_drafts(document: Document) -> list[Draft]:
-    raised = [each for each in document["findings"] if _is_raised(each, document)]
+    raised = [each for each in document["findings"] if is_raised(each, document)]
     raised.sort(key=lambda each: ((*_ORDER, each["kind"]).index(each["kind"]), each["status"] != "not_met"))
     repeated = {each["id"]: other["id"] for each in raised for other in raised if _repeats(each, other)}
     groups: dict[str, list[FindingEntry]] = {}

@@ -5,13 +5,13 @@ from os.path import commonprefix
 from ...casefile.following import is_accepted
 from ...casefile.records import Document, Draft, ObligationEntry
 from ...casefile.remarks import is_supplied
-from .faults import key_of
-from .scope import is_simple_home, objection
+from .faults import is_raised, key_of
+from .scope import is_simple_home
 from .sentences import cited, distinct, joined, section, uncapitalised
 
 _LISTS = {
-    "plan": ("Documents", "Submit the following", "Submit the following, unless it was sent with the application"),
-    "map": ("Site map", "Add the following to the site map", "See that the site map shows the following"),
+    "plan": ("Documents", "Submit the following", "Submit the following, if not already sent"),
+    "map": ("Site map", "Add the following to the site map", "See that the site map shows each of these that applies"),
 }
 
 
@@ -53,7 +53,8 @@ def _list_draft(group: str, obligations: list[ObligationEntry]) -> Draft:
 def _own_draft(obligation: ObligationEntry, document: Document) -> Draft | None:
     citation, title = obligation["citation"], obligation["title"]
     found = [each for each in document["findings"] if (each["citation"], each["title"]) == (citation, title)]
-    if any(is_accepted(each) or objection(each) for each in found):
+    # One that a standard measures, or that the engineer objects to, has the comment on its finding.
+    if any(is_accepted(each) or is_raised(each, document) for each in found):
         return None
     request = obligation.get("request") or ("Show that the plan meets this." if found else "Provide this.")
     wants_cost = "COST_ESTIMATE" in obligation["missing"]
@@ -74,7 +75,7 @@ def owed_drafts(document: Document, *groups: str) -> list[Draft]:
     drafts: list[Draft | None] = []
     for group in groups:
         asked = [each for each in document["obligations"] if each["group"] == group and _is_asked(each)]
-        if group == "target" and is_simple_home(document):
+        if group in ("target", "assurance") and is_simple_home(document):
             asked = [each for each in asked if each.get("ticked") is False]
         alone = [each for each in asked if each.get("request") or (group not in _LISTS and each.get("ticked") is False)]
         if group in _LISTS and (rest := [each for each in asked if each not in alone]):

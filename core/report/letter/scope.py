@@ -26,11 +26,3 @@ def objection(finding: FindingEntry) -> AttachedDecision | None:
         return None
     is_mended = finding["status"] in _PASSES and decision["basis"].get("status") not in _PASSES
     return None if is_mended and decision["measurement_changed"] else decision
-
-
-def is_listed_target(finding: FindingEntry, document: Document) -> bool:
-    """One that the pack lists as an obligation, and that no standard measures."""
-    return finding["kind"] == "target" and any(
-        (each["group"], each["citation"], each["title"]) == ("target", finding["citation"], finding["title"])
-        for each in document["obligations"]
-    )

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from ...casefile.following import is_accepted
+from ...casefile.following import is_accepted, is_ticked
 from ...casefile.records import Document, Draft, FindingEntry, NeedEntry
-from ...units import listed
 from .scope import binds, is_simple_home
-from .sentences import cited, distinct, topic, uncapitalised
+from .sentences import cited, distinct
 
 # The applicant's inputs. Any other, such as the village's maps, rainfall or the rule pack, is never asked for.
 _GROUPS = {
@@ -33,15 +32,24 @@ def _wanted(findings: Sequence[FindingEntry], inputs: Sequence[str]) -> Wanted:
     return [(each, need) for each, need in every if need["words"] != "WETLANDS"]
 
 
+def _words(finding: FindingEntry, need: NeedEntry) -> str:
+    """A distance is from something."""
+    words = need["plain_words"]
+    if " within " not in words or not words.endswith(" ft"):
+        return words
+    return f"{words} of {finding.get('subject') if finding['features'] else 'each building'}"
+
+
 def _asked(wanted: Wanted) -> list[str]:
     """A layer that is wholly missing stands for its fields."""
     absent = {need["input"] for _, need in wanted if need["words"] == need["input"]}
-    needs = (need for _, need in wanted if not (need["field"] and need["input"] in absent))
-    return distinct(need["plain_words"] for need in needs) or distinct(need["plain_words"] for _, need in wanted)
+    return distinct(_words(each, need) for each, need in wanted if not (need["field"] and need["input"] in absent))
 
 
-def _run_on(items: list[str]) -> str:
-    return listed(items) if len(items) < 3 and "," not in "".join(items) else "; ".join(items)
+def _request(items: list[str]) -> str:
+    if len(items) == 1:
+        return f"{'Show' if items[0].startswith('wh') else 'Submit'} {items[0]}."
+    return f"Provide the following: {'; '.join(items)}."
 
 
 def _draft(name: str, title: str, text: str, wanted: Wanted) -> Draft:
@@ -57,7 +65,8 @@ def _draft(name: str, title: str, text: str, wanted: Wanted) -> Draft:
 
 
 def _unchecked(document: Document) -> list[FindingEntry]:
-    return [each for each in document["findings"] if each["status"] == "not_checked" and not is_accepted(each)]
+    unchecked = (each for each in document["findings"] if each["status"] == "not_checked")
+    return [each for each in unchecked if not (is_accepted(each) or is_ticked(each, document))]
 
 
 def fact_drafts(document: Document) -> list[Draft]:
@@ -74,7 +83,7 @@ def fact_drafts(document: Document) -> list[Draft]:
     if not wanted:
         return []
     asked = [each.removeprefix("an answer on this: ") for each in _asked(wanted)]
-    text = f"So that we can tell which requirements apply, state the following: {_run_on(asked)}."
+    text = f"So that we can tell which requirements apply, state the following: {'; '.join(asked)}."
     return [_draft("facts", "About the project", text, wanted)]
 
 
@@ -84,7 +93,6 @@ def missing_drafts(document: Document) -> list[Draft]:
     findings, drafts = [each for each in _unchecked(document) if binds(each, document)], []
     for name, (title, inputs) in _GROUPS.items():
         if wanted := _wanted(findings, inputs):
-            checks = distinct(uncapitalised(topic(each).partition(": ")[0]) for each, _ in wanted)
-            text = f"Submit the following: {_run_on(_asked(wanted))}. We need this to check {listed(checks, 4)}."
+            text = _request(_asked(wanted)) + " Include the sizing calculations." * (name == "conveyances")
             drafts.append(_draft(name, title, text, wanted))
     return drafts

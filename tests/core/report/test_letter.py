@@ -1,0 +1,135 @@
+"""The review letter. Kettle Ridge's expected comments are those of its notes."""
+
+import copy
+import re
+
+import kettle_ridge
+import pytest
+from shapely import box
+
+from stormwater_review.core.inputs.spec import ORDINANCES
+from stormwater_review.core.report.findings_file import read_document
+from stormwater_review.core.report.letter.content import review_letter
+from stormwater_review.core.report.letter.drafts import draft_comments
+from support import SQUARE, by_id, run, submittal
+
+OUR_NAMES = re.compile(r"[A-Za-z]_[A-Za-z]|\b(DEM|PRACTICES|BORINGS|CLAIMS|SITE|FACTS|Decide)\b")
+# The number in the notes, a section, and words that its comment must have.
+NOTED = [
+    (1, "384-12A(3)", "E-1 78 69 woods"),
+    (2, "384-11D(1)", "E-1 routing outlet"),
+    (3, "384-11F(12)(b)", "off-site kettle"),
+    (4, "384-11F(12)(j)", "1P consent"),
+    (5, "384-11D(2)", "solids 80%"),
+    (5, "384-11D(3)", "infiltration 90%"),
+    (6, "384-12B", "1P 943 TP-2 944"),
+    (7, "384-11D(3)(d)", "2P TP-1 filtering"),
+    (8, "384-11D(6)(h)[2]", "11 13 36 43 1P 2P"),
+    (9, "384-11D(6)(e)", "basement"),
+    (10, "384-11F(7)", "1P 2P 12 15"),
+    (11, "384-10C(4)", "11 W-1 outside"),
+    (12, "384-10C(5)", "mat"),
+    (12, "384-11D(4)(b)[2]", "70%"),
+    (13, "384-11D(6)(g)", "inverts sizing"),
+    (13, "384-11D(6)", "overland"),
+    (13, "384-10A(2)", "soil loss"),
+    (14, "384-13", "maintenance"),
+    (14, "384-9C", "$327,750"),
+]
+
+
+@pytest.fixture(scope="module")
+def rounds(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("letter")
+    first = kettle_ridge.reviewed(folder, **kettle_ridge.FACTS)
+    run("issueletter", REVIEW=folder / "review", OUTCOME="disapproved", ADDRESSEE="Owner; 1 Main St", DATE="2026-12-20")
+    return first, kettle_ridge.reviewed(folder, 2, **kettle_ridge.FACTS)
+
+
+def noted(document, citation, words):
+    return next(
+        each
+        for each in document["comments"]
+        if citation in each["citation"] and all(word in f"{each['title']} {each['text']}" for word in words.split())
+    )
+
+
+def text_of(document):
+    return str(review_letter(document).blocks)
+
+
+@pytest.mark.parametrize(("number", "citation", "words"), NOTED)
+def test_each_noted_comment_is_raised_and_only_the_mended_are_resolved(rounds, number, citation, words):
+    first = noted(rounds[0], citation, words)
+    [second] = [each for each in rounds[1]["comments"] if each["number"] == first["number"]]
+    assert (second["key"], second["state"]) == (first["key"], "resolved" if number in (8, 10, 11) else "open")
+
+
+def test_the_second_round_resolves_nothing_else_and_catches_the_stale_level(rounds):
+    states = [each["state"] for each in rounds[1]["comments"]]
+    assert (states.count("resolved"), states.count("new")) == (3, 1)
+    assert noted(rounds[1], "384-11F(12)(c)", "2P 952 bottom")["state"] == "new"
+
+
+def test_the_letter_is_short_and_in_the_applicants_words(rounds):
+    assert 15 <= len(rounds[0]["comments"]) <= 25
+    assert [OUR_NAMES.search(text_of(each)) for each in rounds] == [None, None]
+    assert "is a draft" in text_of(rounds[0]) and "[Applicant's name" in text_of(rounds[0])
+    assert "bearings and lengths" in text_of(rounds[0]) and "Owner\\n1 Main St" in text_of(rounds[1])
+
+
+@pytest.mark.parametrize(
+    ("finding", "verdict", "has_changed", "is_raised"),
+    [
+        ("384-10C(4)|Topsoil pile", "accepted", False, False),
+        ("384-10C(4)|Topsoil pile", "accepted", True, True),
+        ("384-10A(2)", "accepted", False, False),
+        ("384-11D(6)(e)", "rejected", False, True),
+        ("384-11D(5)", "more_information", False, True),
+    ],
+)
+def test_a_decision_raises_or_settles_a_comment(rounds, finding, verdict, has_changed, is_raised):
+    document = copy.deepcopy(rounds[0])
+    decided = by_id(document)[finding]
+    basis = {"status": decided["status"]}
+    decided["decision"] = {
+        "verdict": verdict,
+        "reason": "As we met",
+        "measurement_changed": has_changed,
+        "basis": basis,
+    }
+    texts = [each["text"] for each in draft_comments(document) if finding in each["findings"]]
+    assert len(texts) == is_raised
+    assert ("As we met" in (texts[0] if is_raised else text_of(document))) is not has_changed
+
+
+@pytest.mark.parametrize(("ticked", "is_asked"), [(True, False), (False, True)])
+def test_a_tick_is_not_asked_for_and_a_cross_is(rounds, ticked, is_asked):
+    document = copy.deepcopy(rounds[0])
+    for each in document["obligations"]:
+        each["ticked"] = ticked
+    texts = " ".join(each["text"] for each in draft_comments(document))
+    assert [words in texts for words in ("soil borings;", "maintenance agreement", "soil loss")] == [is_asked] * 3
+
+
+@pytest.mark.parametrize("ordinance", ORDINANCES)
+def test_a_homeowner_is_asked_for_no_engineering(tmp_path, ordinance):
+    plan = submittal(
+        tmp_path / "home.gpkg",
+        SITE=(box(0, 0, 150, 200), {"land_use": "one_two_family"}),
+        DISTURBANCE=(box(20, 20, 120, 120), {}),
+        IMPERVIOUS=(box(40, 40, 90, 80), {"status": "proposed", "surface": "roof"}),
+    )
+    run("reviewsite", SUBMITTAL=plan, ORDINANCE=ordinance, SKIP_EXHIBIT=True, OUTPUT_FOLDER=tmp_path / "out")
+    text = text_of(read_document(tmp_path / "out" / "findings.json"))
+    assert not OUR_NAMES.search(text) and not re.search("SLAMM|RECARGA|routing|stamp|threshold|rainfall", text)
+
+
+@pytest.mark.parametrize(("level", "is_raised"), [(103.0, False), (101.0, True)])
+def test_high_water_must_fit_the_bottom_and_depth(tmp_path, level, is_raised):
+    basin = {"name": "B", "kind": "detention", "bottom_ft": 100.0, "depth_ft": 3.0, "high_water_ft": level}
+    plan = submittal(
+        tmp_path / "plan.gpkg", SITE=(SQUARE, {"land_use": "commercial"}), PRACTICES=(box(50, 50, 150, 150), basin)
+    )
+    run("reviewsite", SUBMITTAL=plan, ORDINANCE="wales-384", SKIP_EXHIBIT=True, OUTPUT_FOLDER=tmp_path / "out")
+    assert ("give 103" in text_of(read_document(tmp_path / "out" / "findings.json"))) is is_raised
