@@ -98,6 +98,15 @@ class FindingEntry(TypedDict):
     section: NotRequired[str]
     # The explanation, as the applicant is told it.
     comment: NotRequired[str]
+    # The title's two parts: the rule, and what it is applied to.
+    topic: NotRequired[str]
+    subject: NotRequired[str]
+    # The pack's instruction to the applicant.
+    request: NotRequired[str]
+    # The determination without which it does not bind.
+    under: NotRequired[str | None]
+    # A target that the pack lists as an obligation, and that no standard measures.
+    is_listed: NotRequired[bool]
     needs: NotRequired[list[NeedEntry]]
     evidence: NotRequired[Evidence]
     features: list[FeatureReference]
@@ -126,6 +135,9 @@ class ObligationEntry(TypedDict):
     group: str
     title: str
     text: str
+    # The text as the applicant is told it, and the pack's instruction.
+    comment: NotRequired[str]
+    request: NotRequired[str]
     reading: str
     certain: bool
     supplied: bool | None
@@ -199,6 +211,8 @@ class CommentEntry(Draft):
     # The engineer reworded or dropped it when it said something else.
     edit_is_stale: bool
     anchors: list[Anchor]
+    # The supplied layers that its findings were measured on.
+    layers: NotRequired[list[str]]
     # Where the engineer placed it. Others lie where their findings do.
     outline: Outline | None
 
