@@ -7,7 +7,7 @@ from functools import partial
 from html import escape
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
@@ -36,6 +36,10 @@ from ..core.report.wording import attention
 from ..processing import settings
 from .findings_panel import FindingsPanel
 from .jobs import Job
+from .open_projects import OpenProjects
+
+if TYPE_CHECKING:
+    from .choices import Choices
 
 TITLE = "Stormwater Review"
 _LEAST_VIEW_FT = 250
@@ -56,12 +60,16 @@ class Desk:
         self.highlight.setWidth(3)
         self.menu, self.toolbar = iface.pluginMenu().addMenu(TITLE), iface.addToolBar(TITLE)
         self.toolbar.setObjectName("StormwaterReviewToolbar")
+        self.projects = OpenProjects(self)
         self.actions = {}
         for text, icon, work in (
+            ("Open applicant's files…", "applicant", self.projects.open_applicants_files),
+            ("Open resubmittal…", "resubmittal", self.projects.open_resubmittal),
+            ("Open review…", "folder", self.projects.open_review),
             ("Open sample site", "sample", self.open_sample),
             ("New submittal…", "submittal", self.new_submittal),
             ("Paste rows", "paste", self.paste_rows),
-            ("Review site…", "review", self.ask_for_review),
+            ("Review site…", "review", self.projects.ask_for_review),
             ("Settings…", "settings", self.show_settings),
             ("Help", "help", self.show_help),
         ):
@@ -83,6 +91,7 @@ class Desk:
             button.clicked.connect(self._plainly(work))
         self.panel.chosen.connect(lambda entry: self._plainly(partial(self.show_on_map, entry))())
         QgsProject.instance().aboutToBeCleared.connect(self._forget)
+        self.projects.watch_project()
 
     def _forget(self) -> None:
         if self.job:
@@ -90,10 +99,12 @@ class Desk:
         if self.dialog:
             sip.delete(self.dialog)
         self.dialog, self.job, self.document, self._parameters = None, None, None, {}
+        self.projects.forget()
         self.panel.show_review(None)
 
     def close(self) -> None:
         QgsProject.instance().aboutToBeCleared.disconnect(self._forget)
+        self.projects.stop_watching()
         self._forget()
         self.iface.mapCanvas().scene().removeItem(self.highlight)
         self.iface.removeDockWidget(self.panel)
@@ -162,7 +173,7 @@ class Desk:
 
     def open_sample(self) -> None:
         """A copy, so that it can be edited freely."""
-        from .review_dialog import documents_folder
+        from .site_folders import documents_folder
 
         documents_folder().mkdir(parents=True, exist_ok=True)
         copies = (documents_folder() / f"sample_site{f'_{number}' * (number > 1)}.gpkg" for number in count(1))
@@ -195,17 +206,11 @@ class Desk:
         added = paste_rows(layer, QApplication.clipboard().text())
         self.tell(f"Added {added} row{'s' * (added != 1)} to {layer.name()}.", Qgis.MessageLevel.Success)
 
-    def ask_for_review(self) -> None:
-        from .review_dialog import ReviewDialog
-
-        self._ask(
-            dialog := ReviewDialog(self.iface.mainWindow(), self.iface.activeLayer()),
-            lambda: self.review(dialog.chosen),
-        )
-
-    def review(self, parameters: dict[str, Any]) -> None:
+    def review(self, parameters: dict[str, Any], choices: "Choices | None" = None) -> None:
+        """Without new choices, it is the open review that is run again."""
         from .project_layers import load_review
 
+        parameters = self.projects.ready(parameters, choices)
         folder = Path(parameters["OUTPUT_FOLDER"])
         try:
             earlier = read_document(folder / names.FINDINGS)
@@ -215,6 +220,7 @@ class Desk:
         def show() -> None:
             self._parameters, self.document = parameters, read_document(folder / names.FINDINGS)
             load_review(folder / names.GEOPACKAGE, self.document["site"])
+            self.projects.reviewed(self.document, choices)
             self.panel.show_review(self.document, earlier)
             self.tell(f"Reviewed. {len(attention(self.document))} findings need attention.", Qgis.MessageLevel.Success)
 
@@ -286,9 +292,9 @@ class Desk:
         self.iface.openLayoutDesigner(layout)
 
     def show_settings(self) -> None:
-        from .dialogs import SettingsDialog
+        from .settings_dialog import SettingsDialog
 
-        self._ask(SettingsDialog(self.iface.mainWindow()))
+        self._ask(SettingsDialog(self.iface.mainWindow()), self.projects.take_settings)
 
     def show_help(self) -> None:
         from .dialogs import HelpDialog

@@ -1,4 +1,4 @@
-"""The small dialogs: a new submittal, a decision, settings and help."""
+"""The small dialogs: a new submittal, a decision and help."""
 
 from html import escape
 
@@ -13,7 +13,6 @@ from qgis.PyQt.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
-    QPushButton,
     QTextBrowser,
     QVBoxLayout,
     QWidget,
@@ -22,12 +21,8 @@ from qgis.PyQt.QtWidgets import (
 from ..core import about
 from ..core.casefile.decisions import VERDICTS
 from ..core.casefile.records import FindingEntry
-from ..core.errors import ReviewError
-from ..core.inputs.formats.surface_files import rasterio_step
-from ..core.terrain.programs import find_whitebox
 from ..processing import settings
-from .layer_choice import REMEMBERED
-from .review_dialog import documents_folder
+from .site_folders import documents_folder
 
 _USUAL_CRS = "EPSG:6609"
 
@@ -98,54 +93,6 @@ class DecisionDialog(_Form):
 
     def _need_a_reason(self) -> None:
         self.ok.setEnabled(bool(self.reason.toPlainText().strip()))
-
-
-class SettingsDialog(_Form):
-    def __init__(self, parent: QWidget | None) -> None:
-        program, engineer, status, forget = (
-            QgsFileWidget(),
-            QLineEdit(settings.recall(settings.ENGINEER)),
-            _paragraph(),
-            QPushButton("Forget them"),
-        )
-        program.setFilePath(settings.recall(settings.WHITEBOX))
-        program.lineEdit().setPlaceholderText("Found automatically if blank")
-        status.setMinimumHeight(status.fontMetrics().lineSpacing() * 10)
-        status.setAlignment(Qt.AlignmentFlag.AlignTop)
-        rows = [
-            ("", status),
-            ("WhiteboxTools program", program),
-            ("Engineer's name", engineer),
-            ("Remembered base layers", forget),
-        ]
-        super().__init__(parent, "Stormwater Review settings", "Save", rows)
-        self.program, self.engineer, self.status = program, engineer, status
-        forget.setEnabled(any(settings.recall(f"layers/{name}") for name in REMEMBERED))
-        forget.clicked.connect(self._forget_layers)
-        program.fileChanged.connect(self._check)
-        self._check()
-
-    def _forget_layers(self) -> None:
-        for name in REMEMBERED:
-            settings.remember(f"layers/{name}", "")
-        self.sender().setEnabled(False)
-
-    def _check(self) -> None:
-        step = rasterio_step()
-        try:
-            whitebox = f"<b>WhiteboxTools: found.</b> {escape(str(find_whitebox(self.program.filePath())))}"
-        except ReviewError as error:
-            whitebox = f"<b>WhiteboxTools: not found.</b> {escape(str(error))}"
-        rasterio = f"<b>rasterio: not found.</b> {escape(step)}" if step else "<b>rasterio: found.</b>"
-        self.status.setText(
-            "<p>Terrain work needs these two. Without them, the rest of a review still "
-            f"runs.</p><p>{rasterio}</p><p>{whitebox}</p>"
-        )
-
-    def accept(self) -> None:
-        settings.remember(settings.WHITEBOX, self.program.filePath())
-        settings.remember(settings.ENGINEER, self.engineer.text().strip())
-        super().accept()
 
 
 class HelpDialog(QDialog):

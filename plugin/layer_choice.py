@@ -1,32 +1,16 @@
-"""A drop-down for one input: a project layer, a remembered one, a file, "there are none", or not supplied."""
+"""A drop-down for one input: a project layer, a file, "there are none", or not supplied."""
 
 from pathlib import Path
 
-from qgis.core import Qgis, QgsMapLayer, QgsProject, QgsRasterLayer, QgsVectorLayer
-from qgis.PyQt.QtWidgets import QComboBox, QFileDialog
+from qgis.core import Qgis, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
+from qgis.PyQt.QtWidgets import QComboBox, QFileDialog, QInputDialog
 
 from ..core.inputs.formats import submittal
-from ..core.inputs.spec import LAYERS, LINE, POINT, POLYGON
-from ..processing import settings
+from ..core.inputs.spec import LAYERS, LINE, POINT, POLYGON, RASTERS
+from .choices import Picked
 from .project_layers import candidates, file_of, input_name
 
 NONE, BROWSE = "there are none", "browse"
-# The village's own layers, which stay the same from one project to the next.
-REMEMBERED = (
-    "STREAMS",
-    "LAKES",
-    "WETLANDS",
-    "WELLS",
-    "KARST",
-    "SOILS",
-    "FLOODPLAINS",
-    "CORRIDORS",
-    "ROADS",
-    "CULVERTS",
-    "DEM",
-    "WATER_TABLE",
-    "NLCD",
-)
 _GEOMETRY = {Qgis.GeometryType.Point: POINT, Qgis.GeometryType.Line: LINE, Qgis.GeometryType.Polygon: POLYGON}
 
 
@@ -42,6 +26,16 @@ def _is_empty(layer: QgsMapLayer) -> bool:
     return isinstance(layer, QgsVectorLayer) and layer.featureCount() == 0
 
 
+def label_of(name: str) -> str:
+    return LAYERS[name].label if name in LAYERS else RASTERS[name]
+
+
+def with_file(layer: QgsMapLayer) -> str:
+    """Two applicants' layers often have one name."""
+    path = file_of(layer)
+    return f"{layer.name()} ({path.name})" if path else layer.name()
+
+
 class LayerChoice(QComboBox):
     """Each item's data is None, NONE, or a list of layer ids or sources."""
 
@@ -51,60 +45,70 @@ class LayerChoice(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.activated.connect(self._browse)
 
-    def offer(self, beside: Path | None) -> None:
-        """Choose the best guess, preferring the site's own submittal and never taking another's."""
+    def _list(self, blank: str, may_be_none: bool, beside: Path | None) -> list[QgsMapLayer]:
         self.clear()
-        self.addItem("Not supplied (not checked)", None)
-        if self.name in LAYERS:
+        self.addItem(blank, None)
+        if may_be_none:
             self.addItem("There are none", NONE)
         layers = [layer for layer in candidates() if fits(self.name, layer)]
-        named = [layer for layer in layers if input_name(layer) == self.name]
-        own = [layer for layer in named if beside and file_of(layer) == beside]
-        others = [layer for layer in named if layer not in own and submittal.checklist(file_of(layer)) is None]
-        filled = [layer for layer in own if not _is_empty(layer)] or [
-            layer for layer in others if not _is_empty(layer)
-        ][:1]
-        if len(filled) > 1:
-            self.addItem(" and ".join(layer.name() for layer in filled), [layer.id() for layer in filled])
         for layer in layers:
-            self.addItem(f"{layer.name()}{' (empty)' * _is_empty(layer)}", [layer.id()])
-        source = settings.recall(f"layers/{self.name}") if self.name in REMEMBERED else ""
-        if source:
-            self.addItem(f"{settings.recall(f'layer_names/{self.name}')} (remembered)", [source])
+            title = layer.name() if file_of(layer) == beside else with_file(layer)
+            self.addItem(f"{title}{' (empty)' * _is_empty(layer)}", [layer.id()])
         self.addItem("Choose a file…", BROWSE)
+        return layers
+
+    def offer_all(self, blank: str, may_be_none: bool = False) -> None:
+        """Nothing is chosen for the user."""
+        self._list(blank, may_be_none and self.name in LAYERS, None)
+
+    def offer(self, beside: Path | None) -> None:
+        """Only layers of the site's own file are chosen by name: any other may be another applicant's."""
+        layers = self._list("", self.name in LAYERS, beside)
+        own = [layer for layer in layers if beside and file_of(layer) == beside and input_name(layer) == self.name]
+        filled = [layer for layer in own if not _is_empty(layer)]
         # Without a checklist, an empty layer in the submittal says by itself that there are none.
         answers = submittal.checklist(beside)
         none = bool(own) if answers is None else answers.get(self.name, False)
-        self.choose([layer.id() for layer in filled] or (NONE if none else [source] if source else None))
+        if filled:
+            self.take(" and ".join(layer.name() for layer in filled), [layer.id() for layer in filled])
+        else:
+            self.choose(NONE if none else None)
 
     def choose(self, data: object) -> bool:
         index = next((index for index in range(self.count()) if self.itemData(index) == data), -1)
         self.setCurrentIndex(max(index, 0))
         return index >= 0
 
+    def take(self, title: str, sources: list[str]) -> None:
+        """Chooses them, whether or not they were on offer."""
+        if not self.choose(sources):
+            self.insertItem(self.count() - 1, title, sources)
+            self.choose(sources)
+
     def _browse(self) -> None:
-        if self.currentData() == BROWSE:
-            path = QFileDialog.getOpenFileName(self, "Choose a file")[0]
-            if path:
-                self.insertItem(self.count() - 1, Path(path).name, [path])
-            self.choose([path])
+        if self.currentData() != BROWSE:
+            return
+        self.choose(None)
+        if not (path := QFileDialog.getOpenFileName(self, "Choose a file")[0]):
+            return
+        inside = {each.name(): each.uri() for each in QgsProviderRegistry.instance().querySublayers(path)}
+        if self.name not in LAYERS or len(inside) < 2:
+            self.take(Path(path).name, [path])
+            return
+        name, chosen = QInputDialog.getItem(self, "Choose a layer", label_of(self.name), list(inside), 0, False)
+        if chosen:
+            self.take(f"{name} ({Path(path).name})", [inside[name]])
 
     def sources(self) -> list[str]:
         return self.currentData() if isinstance(self.currentData(), list) else []
 
-    def remember(self, beside: Path | None) -> None:
-        """A submittal's own layers, and scratch layers, are not the village's."""
-        if self.name not in REMEMBERED or len(self.sources()) != 1:
-            return
-        layer = QgsProject.instance().mapLayer(self.sources()[0])
-        if layer and (layer.providerType() == "memory" or (beside and str(beside) in layer.source())):
-            return
-        source = self.sources()[0]
-        if layer:  # publicSource leaves out any password
-            source = (
-                layer.publicSource()
-                if layer.providerType() in ("ogr", "gdal")
-                else f"{layer.providerType()}://{layer.publicSource()}"
-            )
-        settings.remember(f"layers/{self.name}", source)
-        settings.remember(f"layer_names/{self.name}", self.currentText().removesuffix(" (remembered)"))
+    def restore(self, layers: list[Picked]) -> None:
+        sources = [each.source or each.layer_id if (layer := each.layer()) is None else layer.id() for each in layers]
+        self.take(" and ".join(each.name for each in layers), sources)
+
+    def picked(self) -> list[Picked]:
+        found = []
+        for each in self.sources():
+            layer = QgsProject.instance().mapLayer(each)
+            found.append(Picked.of_layer(layer) if layer is not None else Picked.of_source(self.currentText(), each))
+        return found

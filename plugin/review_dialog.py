@@ -1,11 +1,12 @@
-"""Review site: three choices in front, and everything else found for the user and folded away."""
+"""Review site: the site, the village and the folder in front, the project's facts next, and the rest folded away."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsFeatureRequest, QgsProject, QgsVectorLayer
-from qgis.gui import QgsCheckableComboBox, QgsCollapsibleGroupBoxBasic, QgsFileWidget, QgsMessageBar
-from qgis.PyQt.QtCore import QStandardPaths
+from qgis.core import QgsProject, QgsVectorLayer
+from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsFileWidget, QgsMessageBar
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -14,31 +15,34 @@ from qgis.PyQt.QtWidgets import (
     QFormLayout,
     QFrame,
     QLabel,
-    QLineEdit,
     QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
 from ..core.errors import ReviewError
-from ..core.inputs import values
 from ..core.inputs.formats import submittal
 from ..core.inputs.options import SETTINGS
-from ..core.inputs.spec import LAYERS, ORDINANCES, RASTERS, Kind
-from ..core.ordinances.titles import title_of
+from ..core.inputs.spec import LAYERS
 from ..processing import settings
 from ..processing.qgis_source import plain
-from .layer_choice import NONE, LayerChoice, fits
+from .choices import Choices, Parcels, Picked
+from .input_widgets import hint, set_value, value_in, widget_for
+from .layer_choice import NONE, LayerChoice, fits, label_of, with_file
+from .ordinance_choice import OrdinanceChoice
 from .project_layers import candidates, file_of, input_name
+from .site_folders import documents_folder, outline_of, own_folder, reviewed_in, same_land, selected_parcels
 
 _GROUPS = {
     "About the project": (
-        "PROJECT_NAME LAND_USE DEVELOPMENT LAND_DIVISION NEW_ROAD ACTIVITIES COMMON_PLAN_IMPERVIOUS_SQFT "
-        "EARTHWORK_CY UTILITY_LENGTH_FT THRESHOLD_SQFT FACTS RECEIVED_DATE COST_ESTIMATE"
+        "PROJECT_NAME ADDRESSEE RECEIVED_DATE LAND_USE DEVELOPMENT LAND_DIVISION NEW_ROAD COST_ESTIMATE PROPOSED_DEM"
+    ),
+    "More about the project": (
+        "ACTIVITIES COMMON_PLAN_IMPERVIOUS_SQFT EARTHWORK_CY UTILITY_LENGTH_FT THRESHOLD_SQFT FACTS"
     ),
     "The plan": (
         "DISTURBANCE IMPERVIOUS IMPERVIOUS_STATUS UTILITIES PRACTICES SOURCE_AREAS BORINGS EASEMENTS "
-        "COVER_PROPOSED PROPOSED_DEM MODEL"
+        "COVER_PROPOSED MODEL"
     ),
     "Waters, wells and land": "STREAMS LAKES WETLANDS CHANNELS WELLS KARST FLOODPLAINS CORRIDORS OVERLAY_ZONES ROADS",
     "Ground and runoff": (
@@ -48,72 +52,46 @@ _GROUPS = {
     "The drainage design": "STAGE_AREAS OUTLET_DEVICES CONVEYANCES CLAIMS",
     "Files as they come": "MAPPING DEM_SURFACE PROPOSED_DEM_SURFACE PROPOSED_Z_UNIT HOLIDAYS",
 }
-_REMEMBERED_SETTINGS = ("R_FACTOR", "MAPPING", "HOLIDAYS")
-_OWN_PACK = "own"
+_WANTED = ("DISTURBANCE", "IMPERVIOUS", "STREAMS", "LAKES", "WETLANDS", "WELLS", "KARST", "DEM", "PROPOSED_DEM")
 
 
-def documents_folder() -> Path:
-    return (
-        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation) or Path.home())
-        / "Stormwater Review"
-    )
+def _ids(parcels: Parcels | None) -> list[int]:
+    return parcels.ids if parcels else []
 
 
-def _widget(name: str) -> QWidget:
-    if name in LAYERS or name in RASTERS:
-        return LayerChoice(name)
-    spec = SETTINGS[name.lower()]
-    if spec.kind is Kind.FILE:
-        return QgsFileWidget()
-    if spec.kind not in (Kind.CHOICE, Kind.LIST):
-        return QLineEdit()
-    box = QgsCheckableComboBox() if spec.kind is Kind.LIST else QComboBox()
-    for value in (*[None] * (spec.kind is Kind.CHOICE), *(each for each in spec.values if each != "auto")):
-        box.addItem((value or "not given").replace("_", " "), value)
-    return box
-
-
-def _value(widget: QWidget) -> Any:
-    if isinstance(widget, LayerChoice):
-        sources = widget.sources()
-        return sources[0] if len(sources) == 1 else sources
-    if isinstance(widget, QgsCheckableComboBox):
-        return widget.checkedItemsData()
-    return (
-        widget.currentData()
-        if isinstance(widget, QComboBox)
-        else widget.filePath()
-        if isinstance(widget, QgsFileWidget)
-        else widget.text().strip()
-    )
+def _short_label(name: str) -> str:
+    return label_of(name).split(" (")[0].split(",")[0].lower()
 
 
 class ReviewDialog(QDialog):
-    def __init__(self, parent: QWidget | None, active: object = None) -> None:
+    """`known` are the sites of this QGIS project, latest last. `fresh` is one whose files have just been opened."""
+
+    def __init__(self, parent: QWidget | None, active: object, known: list[Choices], fresh: Choices | None) -> None:
+        served = {each.name: each for each in settings.villages()}
         super().__init__(parent)
         self.setWindowTitle("Review site")
-        self.resize(720, 560)
-        self.messages, self.site, self.selected, self.ordinance = QgsMessageBar(), QComboBox(), QCheckBox(), QComboBox()
-        self.rule_pack, self.folder, self.found = QgsFileWidget(), QgsFileWidget(), QLabel()
-        self.rule_pack.setFilter("Rule packs (*.toml)")
-        self.rule_pack.setFilePath(settings.recall(settings.RULE_PACK))
+        self.resize(760, 700)
+        self._villages, self._known, self._fresh = served, known, fresh
+        # What was chosen before for the site that is shown; blank for a new one.
+        self.earlier = Choices()
+        self._parcels: Parcels | None = None
+        self._outline, self._offered = "", dict[str, object]()
+        self._stated: dict[str, Any] = {}
+        self.messages, self.site, self.selected, self.village = QgsMessageBar(), QComboBox(), QCheckBox(), QComboBox()
+        self.ordinance, self.folder, self.found = OrdinanceChoice(), QgsFileWidget(), QLabel()
         self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
         self.found.setWordWrap(True)
-        self.widgets = {name: _widget(name) for names in _GROUPS.values() for name in names.split()}
+        self.found.setTextFormat(Qt.TextFormat.PlainText)
+        self.widgets = {name: widget_for(name) for names in _GROUPS.values() for name in names.split()}
         self.choices = [widget for widget in self.widgets.values() if isinstance(widget, LayerChoice)]
+        self._settings = {name: widget for name, widget in self.widgets.items() if widget not in self.choices}
         self.groups: list[QgsCollapsibleGroupBoxBasic] = []
         self._lay_out()
-        self.ordinance.addItem("Choose…", None)
-        for name in ORDINANCES:
-            self.ordinance.addItem(title_of(name), name)
-        self.ordinance.addItem("A rule pack of our own", _OWN_PACK)
-        self.ordinance.currentIndexChanged.connect(
-            lambda: self.rule_pack.setVisible(self.ordinance.currentData() == _OWN_PACK)
-        )
-        self.rule_pack.setVisible(False)
-        for name in _REMEMBERED_SETTINGS:
-            widget = self.widgets[name]
-            (widget.setFilePath if isinstance(widget, QgsFileWidget) else widget.setText)(settings.recall(name.lower()))
+        for text, name in (("Choose…", None),) * bool(served) + tuple(zip(served, served)):
+            self.village.addItem(text, name)
+        self.village.addItem("None: no base layers or letterhead" if served else "None: add villages in Settings", "")
+        self.village.currentIndexChanged.connect(self._village_changed)
+        self.folder.fileChanged.connect(self._summarise)
         for choice in self.choices:
             choice.activated.connect(self._summarise)
         self._offer_sites(active)
@@ -121,11 +99,12 @@ class ReviewDialog(QDialog):
     def _lay_out(self) -> None:
         front, body, scroll = QFormLayout(), QWidget(), QScrollArea()
         for label, widget in (
-            ("1. Site", self.site),
+            ("Site", self.site),
             ("", self.selected),
-            ("2. Ordinance", self.ordinance),
-            ("", self.rule_pack),
-            ("3. Save in", self.folder),
+            ("Village", self.village),
+            ("Ordinance", self.ordinance),
+            ("", self.ordinance.rule_pack),
+            ("Project's folder", self.folder),
         ):
             front.addRow(label, widget) if label else front.addRow(None, widget)
         inner = QVBoxLayout(body)
@@ -133,14 +112,14 @@ class ReviewDialog(QDialog):
             self.groups.append(group := QgsCollapsibleGroupBoxBasic(title))
             form = QFormLayout(group)
             for name in names.split():
-                text = LAYERS[name].label if name in LAYERS else RASTERS.get(name) or SETTINGS[name.lower()].label
+                text = SETTINGS[name.lower()].label if name in self._settings else label_of(name)
                 label = QLabel(text)
                 label.setWordWrap(True)
-                label.setFixedWidth(270)
+                label.setFixedWidth(300)
                 form.addRow(label, self.widgets[name])
                 self.widgets[name].setToolTip(LAYERS[name].help if name in LAYERS else text)
             inner.addWidget(group)
-            group.setCollapsed(True)
+            group.setCollapsed(len(self.groups) > 1)
         inner.addStretch()
         scroll.setWidget(body)
         scroll.setWidgetResizable(True)
@@ -156,19 +135,28 @@ class ReviewDialog(QDialog):
             outer.addWidget(widget, stretch)
 
     def _offer_sites(self, active: object) -> None:
-        """A selected parcel comes first, then a layer named for the site."""
+        """A selected parcel comes first, then the active site, the one last worked on, and a layer named for a site."""
         layers = [layer for layer in candidates() if fits("SITE", layer)]
-        is_parcels = {layer.id(): input_name(layer) in (None, "PARCELS", "SITE") for layer in layers}
-        layers.sort(
-            key=lambda layer: (
-                not (layer == active and layer.selectedFeatureCount() and is_parcels[layer.id()]),
-                input_name(layer) != "SITE",
+        sites = [each.site.layer() for each in self._known if each.site]
+        plans = {layer_id for each in self._known if each.files for layer_id in each.files.layer_ids}
+
+        def rank(layer: QgsVectorLayer) -> tuple[bool, ...]:
+            name, is_active = input_name(layer), layer is active
+            is_parcel = name in (None, "PARCELS", "SITE") and layer.id() not in plans and layer.selectedFeatureCount()
+            return (
+                is_active and bool(is_parcel or name == "SITE" or layer in sites),
+                layer in sites[-1:],
+                name == "SITE",
             )
-        )
-        for layer in layers:
-            path = file_of(layer)
-            self.site.addItem(f"{layer.name()} ({path.name})" if path else layer.name(), layer.id())
+
+        if self._fresh and self._fresh.site:
+            layers = [self._fresh.site.layer()]
+        elif self._fresh:
+            self.site.addItem("Choose… (the applicant's files show no boundary)", None)
+        for layer in sorted(layers, key=rank, reverse=True):
+            self.site.addItem(with_file(layer), layer.id())
         self.site.currentIndexChanged.connect(self._site_changed)
+        self.selected.clicked.connect(self._show_site)
         self._site_changed()
 
     def _site_layer(self) -> QgsVectorLayer | None:
@@ -176,91 +164,187 @@ class ReviewDialog(QDialog):
 
     def _beside(self) -> Path | None:
         layer = self._site_layer()
-        return file_of(layer) if layer and input_name(layer) == "SITE" else None
+        return file_of(layer) if layer is not None and input_name(layer) == "SITE" and not self.earlier.files else None
+
+    def _known_in_layer(self) -> list[Choices]:
+        layer = self._site_layer()
+        return [each for each in reversed(self._known) if each.site and layer is not None and each.site.layer() is layer]
 
     def _site_changed(self) -> None:
-        layer, beside = self._site_layer(), self._beside()
-        chosen = sorted(layer.selectedFeatureIds()) if layer else []
-        self.selected.setText(f"Only the {len(chosen)} selected feature{'s' * (len(chosen) != 1)}")
-        self.selected.setChecked(bool(chosen))
-        self.selected.setVisible(bool(chosen))
+        layer, before = self._site_layer(), self._known_in_layer()
+        whole = layer is None or any(each.supplied("SITE") for each in before)
+        self._parcels = None if whole else selected_parcels(layer)
+        how = "selected"
+        if not self._parcels and before:
+            self._parcels, how = before[0].parcels, "earlier selected"
+        number = len(self._parcels.ids) if self._parcels else 0
+        self.selected.setText(f"Only the {number} {how} feature{'s' * (number != 1)}")
+        self.selected.setChecked(bool(number))
+        self.selected.setVisible(bool(number))
+        self._show_site()
+
+    def _show_site(self) -> None:
+        """Everything is set anew, so that nothing typed for one site stays for another."""
+        layer, before = self._site_layer(), self._known_in_layer()
+        parcels = self._parcels if self.selected.isChecked() else None
+        is_site = layer is not None and (input_name(layer) == "SITE" or layer.featureCount() == 1)
+        site = parcels.as_layer("site") if parcels else layer if is_site else None
+        features = [] if site is None else list(site.getFeatures())
+        self._outline = "" if site is None else outline_of([each.geometry() for each in features], site.crs())
+        same = (
+            each
+            for each in before
+            if each.supplied("SITE")
+            or (same_land(each.outline, self._outline) and _ids(each.parcels) == _ids(parcels))
+        )
+        self.earlier = earlier = self._fresh or next(same, Choices())
+        if earlier.supplied("SITE"):
+            self._outline = earlier.outline
+        beside = self._beside()
+        attributes = features[0].attributeMap() if features and beside else {}
+        self._stated = {name.upper(): plain(value) for name, value in attributes.items()}
         for choice in self.choices:
+            self._offer(choice, beside)
+        for name, widget in self._settings.items():
+            set_value(widget, earlier.values.get(name))
+        if earlier.files:
+            set_value(self.widgets["MAPPING"], earlier.files.mapping)
+        self.widgets["MAPPING"].setEnabled(not earlier.files)
+        self.folder.setFilePath(earlier.folder or str(self._own_folder(beside, parcels)))
+        stated = self._stated.get("ORDINANCE") or ""
+        if earlier.village is None:
+            self.ordinance.choose(stated or settings.recall(settings.ORDINANCE), settings.recall(settings.RULE_PACK))
+        else:
+            self.ordinance.choose(earlier.ordinance, earlier.rule_pack)
+        # Among several villages none is assumed, as the wrong one's layers would show no waters near the site.
+        fitting = [name for name, each in self._villages.items() if stated in ("", each.ordinance)]
+        guess = "" if not fitting else fitting[0] if len(fitting) == 1 else None
+        self.village.setCurrentIndex(max(self.village.findData(guess if earlier.village is None else earlier.village), 0))
+        self._village_changed()
+
+    def _offer(self, choice: LayerChoice, beside: Path | None) -> None:
+        name, earlier = choice.name, self.earlier
+        if earlier.files:
+            choice.offer_all("", not earlier.supplied(name))
+        else:
             choice.offer(beside)
-        first = next(layer.getFeatures(QgsFeatureRequest().setLimit(1)), None) if layer and beside else None
-        stated = {name.upper(): plain(value) for name, value in first.attributeMap().items()} if first else {}
-        for name, widget in self.widgets.items():
-            given = stated.get("NAME" if name == "PROJECT_NAME" else name)
-            hint = (
-                "not given"
-                if given is None
-                else f"{format(given, ',g') if isinstance(given, float) else given} (from the site layer)".replace(
-                    "_", " "
-                )
-            )
-            if isinstance(widget, QLineEdit):
-                widget.setPlaceholderText(hint)
-            elif isinstance(widget, QgsCheckableComboBox):
-                widget.setDefaultText(hint.replace("not given", "none"))
-            elif type(widget) is QComboBox:
-                widget.setItemText(0, hint)
-        self.ordinance.setCurrentIndex(
-            max(self.ordinance.findData(stated.get("ORDINANCE") or settings.recall(settings.ORDINANCE)), 0)
-        )
-        name = "_".join([values.key(layer.name()) if layer else "site", *map(str, chosen[:3])])
-        self.folder.setFilePath(
-            str(beside.with_name(f"{beside.stem}_review") if beside else documents_folder() / f"{name}_review")
-        )
+        self._offered[name] = choice.currentData()
+        if name in earlier.layers:
+            choice.restore(earlier.layers[name])
+        elif name in earlier.declined or (not choice.sources() and name in earlier.none_present):
+            choice.choose(NONE if name in earlier.none_present else None)
+
+    def _own_folder(self, beside: Path | None, parcels: Parcels | None) -> Path:
+        layer, taken = self._site_layer(), [each.folder for each in self._known]
+        if beside:
+            return own_folder(beside.parent, beside.stem, self._outline, taken)
+        name = "_".join(["site" if layer is None else layer.name(), *map(str, _ids(parcels)[:3])])
+        files = self.earlier.files
+        return own_folder(documents_folder(), Path(files.source).stem if files else name, self._outline, taken)
+
+    def _village_changed(self) -> None:
+        village = self._villages.get(self.village.currentData())
+        if village:
+            self.ordinance.choose(village.ordinance, village.rule_pack)
+        self.ordinance.setEnabled(not village)
+        self.ordinance.rule_pack.setEnabled(not village)
+        for choice in self.choices:
+            text = "Not supplied (not checked)"
+            if theirs := self.earlier.supplied(choice.name):
+                text = f"The applicant's: {', '.join(theirs)}"
+            elif village and choice.name in village.layers:
+                text = f"The village's: {village.layers[choice.name][0]}"
+            choice.setItemText(0, text)
+        usual = {"R_FACTOR": village.r_factor, "HOLIDAYS": village.holidays} if village else {}
+        for name, widget in self._settings.items():
+            given = self._stated.get("NAME" if name == "PROJECT_NAME" else name)
+            if usual.get(name):
+                hint(widget, f"{usual[name]} (the village's)")
+            elif name == "Z_UNIT" and village and village.z_unit:
+                hint(widget, f"{village.z_unit}, for the village's DEM")
+            elif given is None:
+                hint(widget, "not given")
+            else:
+                text = format(given, ",g") if isinstance(given, float) else str(given)
+                hint(widget, f"{text.replace('_', ' ')} (from the site layer)")
         self._summarise()
 
     def _summarise(self) -> None:
-        found = sum(bool(choice.sources()) for choice in self.choices)
-        wanted = ("DISTURBANCE", "IMPERVIOUS", "STREAMS", "LAKES", "WETLANDS", "WELLS", "KARST", "DEM")
-        lacking = [
-            LAYERS[name].label.lower() if name in LAYERS else name
-            for name in wanted
-            if self.widgets[name].currentData() is None
+        village = self._villages.get(self.village.currentData())
+        base = village.layers if village else {}
+        plan = [each.name for each in self.choices if each.sources() or self.earlier.supplied(each.name)]
+        lacking = [name for name in _WANTED if name not in (*plan, *base) and self.widgets[name].currentData() is None]
+        dropped = [name for name in self.earlier.dropped or () if name not in plan]
+        lines = [
+            f"{title}: {', '.join(map(_short_label, names))}.{advice}"
+            for title, names, advice in (
+                ("From the applicant" if self.earlier.files else "From the site's layers", plan, ""),
+                ("From the village", [name for name in base if name not in plan], ""),
+                ("The last round also had", [name for name in dropped if name != "MODEL"], " Choose this round's."),
+                (
+                    "Not supplied",
+                    [name for name in lacking if name not in dropped],
+                    " Choose them below, or say that there are none; otherwise they are reported as not checked.",
+                ),
+            )
+            if names
         ]
-        advice = (
-            f" Not supplied: {', '.join(lacking)}. Choose them below, or say that there are none; "
-            "otherwise they are reported as not checked."
-            if lacking
-            else " You can change them below."
-        )
-        self.found.setText(f"Found {found} layer{'s' * (found != 1)} for this review.{advice}")
+        if "MODEL" in dropped and not value_in(self.widgets["MODEL"]):
+            lines.append("The last round had a HydroCAD project. Choose this round's.")
+        if self.folder.filePath() and (there := reviewed_in(Path(self.folder.filePath()))):
+            lines.append(
+                f"This goes on from the folder's review of {there[0]}."
+                if same_land(there[1], self._outline)
+                else f"The folder holds the review of {there[0]}. If that is another site, it will be set aside."
+            )
+        self.found.setText("\n".join(lines))
 
-    def parameters(self) -> dict[str, Any]:
-        layer, ordinance = self._site_layer(), self.ordinance.currentData()
+    def _read(self) -> Choices:
+        layer, village, earlier = self._site_layer(), self.village.currentData(), self.earlier
+        parcels = self._parcels if self.selected.isChecked() else None
         if layer is None:
             raise ReviewError(
-                "The project has no polygon layer for the site. Start with New submittal, or Open sample site."
+                "Choose the site."
+                if self.site.count() > 1
+                else "The project has no polygon layer for the site. Start with Open applicant's files."
             )
-        if not self.selected.isChecked() and input_name(layer) != "SITE" and layer.featureCount() > 1:
+        if not (parcels or earlier.supplied("SITE")) and input_name(layer) != "SITE" and layer.featureCount() > 1:
             raise ReviewError(
                 f"{layer.name()} has {layer.featureCount():,} features. Close this, select the site's "
                 "parcel on the map, and choose Review site again."
             )
-        if ordinance is None or (ordinance == _OWN_PACK and not self.rule_pack.filePath()):
+        if village is None:
+            raise ReviewError("Choose the village.")
+        if not any(self.ordinance.chosen()):
             raise ReviewError("Choose the ordinance.")
         if not self.folder.filePath():
             raise ReviewError("Choose a folder to save the review in.")
-        given = {name: value for name, widget in self.widgets.items() if (value := _value(widget))}
-        # A copy, so that reviewing again does not depend on what is selected by then.
-        site = (
-            layer.materialize(QgsFeatureRequest().setFilterFids(layer.selectedFeatureIds()))
-            if self.selected.isChecked()
-            else layer.id()
+        given = {name: value for name, widget in self._settings.items() if (value := value_in(widget))}
+        if earlier.dropped is not None and "RECEIVED_DATE" not in given:
+            self.groups[0].setCollapsed(False)
+            self.widgets["RECEIVED_DATE"].setFocus()
+            raise ReviewError("Give the date on which the resubmittal was received.")
+        if earlier.files:
+            given.pop("MAPPING", None)
+        return replace(
+            earlier,
+            site=Picked.of_layer(layer),
+            parcels=parcels,
+            outline=self._outline,
+            village=village,
+            ordinance=self.ordinance.chosen()[0],
+            rule_pack=self.ordinance.chosen()[1],
+            folder=str(Path(self.folder.filePath()).absolute()),
+            layers={each.name: each.picked() for each in self.choices if each.sources()},
+            none_present=[each.name for each in self.choices if each.currentData() == NONE],
+            declined=[each.name for each in self.choices if self._offered[each.name] not in (None, each.currentData())],
+            values=given,
         )
-        return {
-            **given,
-            **({"RULE_PACK": self.rule_pack.filePath()} if ordinance == _OWN_PACK else {"ORDINANCE": ordinance}),
-            "SITE": site,
-            "NONE_PRESENT": [choice.name for choice in self.choices if choice.currentData() == NONE],
-            "OUTPUT_FOLDER": self.folder.filePath(),
-        }
 
     def accept(self) -> None:
         try:
-            self.chosen = self.parameters()
+            self.chosen = self._read()
+            self.parameters = self.chosen.parameters()
             self._remember()
         except ReviewError as error:
             self.messages.clearWidgets()
@@ -270,12 +354,8 @@ class ReviewDialog(QDialog):
 
     def _remember(self) -> None:
         beside = self._beside()
-        settings.remember(settings.ORDINANCE, self.ordinance.currentData())
-        settings.remember(settings.RULE_PACK, self.rule_pack.filePath())
-        for name in _REMEMBERED_SETTINGS:
-            settings.remember(name.lower(), _value(self.widgets[name]))
-        for choice in self.choices:
-            choice.remember(beside)
+        settings.remember(settings.ORDINANCE, self.chosen.ordinance)
+        settings.remember(settings.RULE_PACK, self.chosen.rule_pack)
         if beside and (answers := submittal.checklist(beside)) is not None:
             now = {choice.name: choice.currentData() == NONE for choice in self.choices if choice.name in answers}
             if changed := {name: none for name, none in now.items() if none != answers[name]}:

@@ -1,11 +1,31 @@
 """What the plugin remembers in the QGIS profile."""
 
+import json
 import os
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from qgis.core import QgsApplication, QgsSettings
 
+from ..core.errors import ReviewError
+
 WHITEBOX, ENGINEER, ORDINANCE, RULE_PACK = "whitebox_tools", "engineer", "ordinance", "rule_pack"
+# The list of villages served, and the name of the one whose review is open.
+VILLAGES, VILLAGE = "villages", "village"
+
+
+@dataclass
+class Village:
+    name: str
+    # One of these two.
+    ordinance: str = ""
+    rule_pack: str = ""
+    # By input: what to call the layer, and its source.
+    layers: dict[str, list[str]] = field(default_factory=dict)
+    letterhead: str = ""
+    holidays: str = ""
+    r_factor: str = ""
+    z_unit: str = ""
 
 
 def recall(name: str) -> str:
@@ -14,6 +34,30 @@ def recall(name: str) -> str:
 
 def remember(name: str, value: str) -> None:
     QgsSettings().setValue(f"stormwater_review/{name}", value)
+
+
+def villages() -> list[Village]:
+    try:
+        return [Village(**each) for each in json.loads(recall(VILLAGES) or "[]")]
+    except (ValueError, TypeError) as error:
+        raise ReviewError(
+            f"The list of villages in {QgsSettings().fileName()} cannot be read: {error}. Update the plugin, or remove "
+            f"stormwater_review/{VILLAGES} in the advanced options of QGIS."
+        ) from error
+
+
+def save_villages(served: list[Village]) -> None:
+    remember(VILLAGES, json.dumps([asdict(each) for each in served]))
+
+
+def village_named(name: str) -> Village | None:
+    return next((each for each in villages() if each.name == name), None)
+
+
+def letterhead() -> str:
+    """The path of the letterhead of the village whose review is open; blank if there is none."""
+    village = village_named(recall(VILLAGE))
+    return village.letterhead if village else ""
 
 
 def cache_folder() -> Path:

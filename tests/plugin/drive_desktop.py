@@ -194,7 +194,7 @@ def paste_a_table(desk):
 
 
 def review_a_parcel(desk):
-    """Twice, in two projects; the second has only the parcels."""
+    """Twice, in two projects. The wetlands are used where they are picked, and are not remembered."""
     for names in (("lots", "wetlands"), ("lots",)):
         QgsProject.instance().clear()
         layers = [
@@ -204,10 +204,13 @@ def review_a_parcel(desk):
         layers[0].selectByIds([2])
         iface.setActiveLayer(layers[0])
         desk.actions["Review site"].trigger()
+        assert desk.dialog.widgets["WETLANDS"].currentData() is None
+        picked = desk.dialog.widgets["WETLANDS"].choose([layer.id() for layer in layers[1:]])
         press_ok(desk.dialog)
         finish(desk)
         assert desk.document["ordinance"] == "wales-384" and desk.document["facts"]["site_sqft"] == 60_000
-        assert "WETLANDS" in [each["layer"] for each in desk.document["provenance"]["inputs"]]
+        used = [each["layer"] for each in desk.document["provenance"]["inputs"]]
+        assert ("WETLANDS" in used) == picked == ("wetlands" in names)
 
 
 def use_the_toolbox(desk):

@@ -1,0 +1,64 @@
+"""Asks for an applicant's files, or for a review's folder."""
+
+from pathlib import Path
+
+from qgis.PyQt.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from .site_folders import documents_folder
+
+
+class _PathDialog(QDialog):
+    """QgsFileWidget browses for files or for folders, and a geodatabase is a folder."""
+
+    def __init__(self, parent: QWidget | None, title: str, note: str, start: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(640)
+        self.path, self.row, label = QLineEdit(), QHBoxLayout(), QLabel(note)
+        label.setWordWrap(True)
+        self.row.addWidget(self.path, 1)
+        self.row.addWidget(folder := QPushButton("Folder…"))
+        folder.clicked.connect(lambda: self._take(QFileDialog.getExistingDirectory(self, title, start)))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.ok.setText("Open")
+        self.ok.setEnabled(False)
+        self.path.textChanged.connect(lambda text: self.ok.setEnabled(bool(text.strip())))
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addWidget(label)
+        layout.addLayout(self.row)
+        layout.addWidget(buttons)
+
+    def _take(self, path: str) -> None:
+        if path:
+            self.path.setText(path)
+
+    def chosen(self) -> Path:
+        return Path(self.path.text().strip().strip('"')).absolute()
+
+
+class ApplicantsFilesDialog(_PathDialog):
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        note = "Choose a GeoPackage, a DXF, a geodatabase or a folder of files. They are read, and never changed."
+        super().__init__(parent, title, note)
+        self.row.insertWidget(1, file := QPushButton("File…"))
+        kinds = "GeoPackage or DXF (*.gpkg *.dxf);;All files (*)"
+        file.clicked.connect(lambda: self._take(QFileDialog.getOpenFileName(self, title, "", kinds)[0]))
+
+
+class ReviewFolderDialog(_PathDialog):
+    def __init__(self, parent: QWidget | None) -> None:
+        note = "Choose a project's folder, which holds its review, comments and letters."
+        super().__init__(parent, "Open review", note, str(documents_folder()))

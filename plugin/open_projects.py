@@ -1,0 +1,213 @@
+"""The sites worked on in this QGIS project: opening their files and reviews, and keeping their choices."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import Qgis, QgsGeometry, QgsProject
+from qgis.PyQt.QtCore import QTimer
+
+from ..core.casefile.records import Document
+from ..core.errors import ReviewError
+from ..core.report import names
+from ..core.report.findings_file import read_document
+from ..processing import settings
+from . import saved_choices
+from .choices import Choices
+
+if TYPE_CHECKING:
+    from .desk import Desk
+
+_SCOPE, _KEY = "stormwater_review", "sites"
+
+
+class OpenProjects:
+    def __init__(self, desk: "Desk") -> None:
+        self._desk, self._window = desk, desk.iface.mainWindow()
+        # Latest last.
+        self.known: list[Choices] = []
+        # Those of the review in the panel.
+        self.current: Choices | None = None
+        self._on_read, self._on_write = desk._plainly(self._restore), desk._plainly(self._store)
+
+    def watch_project(self) -> None:
+        QgsProject.instance().readProject.connect(self._on_read)
+        QgsProject.instance().writeProject.connect(self._on_write)
+        self._on_read()
+
+    def stop_watching(self) -> None:
+        self._on_write()
+        QgsProject.instance().readProject.disconnect(self._on_read)
+        QgsProject.instance().writeProject.disconnect(self._on_write)
+
+    def forget(self) -> None:
+        self.known, self.current = [], None
+        settings.remember(settings.VILLAGE, "")
+
+    def _store(self) -> None:
+        """As the project is written, for only then is it known where the paths are relative to."""
+        if self.known:
+            project = QgsProject.instance()
+            shown = next((index for index, each in enumerate(self.known) if each is self.current), None)
+            project.writeEntry(_SCOPE, _KEY, saved_choices.to_text(self.known, project.pathResolver(), shown=shown))
+
+    def _restore(self) -> None:
+        project = QgsProject.instance()
+        if not (text := project.readEntry(_SCOPE, _KEY)[0]):
+            return
+        from .applicant_layers import follow_moved_reviews
+
+        self.known, stored = saved_choices.from_text(text, project.pathResolver(), "this QGIS project")
+        follow_moved_reviews()
+        if stored.get("shown") is not None:
+            choices = self.known[stored["shown"]]
+            self._show(Path(choices.folder), choices)
+
+    @staticmethod
+    def _document_in(folder: Path) -> Document:
+        if not folder.is_dir():
+            raise ReviewError(f"The review's folder, {folder}, is missing. If it was moved, find it with Open review.")
+        if not (folder / names.FINDINGS).is_file():
+            raise ReviewError(f"{folder} holds no review. Choose the folder that has {names.FINDINGS} in it.")
+        return read_document(folder / names.FINDINGS)
+
+    def _show(self, folder: Path, choices: Choices | None) -> None:
+        from ..core.report.project_folder import add_comments
+
+        desk, document = self._desk, self._document_in(folder)
+        if choices and choices.reviewed != saved_choices.inputs_digest(document):
+            choices = None
+            desk.tell(
+                f"{folder} has been reviewed from other files since. Open them before you review it again.",
+                Qgis.MessageLevel.Warning,
+            )
+        self.current, desk.document, desk._parameters = choices, document, {"OUTPUT_FOLDER": str(folder)}
+        self.take_settings()
+        try:
+            if "round" in document:
+                add_comments(document, folder)
+        finally:
+            desk.panel.show_review(document)
+            desk.panel.setUserVisible(True)
+
+    def take_settings(self) -> None:
+        """Makes the open review's parameters anew. If that cannot be done, Review again says why."""
+        settings.remember(settings.VILLAGE, (self.current.village or "") if self.current else "")
+        if self.current:
+            try:
+                self._desk._parameters = self.current.parameters()
+            except ReviewError:
+                self._desk._parameters = {"OUTPUT_FOLDER": self.current.folder}
+
+    def ready(self, parameters: dict[str, Any], choices: Choices | None) -> dict[str, Any]:
+        """The parameters to run with, or the reason why a review cannot be run."""
+        if choices is None and self.current:
+            self._document_in(Path(self.current.folder))  # a new folder would lose the comments and the rounds
+            now = self.current.parameters()
+            layers = {name: now[name] for name in ("SITE", *self.current.layers) if name in now}
+            parameters = {**now, **parameters, **layers}
+        if not {"SITE", "SUBMITTAL"} & parameters.keys():
+            raise ReviewError(
+                "This review was not made here, so its inputs are not known. Open the site's files, choose Review "
+                "site, and give it this folder."
+            )
+        files = (choices or self.current or Choices()).files
+        for layer in map(QgsProject.instance().mapLayer, files.layer_ids if files else ()):
+            if layer is not None and layer.isModified():
+                raise ReviewError(f"{layer.name()} is read from the applicant's file. Save or discard your edits first.")
+        return parameters
+
+    def _keep(self, choices: Choices, in_place_of: Choices | None = None) -> None:
+        self.known = [*(each for each in self.known if each is not in_place_of and each is not choices), choices]
+        QgsProject.instance().setDirty(True)
+
+    def reviewed(self, document: Document, choices: Choices | None) -> None:
+        from .applicant_layers import put_away
+
+        self.current = current = choices or self.current
+        if current is None:
+            return
+        current.reviewed, current.dropped = saved_choices.inputs_digest(document), None
+        if addressee := self._desk._parameters.get("ADDRESSEE"):
+            current.values["ADDRESSEE"] = addressee
+        for each in self.known:
+            # A resubmittal that still awaits its review is not an earlier round.
+            if each is not current and each.folder == current.folder and each.dropped is None:
+                put_away(each, current)
+                self.known = [other for other in self.known if other is not each]
+        self._keep(current)
+        settings.remember(settings.VILLAGE, current.village or "")
+        saved_choices.save_in_folder(current)
+
+    def ask_for_review(self, fresh: Choices | None = None) -> None:
+        from .applicant_layers import keep_mapping
+        from .review_dialog import ReviewDialog
+
+        def review() -> None:
+            chosen = dialog.chosen
+            keep_mapping(chosen)
+            # Until the run succeeds, the panel's review keeps the choices that gave it.
+            self._keep(chosen, None if dialog.earlier is self.current else dialog.earlier)
+            self._desk.review(chosen.parameters(), chosen)
+
+        # Files that show no boundary wait for the user to select a parcel.
+        fresh = fresh or next((each for each in self.known[-1:] if each.site is None), None)
+        self._desk._ask(dialog := ReviewDialog(self._window, self._desk.iface.activeLayer(), self.known, fresh), review)
+
+    def open_applicants_files(self) -> None:
+        self._ask_for_files("Open applicant's files", None)
+
+    def open_resubmittal(self) -> None:
+        if self.current is None or self._desk.document is None:
+            raise ReviewError("First open the project's last review: its QGIS project, or its folder by Open review.")
+        self._ask_for_files(f"Open resubmittal of {self._desk.document['site']}", self.current)
+
+    def _ask_for_files(self, title: str, last: Choices | None) -> None:
+        from .intake_dialog import IntakeDialog
+        from .open_dialogs import ApplicantsFilesDialog
+
+        def confirm() -> None:
+            intake = IntakeDialog(self._window, dialog.chosen())
+            self._desk._ask(intake, partial(self._take_in, intake, last))
+
+        self._desk._ask(dialog := ApplicantsFilesDialog(self._window, title), confirm)
+
+    def _take_in(self, intake: Any, last: Choices | None) -> None:
+        from .applicant_layers import take_in
+
+        choices = take_in(Path(intake.source), Path(intake.mapping_path), intake.layers, last)
+        self._keep(choices)
+        if choices.site and (site := choices.site.layer()) is not None:
+            self._desk.iface.setActiveLayer(site)
+            self._zoom_to(site)
+        self.ask_for_review(choices)
+
+    def _zoom_to(self, layer: Any) -> None:
+        """After QGIS has zoomed to the first layers of a project."""
+        QTimer.singleShot(50, self._desk._plainly(partial(self._desk._zoom, QgsGeometry.fromRect(layer.extent()), layer)))
+
+    def open_review(self) -> None:
+        from .open_dialogs import ReviewFolderDialog
+
+        self._desk._ask(
+            dialog := ReviewFolderDialog(self._window), lambda: self._open_folder(dialog.chosen())
+        )
+
+    def _open_folder(self, folder: Path) -> None:
+        from .applicant_layers import bring_back
+        from .project_layers import load_review
+
+        if self._desk.job and self._desk.job.running:
+            raise ReviewError("A review is still running. Wait for it, or cancel it in the findings panel.")
+        document, choices = self._document_in(folder), saved_choices.read_from_folder(folder)
+        was_empty = not QgsProject.instance().mapLayers()
+        self._show(folder, choices)
+        if self.current:
+            self.known = [each for each in self.known if each.folder != str(folder)]
+            self._keep(self.current)
+            bring_back(self.current)
+            self.take_settings()
+        if (site := load_review(folder / names.GEOPACKAGE, document["site"]).get("site")) is not None:
+            if was_empty:
+                QgsProject.instance().setCrs(site.crs())
+            self._zoom_to(site)
