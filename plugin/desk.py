@@ -206,7 +206,9 @@ class Desk:
         added = paste_rows(layer, QApplication.clipboard().text())
         self.tell(f"Added {added} row{'s' * (added != 1)} to {layer.name()}.", Qgis.MessageLevel.Success)
 
-    def review(self, parameters: dict[str, Any], choices: "Choices | None" = None) -> None:
+    def review(
+        self, parameters: dict[str, Any], then: Callable[[], object] | None = None, choices: "Choices | None" = None
+    ) -> None:
         """Without new choices, it is the open review that is run again."""
         from .project_layers import load_review
 
@@ -223,6 +225,8 @@ class Desk:
             self.projects.reviewed(self.document, choices)
             self.panel.show_review(self.document, earlier)
             self.tell(f"Reviewed. {len(attention(self.document))} findings need attention.", Qgis.MessageLevel.Success)
+            if then:
+                then()
 
         self._start("reviewsite", parameters, show)
         self.panel.setUserVisible(True)

@@ -101,11 +101,9 @@ class OpenProjects:
 
     def ready(self, parameters: dict[str, Any], choices: Choices | None) -> dict[str, Any]:
         """The parameters to run with, or the reason why a review cannot be run."""
-        if choices is None and self.current:
+        if choices is None and self.current and self.current.folder == parameters["OUTPUT_FOLDER"]:
             self._document_in(Path(self.current.folder))  # a new folder would lose the comments and the rounds
-            now = self.current.parameters()
-            layers = {name: now[name] for name in ("SITE", *self.current.layers) if name in now}
-            parameters = {**now, **parameters, **layers}
+            parameters = {**parameters, **self.current.parameters()}
         if not {"SITE", "SUBMITTAL"} & parameters.keys():
             raise ReviewError(
                 "This review was not made here, so its inputs are not known. Open the site's files, choose Review "
@@ -114,7 +112,9 @@ class OpenProjects:
         files = (choices or self.current or Choices()).files
         for layer in map(QgsProject.instance().mapLayer, files.layer_ids if files else ()):
             if layer is not None and layer.isModified():
-                raise ReviewError(f"{layer.name()} is read from the applicant's file. Save or discard your edits first.")
+                raise ReviewError(
+                    f"{layer.name()} is read from the applicant's file. Save or discard your edits first."
+                )
         return parameters
 
     def _keep(self, choices: Choices, in_place_of: Choices | None = None) -> None:
@@ -125,11 +125,10 @@ class OpenProjects:
         from .applicant_layers import put_away
 
         self.current = current = choices or self.current
-        if current is None:
+        if current is None or Path(current.folder) != self._desk._folder:
+            self.current = None
             return
         current.reviewed, current.dropped = saved_choices.inputs_digest(document), None
-        if addressee := self._desk._parameters.get("ADDRESSEE"):
-            current.values["ADDRESSEE"] = addressee
         for each in self.known:
             # A resubmittal that still awaits its review is not an earlier round.
             if each is not current and each.folder == current.folder and each.dropped is None:
@@ -148,10 +147,10 @@ class OpenProjects:
             keep_mapping(chosen)
             # Until the run succeeds, the panel's review keeps the choices that gave it.
             self._keep(chosen, None if dialog.earlier is self.current else dialog.earlier)
-            self._desk.review(chosen.parameters(), chosen)
+            self._desk.review(chosen.parameters(), choices=chosen)
 
         # Files that show no boundary wait for the user to select a parcel.
-        fresh = fresh or next((each for each in self.known[-1:] if each.site is None), None)
+        fresh = fresh or next((each for each in self.known[-1:] if each.site is None and each.files), None)
         self._desk._ask(dialog := ReviewDialog(self._window, self._desk.iface.activeLayer(), self.known, fresh), review)
 
     def open_applicants_files(self) -> None:
@@ -184,14 +183,14 @@ class OpenProjects:
 
     def _zoom_to(self, layer: Any) -> None:
         """After QGIS has zoomed to the first layers of a project."""
-        QTimer.singleShot(50, self._desk._plainly(partial(self._desk._zoom, QgsGeometry.fromRect(layer.extent()), layer)))
+        QTimer.singleShot(
+            50, self._desk._plainly(partial(self._desk._zoom, QgsGeometry.fromRect(layer.extent()), layer))
+        )
 
     def open_review(self) -> None:
         from .open_dialogs import ReviewFolderDialog
 
-        self._desk._ask(
-            dialog := ReviewFolderDialog(self._window), lambda: self._open_folder(dialog.chosen())
-        )
+        self._desk._ask(dialog := ReviewFolderDialog(self._window), lambda: self._open_folder(dialog.chosen()))
 
     def _open_folder(self, folder: Path) -> None:
         from .applicant_layers import bring_back

@@ -136,8 +136,8 @@ class ReviewDialog(QDialog):
 
     def _offer_sites(self, active: object) -> None:
         """A selected parcel comes first, then the active site, the one last worked on, and a layer named for a site."""
-        layers = [layer for layer in candidates() if fits("SITE", layer)]
         sites = [each.site.layer() for each in self._known if each.site]
+        layers = [layer for layer in candidates() if fits("SITE", layer) or layer in sites]
         plans = {layer_id for each in self._known if each.files for layer_id in each.files.layer_ids}
 
         def rank(layer: QgsVectorLayer) -> tuple[bool, ...]:
@@ -149,7 +149,7 @@ class ReviewDialog(QDialog):
                 name == "SITE",
             )
 
-        if self._fresh and self._fresh.site:
+        if self._fresh and self._fresh.site and self._fresh.site.layer() is not None:
             layers = [self._fresh.site.layer()]
         elif self._fresh:
             self.site.addItem("Choose… (the applicant's files show no boundary)", None)
@@ -168,7 +168,9 @@ class ReviewDialog(QDialog):
 
     def _known_in_layer(self) -> list[Choices]:
         layer = self._site_layer()
-        return [each for each in reversed(self._known) if each.site and layer is not None and each.site.layer() is layer]
+        return [
+            each for each in reversed(self._known) if each.site and layer is not None and each.site.layer() is layer
+        ]
 
     def _site_changed(self) -> None:
         layer, before = self._site_layer(), self._known_in_layer()
@@ -194,8 +196,7 @@ class ReviewDialog(QDialog):
         same = (
             each
             for each in before
-            if each.supplied("SITE")
-            or (same_land(each.outline, self._outline) and _ids(each.parcels) == _ids(parcels))
+            if each.supplied("SITE") or (same_land(each.outline, self._outline) and _ids(each.parcels) == _ids(parcels))
         )
         self.earlier = earlier = self._fresh or next(same, Choices())
         if earlier.supplied("SITE"):
@@ -219,7 +220,9 @@ class ReviewDialog(QDialog):
         # Among several villages none is assumed, as the wrong one's layers would show no waters near the site.
         fitting = [name for name, each in self._villages.items() if stated in ("", each.ordinance)]
         guess = "" if not fitting else fitting[0] if len(fitting) == 1 else None
-        self.village.setCurrentIndex(max(self.village.findData(guess if earlier.village is None else earlier.village), 0))
+        self.village.setCurrentIndex(
+            max(self.village.findData(guess if earlier.village is None else earlier.village), 0)
+        )
         self._village_changed()
 
     def _offer(self, choice: LayerChoice, beside: Path | None) -> None:
@@ -280,7 +283,11 @@ class ReviewDialog(QDialog):
             for title, names, advice in (
                 ("From the applicant" if self.earlier.files else "From the site's layers", plan, ""),
                 ("From the village", [name for name in base if name not in plan], ""),
-                ("The last round also had", [name for name in dropped if name != "MODEL"], " Choose this round's."),
+                (
+                    "The last round also had",
+                    [name for name in dropped if name not in self._settings],
+                    " Choose this round's.",
+                ),
                 (
                     "Not supplied",
                     [name for name in lacking if name not in dropped],
@@ -289,8 +296,9 @@ class ReviewDialog(QDialog):
             )
             if names
         ]
-        if "MODEL" in dropped and not value_in(self.widgets["MODEL"]):
-            lines.append("The last round had a HydroCAD project. Choose this round's.")
+        for name, what in (("MODEL", "a HydroCAD project"), ("RAINFALL_FILE", "a record of rain")):
+            if name in dropped and not value_in(self.widgets[name]):
+                lines.append(f"The last round had {what}. Choose this round's.")
         if self.folder.filePath() and (there := reviewed_in(Path(self.folder.filePath()))):
             lines.append(
                 f"This goes on from the folder's review of {there[0]}."
@@ -344,7 +352,7 @@ class ReviewDialog(QDialog):
     def accept(self) -> None:
         try:
             self.chosen = self._read()
-            self.parameters = self.chosen.parameters()
+            self.chosen.parameters()  # says what is amiss while it can still be mended here
             self._remember()
         except ReviewError as error:
             self.messages.clearWidgets()

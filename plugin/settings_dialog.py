@@ -45,7 +45,11 @@ class VillageForm(QWidget):
     def __init__(self, village: Village) -> None:
         super().__init__()
         self.name, self.ordinance, self.letterhead = QLineEdit(village.name), OrdinanceChoice(), QgsFileWidget()
-        self.holidays, self.r_factor, self.z_unit = QLineEdit(village.holidays), QLineEdit(village.r_factor), QComboBox()
+        self.holidays, self.r_factor, self.z_unit = (
+            QLineEdit(village.holidays),
+            QLineEdit(village.r_factor),
+            QComboBox(),
+        )
         self.layers = {name: LayerChoice(name) for name in _BASE_LAYERS.split()}
         self.letterhead.setFilter("Word documents (*.docx)")
         self.letterhead.setFilePath(village.letterhead)
@@ -114,7 +118,12 @@ class SettingsDialog(QDialog):
         self.setWindowTitle("Stormwater Review settings")
         self.resize(820, 640)
         self.messages, self.engineer = QgsMessageBar(), QLineEdit(settings.recall(settings.ENGINEER))
-        self.names, self.pages, self.terrain, self.tabs = QListWidget(), QStackedWidget(), TerrainSettings(), QTabWidget()
+        self.names, self.pages, self.terrain, self.tabs = (
+            QListWidget(),
+            QStackedWidget(),
+            TerrainSettings(),
+            QTabWidget(),
+        )
         self.add, self.remove = QPushButton("Add village"), QPushButton("Remove")
         self.forms: list[VillageForm] = []
         self._lay_out()

@@ -1,0 +1,213 @@
+"""Puts an applicant's files on the map as one group, and takes the last round's off it."""
+
+import hashlib
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsExpression,
+    QgsFillSymbol,
+    QgsGeometry,
+    QgsMapLayer,
+    QgsProject,
+    QgsProviderRegistry,
+    QgsProviderSublayerDetails,
+    QgsRasterLayer,
+    QgsSingleSymbolRenderer,
+    QgsVectorLayer,
+)
+
+from ..core.errors import ReviewError
+from ..core.inputs.formats.plan import PlanLayer, plan_layers
+from ..core.inputs.mappings import load_mappings
+from ..core.inputs.options import SETTINGS
+from ..core.inputs.spec import LAYERS, Kind
+from ..processing.gather import wkt_of
+from ..processing.qgis_source import plain
+from .choices import ApplicantsFiles, Choices, Picked
+from .project_layers import REVIEW, file_of, input_name, load_submittal
+from .site_folders import outline_of, same_land
+
+MAPPINGS = "mappings"
+_SHOWN = ("SITE", "IMPERVIOUS", "PRACTICES", "WETLANDS", "STREAMS", "LAKES", "BORINGS", "CONVEYANCES", "WELLS")
+# What describes the last round's files, and so is not kept for the next.
+_OF_ONE_ROUND = ("RECEIVED_DATE", "DEM_SURFACE", "PROPOSED_DEM_SURFACE", "PROPOSED_Z_UNIT", "IMPERVIOUS_STATUS")
+_PLANNED = ("IMPERVIOUS", "EASEMENTS", "BORINGS", "CULVERTS", "SOURCE_AREAS")
+_LASTING_FACTS = (
+    "land_use",
+    "development",
+    "land_division",
+    "new_road",
+    "common_plan_impervious_sqft",
+    "cost_estimate",
+)
+_COLOURS = {"PRACTICES": "86,180,233,150", "WETLANDS": "0,158,115,110", "IMPERVIOUS": "150,150,150,200"}
+
+
+def _map_layers(plan: PlanLayer) -> list[QgsMapLayer]:
+    """One for each kind of shape in it. None if QGIS cannot draw the file; the review does not depend on that."""
+    if plan.raster:
+        raster = QgsRasterLayer(plan.raster.location.replace('"', ""), plan.name)
+        return [raster] if raster.isValid() else []
+    name = plan.name.rpartition("/")[2].partition(f" ({plan.path.name})")[0]
+    inside = QgsProviderRegistry.instance().querySublayers(str(plan.path), Qgis.SublayerQueryFlag.ResolveGeometryType)
+    inside = [each for each in inside if each.providerKey() == "ogr"]
+    is_drawing = plan.path.suffix.lower() == ".dxf"
+    if not is_drawing and len({each.name() for each in inside}) > 1:
+        inside = [each for each in inside if each.name() == name]
+    options = QgsProviderSublayerDetails.LayerOptions(QgsProject.instance().transformContext())
+    layers = [each.toLayer(options) for each in inside]
+    for layer in layers:
+        layer.setName(plan.name)
+        if is_drawing:
+            layer.setSubsetString(QgsExpression.createFieldEqualityExpression("Layer", name))
+    return [each for each in layers if each.isValid() and not (is_drawing and each.featureCount() == 0)]
+
+
+def _style(layer: QgsMapLayer, name: str | None) -> None:
+    """QGIS would fill each with a solid colour at random, and the boundary would hide the plan."""
+    if isinstance(layer, QgsVectorLayer) and layer.geometryType() == Qgis.GeometryType.Polygon:
+        look = {"color": _COLOURS.get(name or "", "0,0,0,0"), "outline_width": "0.7" if name == "SITE" else "0.2"}
+        layer.setRenderer(QgsSingleSymbolRenderer(QgsFillSymbol.createSimple(look)))
+
+
+def _load(files: ApplicantsFiles, plans: list[PlanLayer]) -> Picked | None:
+    """Returns the layer that shows the site."""
+    project, source = QgsProject.instance(), Path(files.source)
+    crs = QgsCoordinateReferenceSystem(load_mappings(Path(files.mapping)).crs)
+    ours = {theirs: name for name, layers in files.supplies.items() for theirs in layers}
+    wanted = [plan for plan in plans if plan.name in ours or not (plan.is_beside or plan.problem)]
+    layers = [(ours.get(plan.name), layer) for plan in wanted for layer in _map_layers(plan)]
+    layers.sort(key=lambda pair: int(pair[1].geometryType()) if isinstance(pair[1], QgsVectorLayer) else 9)
+    was_empty = not project.mapLayers()
+    group = project.layerTreeRoot().insertGroup(0, f"Applicant: {source.parent.name}/{source.name}")
+    for name, layer in layers:
+        if layer.isSpatial() and not layer.crs().isValid():
+            layer.setCrs(crs)
+        _style(layer, name)
+        project.addMapLayer(layer, False)
+        node = group.addLayer(layer)
+        node.setItemVisibilityChecked(name in _SHOWN)
+        node.setExpanded(False)
+    files.layer_ids = [layer.id() for _, layer in layers]
+    site = next((layer for name, layer in reversed(layers) if name == "SITE"), None)
+    if site is None:
+        return None
+    if was_empty:
+        project.setCrs(site.crs())
+    return Picked.of_layer(site)
+
+
+def _outline(files: ApplicantsFiles, plans: list[PlanLayer]) -> str:
+    crs_wkt = wkt_of(QgsCoordinateReferenceSystem(load_mappings(Path(files.mapping)).crs))
+    for plan in plans:
+        if plan.open and plan.name in files.supplies.get("SITE", ()):
+            source, shapes = plan.open("SITE", crs_wkt), []
+            for wkb in filter(None, source.read([]).wkb):
+                shapes.append(shape := QgsGeometry())
+                shape.fromWkb(bytes(wkb))
+            return outline_of(shapes, QgsCoordinateReferenceSystem(source.crs_wkt))
+    return ""
+
+
+def _next_round(last: Choices, files: ApplicantsFiles) -> Choices:
+    """The project's folder, village and facts, and none of the last round's files."""
+    kept = {
+        name: value
+        for name, value in last.values.items()
+        if name not in _OF_ONE_ROUND and SETTINGS[name.lower()].kind is not Kind.FILE
+    }
+    if "DEM" in last.layers or last.supplied("DEM"):
+        kept.pop("Z_UNIT", None)
+    had = [*last.layers, *(last.files.supplies if last.files else ()), *last.values.keys() & {"MODEL", "RAINFALL_FILE"}]
+    return Choices(
+        files=files,
+        village=last.village,
+        ordinance=last.ordinance,
+        rule_pack=last.rule_pack,
+        folder=last.folder,
+        # That the land has no karst still holds; that the plan has no utilities may not.
+        none_present=[
+            name for name in last.none_present if LAYERS[name].base and name not in (*files.supplies, *_PLANNED)
+        ],
+        values=kept | _stated_by_site(last, kept),
+        dropped=[name for name in dict.fromkeys(had) if name != "SITE"],
+    )
+
+
+def _stated_by_site(last: Choices, typed: dict[str, object]) -> dict[str, object]:
+    """The facts that the last round's site layer held, which the new files may lack."""
+    layer = last.site.layer() if last.site and not last.files else None
+    feature = next(layer.getFeatures(), None) if layer is not None and input_name(layer) == "SITE" else None
+    stated = {name.lower(): plain(value) for name, value in feature.attributeMap().items()} if feature else {}
+    return {
+        name.upper(): str(stated[name])
+        for name in _LASTING_FACTS
+        if stated.get(name) is not None and name.upper() not in typed
+    }
+
+
+def take_in(source: Path, mapping: Path, layers: dict[str, str | None], last: Choices | None) -> Choices:
+    """`last` is the round that these files follow, if they are a resubmittal."""
+    supplies: dict[str, list[str]] = {}
+    for theirs, ours in layers.items():
+        if ours:
+            supplies.setdefault(ours, []).append(theirs)
+    files, plans = ApplicantsFiles(str(source), str(mapping), supplies), plan_layers(source)
+    outline = _outline(files, plans)
+    if last and last.outline and outline and not same_land(last.outline, outline):
+        raise ReviewError(
+            f"{source.name} is for other land than the open review. For a new project, choose Open applicant's files."
+        )
+    choices = _next_round(last, files) if last else Choices(files=files)
+    choices.outline, choices.site = outline, _load(files, plans)
+    if last and "SITE" not in supplies and not last.supplied("SITE"):
+        choices.site, choices.parcels, choices.outline = last.site, last.parcels, last.outline
+    return choices
+
+
+def keep_mapping(choices: Choices) -> None:
+    """A copy goes in the project's folder, because the firm's own changes with its next plan."""
+    if choices.files:
+        text = Path(choices.files.mapping).read_bytes()
+        copy = Path(choices.folder) / MAPPINGS / f"{hashlib.sha256(text).hexdigest()[:12]}.toml"
+        if not copy.exists() or copy.read_bytes() != text:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(text)
+        choices.files.mapping = str(copy)
+
+
+def put_away(earlier: Choices, current: Choices) -> None:
+    """Takes off the map the applicant's layers that the project's review no longer reads."""
+    project = QgsProject.instance()
+    in_use = {each.layer_id for layers in ([current.site], *current.layers.values()) for each in layers if each}
+    in_use.update(current.files.layer_ids if current.files else ())
+    for layer_id in earlier.files.layer_ids if earlier.files else ():
+        node = project.layerTreeRoot().findLayer(layer_id)
+        if node is not None and layer_id not in in_use and not (node.layer() and node.layer().isModified()):
+            group = node.parent()
+            project.removeMapLayer(layer_id)
+            if not group.children() and group.parent() is not None:
+                group.parent().removeChildNode(group)
+
+
+def bring_back(choices: Choices) -> None:
+    """Loads the plan of a review that is opened from its folder, if the files are still there."""
+    site, files = choices.site, choices.files
+    if files and not any(map(QgsProject.instance().mapLayer, files.layer_ids)) and Path(files.source).exists():
+        choices.site = _load(files, plan_layers(Path(files.source))) or site
+    if (site := choices.site) and site.layer() is None and site.path and Path(site.path).exists():
+        layer = QgsVectorLayer(site.source, site.name, "ogr")
+        if input_name(layer) == "SITE" and Path(site.path).suffix.lower() == ".gpkg":
+            load_submittal(Path(site.path))
+        else:
+            QgsProject.instance().addMapLayer(layer)
+
+
+def follow_moved_reviews() -> None:
+    """A review's group is marked with its file's path, which QGIS does not mend as it does its layers'."""
+    for group in QgsProject.instance().layerTreeRoot().findGroups(True):
+        layers = [node.layer() for node in group.findLayers()] if group.customProperty(REVIEW) else []
+        if own := [layer for layer in layers if layer is not None and layer.customProperty(REVIEW)]:
+            group.setCustomProperty(REVIEW, str(file_of(own[0])))
