@@ -20,6 +20,7 @@ from qgis.core import (
 
 from ..core.errors import ReviewError
 from ..core.inputs.formats.plan import PlanLayer, plan_layers
+from ..core.inputs.mapped import as_ours
 from ..core.inputs.mappings import load_mappings
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.spec import LAYERS, Kind
@@ -100,10 +101,11 @@ def _load(files: ApplicantsFiles, plans: list[PlanLayer]) -> Picked | None:
 
 
 def _outline(files: ApplicantsFiles, plans: list[PlanLayer]) -> str:
-    crs_wkt = wkt_of(QgsCoordinateReferenceSystem(load_mappings(Path(files.mapping)).crs))
+    mappings = load_mappings(Path(files.mapping))
+    crs_wkt = wkt_of(QgsCoordinateReferenceSystem(mappings.crs))
     for plan in plans:
         if plan.open and plan.name in files.supplies.get("SITE", ()):
-            source, shapes = plan.open("SITE", crs_wkt), []
+            source, shapes = as_ours(plan.open("SITE", crs_wkt), "SITE", mappings.layers[plan.name]), []
             for wkb in filter(None, source.read([]).wkb):
                 shapes.append(shape := QgsGeometry())
                 shape.fromWkb(bytes(wkb))
@@ -118,7 +120,7 @@ def _next_round(last: Choices, files: ApplicantsFiles) -> Choices:
         for name, value in last.values.items()
         if name not in _OF_ONE_ROUND and SETTINGS[name.lower()].kind is not Kind.FILE
     }
-    if "DEM" in last.layers or last.supplied("DEM"):
+    if "DEM" in last.layers or last.supplied("DEM") or "DEM" in files.supplies:
         kept.pop("Z_UNIT", None)
     had = [*last.layers, *(last.files.supplies if last.files else ()), *last.values.keys() & {"MODEL", "RAINFALL_FILE"}]
     return Choices(
@@ -181,7 +183,8 @@ def keep_mapping(choices: Choices) -> None:
 def put_away(earlier: Choices, current: Choices) -> None:
     """Takes off the map the applicant's layers that the project's review no longer reads."""
     project = QgsProject.instance()
-    in_use = {each.layer_id for layers in ([current.site], *current.layers.values()) for each in layers if each}
+    in_use = {each.layer_id for layers in current.layers.values() for each in layers}
+    in_use.update([current.site.layer_id] if current.site else ())
     in_use.update(current.files.layer_ids if current.files else ())
     for layer_id in earlier.files.layer_ids if earlier.files else ():
         node = project.layerTreeRoot().findLayer(layer_id)

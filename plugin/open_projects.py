@@ -131,7 +131,7 @@ class OpenProjects:
         current.reviewed, current.dropped = saved_choices.inputs_digest(document), None
         for each in self.known:
             # A resubmittal that still awaits its review is not an earlier round.
-            if each is not current and each.folder == current.folder and each.dropped is None:
+            if each is not current and each.folder == current.folder and (choices or each.dropped is None):
                 put_away(each, current)
                 self.known = [other for other in self.known if other is not each]
         self._keep(current)
@@ -149,9 +149,15 @@ class OpenProjects:
             self._keep(chosen, None if dialog.earlier is self.current else dialog.earlier)
             self._desk.review(chosen.parameters(), choices=chosen)
 
-        # Files that show no boundary wait for the user to select a parcel.
-        fresh = fresh or next((each for each in self.known[-1:] if each.site is None and each.files), None)
-        self._desk._ask(dialog := ReviewDialog(self._window, self._desk.iface.activeLayer(), self.known, fresh), review)
+        # Files that show no boundary have no site yet, and are known by their layers.
+        active = self._desk.iface.activeLayer()
+        waiting = (
+            each
+            for each in self.known
+            if each.site is None and each.files and active is not None and active.id() in each.files.layer_ids
+        )
+        fresh = fresh or next(waiting, None)
+        self._desk._ask(dialog := ReviewDialog(self._window, active, self.known, fresh), review)
 
     def open_applicants_files(self) -> None:
         self._ask_for_files("Open applicant's files", None)

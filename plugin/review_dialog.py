@@ -319,7 +319,8 @@ class ReviewDialog(QDialog):
         if not (parcels or earlier.supplied("SITE")) and input_name(layer) != "SITE" and layer.featureCount() > 1:
             raise ReviewError(
                 f"{layer.name()} has {layer.featureCount():,} features. Close this, select the site's "
-                "parcel on the map, and choose Review site again."
+                f"parcel on the map, {'click a layer of the plan, ' * bool(self._fresh)}"
+                "and choose Review site again."
             )
         if village is None:
             raise ReviewError("Choose the village.")

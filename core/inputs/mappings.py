@@ -203,6 +203,8 @@ def mappings_text(mappings: Mappings, unrecognised: dict[tuple[str, str], set[st
     if mappings.cad:
         lines += ["", "[cad]"]
     for rule in mappings.cad:
-        entries = ", ".join(f"{name} = {_quoted(value)}" for name, value in {"layer": rule.layer, **rule.values}.items())
+        entries = ", ".join(
+            f"{name} = {_quoted(value)}" for name, value in {"layer": rule.layer, **rule.values}.items()
+        )
         lines.append(f"{_quoted(rule.pattern)} = {{ {entries} }}")
     return "\n".join(lines) + "\n"

@@ -193,5 +193,7 @@ class Proposal:
                 lines.append(f"    {theirs}: {ours or 'not read'}. {guess.reasons['field', theirs]}")
                 given = mapping.values.get(theirs, {}).items()
                 lines += [f"        {text}: {value or 'unknown'}" for text, value in given]
-                lines += [f"        {text}: left out" for text, kept in mapping.keep.get(theirs, {}).items() if not kept]
+                lines += [
+                    f"        {text}: left out" for text, kept in mapping.keep.get(theirs, {}).items() if not kept
+                ]
         return lines

@@ -60,7 +60,9 @@ class Survey:
 
 
 def _look_at(layer: PlanLayer) -> Survey:
-    result = Survey(layer.name, layer.path, {RASTER} if layer.raster else set(), is_beside=layer.is_beside, problem=layer.problem)
+    result = Survey(
+        layer.name, layer.path, {RASTER} if layer.raster else set(), is_beside=layer.is_beside, problem=layer.problem
+    )
     if layer.open is None:
         return result
     source = layer.open(None, "")

@@ -161,7 +161,9 @@ def test_a_drawing_in_the_national_cad_standard(tmp_path):
     }
     plan = drawing(tmp_path / "plan.dxf", layers)
     mappings = proposed(plan)
-    assert {name: (each.input, each.constants.get("status")) for name, each in mappings.layers.items() if each.input} == {
+    assert {
+        name: (each.input, each.constants.get("status")) for name, each in mappings.layers.items() if each.input
+    } == {
         "V-PROP-BNDY": ("SITE", None),
         "C-GRAD-LIMT": ("DISTURBANCE", None),
         "V-BLDG": ("IMPERVIOUS", "existing"),

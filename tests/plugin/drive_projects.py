@@ -88,7 +88,7 @@ def first_round(desk):
     press_ok(desk, "first")
     finish(desk)
     assert desk._parameters["ENGINEER"] == "A. Engineer" and "LAKES" not in files_read(desk)
-    assert desk.document["facts"]["disturbance_sqft"] == 270 * 280
+    assert desk.document["facts"]["disturbed_sqft"] == 270 * 280
     assert project.write(str(FOLDER / "work" / "desk.qgz"))
 
 
@@ -112,7 +112,7 @@ def move_and_resubmit(desk):
     dialog.widgets["RECEIVED_DATE"].setText("2027-01-11")
     press_ok(desk, "resubmittal")
     finish(desk)
-    assert desk._folder == moved / "review" and desk.document["facts"]["disturbance_sqft"] == 190 * 280
+    assert desk._folder == moved / "review" and desk.document["facts"]["disturbed_sqft"] == 190 * 280
     assert groups() == ["Applicant: round-2/plan.gpkg", "Review: First"], groups()
     iface.mainWindow().grab().save(str(FOLDER / "desk.png"))
 
