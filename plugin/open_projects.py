@@ -106,8 +106,8 @@ class OpenProjects:
             parameters = {**parameters, **self.current.parameters()}
         if not {"SITE", "SUBMITTAL"} & parameters.keys():
             raise ReviewError(
-                "This review was not made here, so its inputs are not known. Open the site's files, choose Review "
-                "site, and give it this folder."
+                "This review was not made here, so its inputs are not known. Choose Open resubmittal; or open the "
+                "site, choose Review site, and give it this folder."
             )
         files = (choices or self.current or Choices()).files
         for layer in map(QgsProject.instance().mapLayer, files.layer_ids if files else ()):
@@ -163,9 +163,11 @@ class OpenProjects:
         self._ask_for_files("Open applicant's files", None)
 
     def open_resubmittal(self) -> None:
-        if self.current is None or self._desk.document is None:
+        if (document := self._desk.document) is None:
             raise ReviewError("First open the project's last review: its QGIS project, or its folder by Open review.")
-        self._ask_for_files(f"Open resubmittal of {self._desk.document['site']}", self.current)
+        # A review that a script made has no choices, so its village and facts are asked anew.
+        last = self.current or Choices(folder=str(self._desk._folder), outline=document.get("site_outline") or "")
+        self._ask_for_files(f"Open resubmittal of {document['site']}", last)
 
     def _ask_for_files(self, title: str, last: Choices | None) -> None:
         from .intake_dialog import IntakeDialog
@@ -204,7 +206,12 @@ class OpenProjects:
 
         if self._desk.job and self._desk.job.running:
             raise ReviewError("A review is still running. Wait for it, or cancel it in the findings panel.")
-        document, choices = self._document_in(folder), saved_choices.read_from_folder(folder)
+        document = self._document_in(folder)
+        try:
+            choices = saved_choices.read_from_folder(folder)
+        except ReviewError as error:  # the review itself can still be read
+            choices = None
+            self._desk.tell(str(error), Qgis.MessageLevel.Warning)
         was_empty = not QgsProject.instance().mapLayers()
         self._show(folder, choices)
         if self.current:

@@ -15,8 +15,7 @@ python_errors = []
 
 
 def message():
-    item = iface.messageBar().currentItem()
-    return item.text() if item else ""
+    return " ".join(item.text() for item in iface.messageBar().items())
 
 
 def press_ok(desk, name=None):
@@ -29,9 +28,10 @@ def press_ok(desk, name=None):
 
 def finish(desk):
     assert desk.job and desk.job.running, message()
+    iface.messageBar().clearWidgets()
     while desk.job.running:
         QTest.qWait(100)
-    assert message().startswith("Reviewed"), message()
+    assert "Reviewed." in message(), message()
 
 
 def files_read(desk):
