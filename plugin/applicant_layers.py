@@ -100,17 +100,20 @@ def _load(files: ApplicantsFiles, plans: list[PlanLayer]) -> Picked | None:
     return Picked.of_layer(site)
 
 
-def _outline(files: ApplicantsFiles, plans: list[PlanLayer]) -> str:
+def _read_site(files: ApplicantsFiles, plans: list[PlanLayer]) -> tuple[str, dict[str, str]]:
+    """Its outline, and the facts that it states."""
     mappings = load_mappings(Path(files.mapping))
     crs_wkt = wkt_of(QgsCoordinateReferenceSystem(mappings.crs))
     for plan in plans:
         if plan.open and plan.name in files.supplies.get("SITE", ()):
             source, shapes = as_ours(plan.open("SITE", crs_wkt), "SITE", mappings.layers[plan.name]), []
-            for wkb in filter(None, source.read([]).wkb):
+            records = source.read(source.field_names)
+            for wkb in filter(None, records.wkb):
                 shapes.append(shape := QgsGeometry())
                 shape.fromWkb(bytes(wkb))
-            return outline_of(shapes, QgsCoordinateReferenceSystem(source.crs_wkt))
-    return ""
+            stated = {name: str(each[0]) for name, each in records.columns.items() if len(each) and each[0] is not None}
+            return outline_of(shapes, QgsCoordinateReferenceSystem(source.crs_wkt)), stated
+    return "", {}
 
 
 def _next_round(last: Choices, files: ApplicantsFiles) -> Choices:
@@ -157,7 +160,7 @@ def take_in(source: Path, mapping: Path, layers: dict[str, str | None], last: Ch
         if ours:
             supplies.setdefault(ours, []).append(theirs)
     files, plans = ApplicantsFiles(str(source), str(mapping), supplies), plan_layers(source)
-    outline = _outline(files, plans)
+    outline, files.stated = _read_site(files, plans)
     if last and last.outline and outline and not same_land(last.outline, outline):
         raise ReviewError(
             f"{source.name} is for other land than the open review. For a new project, choose Open applicant's files."

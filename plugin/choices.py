@@ -103,6 +103,8 @@ class ApplicantsFiles:
     mapping: str
     # By our input, the applicant's layers that feed it.
     supplies: dict[str, list[str]]
+    # The project's facts that their site layer holds.
+    stated: dict[str, str] = field(default_factory=dict)
     # Those that were put on the map.
     layer_ids: list[str] = field(default_factory=list)
 

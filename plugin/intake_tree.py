@@ -32,7 +32,10 @@ class _DropDown(QComboBox):
 
 
 def _choices(spec: Field, blank: str) -> Options:
-    return [(blank, None), *((each.upper() if spec.name == "hsg" else each.replace("_", " "), each) for each in spec.values)]
+    return [
+        (blank, None),
+        *((each.upper() if spec.name == "hsg" else each.replace("_", " "), each) for each in spec.values),
+    ]
 
 
 def _covers(text: str) -> Options:

@@ -203,6 +203,7 @@ class ReviewDialog(QDialog):
             self._outline = earlier.outline
         beside = self._beside()
         attributes = features[0].attributeMap() if features and beside else {}
+        attributes = earlier.files.stated if earlier.files else attributes
         self._stated = {name.upper(): plain(value) for name, value in attributes.items()}
         for choice in self.choices:
             self._offer(choice, beside)

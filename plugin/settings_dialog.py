@@ -31,7 +31,8 @@ from .ordinance_choice import OrdinanceChoice
 from .terrain_settings import TerrainSettings
 
 _BASE_LAYERS = (
-    "DEM STREAMS LAKES WETLANDS WELLS KARST SOILS FLOODPLAINS CORRIDORS OVERLAY_ZONES ROADS CULVERTS WATER_TABLE NLCD"
+    "DEM STREAMS LAKES WETLANDS WELLS KARST SOILS FLOODPLAINS CORRIDORS OVERLAY_ZONES ROADS CULVERTS "
+    "SOURCE_AREAS COVER_EXISTING WATER_TABLE NLCD"
 )
 
 
@@ -80,7 +81,7 @@ class VillageForm(QWidget):
 
     @staticmethod
     def _offer(choice: LayerChoice, kept: list[str] | None) -> None:
-        choice.offer_all("None")
+        choice.offer_all("Not chosen")
         # Earlier releases remembered whatever was last used, which may be an applicant's. It is only offered.
         if earlier := without_password(settings.recall(f"layers/{choice.name}")):
             choice.insertItem(choice.count() - 1, f"Used earlier: {Path(earlier).name}", [earlier])
