@@ -12,28 +12,24 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsCoordinateTransform,
-    QgsExpression,
-    QgsFeatureRequest,
     QgsGeometry,
     QgsMessageLog,
     QgsProject,
     QgsUnitTypes,
-    QgsVectorLayer,
 )
 from qgis.gui import QgsRubberBand
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import Qt, QTimer, QUrl
-from qgis.PyQt.QtGui import QColor, QDesktopServices, QIcon
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtGui import QColor, QIcon
 from qgis.PyQt.QtWidgets import QApplication, QDialog
 
 from ..core import about
-from ..core.casefile.decisions import record_decision
-from ..core.casefile.records import Document, FindingEntry
+from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from ..core.report import names
 from ..core.report.findings_file import read_document
 from ..core.report.wording import attention
-from ..processing import settings
+from .engineers_actions import EngineersActions
 from .findings_panel import FindingsPanel
 from .jobs import Job
 
@@ -72,16 +68,7 @@ class Desk:
             self.toolbar.addAction(action)
         iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
         self.panel.hide()
-        for button, work in (
-            (self.panel.again, lambda: self.review(self._parameters)),
-            (self.panel.decide, self.ask_for_decision),
-            (self.panel.cancel, lambda: self.job.cancel() if self.job else None),
-            (self.panel.report, partial(self._open_file, names.REPORT)),
-            (self.panel.pdf, partial(self._open_file, names.EXHIBIT)),
-            (self.panel.edit_layout, self.edit_layout),
-        ):
-            button.clicked.connect(self._plainly(work))
-        self.panel.chosen.connect(lambda entry: self._plainly(partial(self.show_on_map, entry))())
+        self.engineer = EngineersActions(self)
         QgsProject.instance().aboutToBeCleared.connect(self._forget)
 
     def _forget(self) -> None:
@@ -203,7 +190,7 @@ class Desk:
             lambda: self.review(dialog.chosen),
         )
 
-    def review(self, parameters: dict[str, Any]) -> None:
+    def review(self, parameters: dict[str, Any], then: Callable[[], object] | None = None) -> None:
         from .project_layers import load_review
 
         folder = Path(parameters["OUTPUT_FOLDER"])
@@ -217,6 +204,8 @@ class Desk:
             load_review(folder / names.GEOPACKAGE, self.document["site"])
             self.panel.show_review(self.document, earlier)
             self.tell(f"Reviewed. {len(attention(self.document))} findings need attention.", Qgis.MessageLevel.Success)
+            if then:
+                then()
 
         self._start("reviewsite", parameters, show)
         self.panel.setUserVisible(True)
@@ -232,44 +221,6 @@ class Desk:
         box.grow(max(0.2 * max(box.width(), box.height()), (least - max(box.width(), box.height())) / 2))
         canvas.setExtent(to_canvas.transformBoundingBox(box))
         canvas.refresh()
-
-    def show_on_map(self, entry: FindingEntry | None) -> None:
-        self.highlight.reset(Qgis.GeometryType.Polygon)
-        if entry and entry["bounds"]:
-            layer = QgsVectorLayer(f"{self._folder / names.GEOPACKAGE}|layername=findings", "", "ogr")
-            for feature in layer.getFeatures(
-                QgsFeatureRequest().setFilterExpression(QgsExpression.createFieldEqualityExpression("id", entry["id"]))
-            ):
-                self._zoom(feature.geometry(), layer)
-                self.highlight.setToGeometry(feature.geometry(), layer.crs())
-
-    def ask_for_decision(self) -> None:
-        from .dialogs import DecisionDialog
-
-        entry = self.panel.current()
-        if entry is None:
-            return
-
-        def record() -> None:
-            settings.remember(settings.ENGINEER, dialog.engineer.text().strip())
-            record_decision(
-                self._folder / names.DECISIONS,
-                entry,
-                dialog.verdict.currentData(),
-                dialog.reason.toPlainText(),
-                dialog.engineer.text(),
-            )
-            self.review(self._parameters)  # so that the report prints it
-
-        self._ask(dialog := DecisionDialog(self.iface.mainWindow(), entry), record)
-
-    def _open_file(self, name: str) -> None:
-        if not (
-            (self._folder / name).exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder / name)))
-        ):
-            raise ReviewError(
-                f"{self._folder / name} could not be opened. Review the site again, or open it from its folder."
-            )
 
     def edit_layout(self) -> None:
         """A new layout each time, so that the user's edits to an earlier one are never lost."""

@@ -24,6 +24,7 @@ from ..core.casefile.decisions import VERDICTS
 from ..core.casefile.records import FindingEntry
 from ..core.errors import ReviewError
 from ..core.inputs.formats.surface_files import rasterio_step
+from ..core.report.wording import status_words
 from ..core.terrain.programs import find_whitebox
 from ..processing import settings
 from .layer_choice import REMEMBERED
@@ -85,6 +86,8 @@ class DecisionDialog(_Form):
             reason.setPlainText(earlier["reason"])
         what = _paragraph(
             f"<b>{escape(finding['title'])}</b> (§ {escape(finding['citation'])})<br>{escape(finding['explanation'])}"
+            f"<p>The computed status, <b>{status_words(finding).lower()}</b>, stays as it is. Your decision is "
+            "printed beside it, as yours.</p>"
         )
         super().__init__(
             parent,

@@ -1,0 +1,242 @@
+"""What the panel's buttons do. Dialogs are imported when first used, so that QGIS starts no slower."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsExpression,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QUrl
+from qgis.PyQt.QtGui import QDesktopServices
+
+from ..core.casefile import remarks, rounds
+from ..core.casefile.decisions import record_decision
+from ..core.errors import ReviewError
+from ..core.report import names
+from ..core.report.findings_file import read_document
+from ..core.report.standing import Standing, substance
+from ..processing import settings
+from .place_tool import WGS_84, PlaceTool
+
+if TYPE_CHECKING:
+    from .desk import Desk
+
+
+def _open(path: Path) -> None:
+    if not path.exists():
+        raise ReviewError(f"{path} is not there.")
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
+        raise ReviewError(f"No program would open {path}. Open it from its folder.")
+
+
+class EngineersActions:
+    def __init__(self, desk: "Desk") -> None:
+        self.desk, self.panel, self.window = desk, desk.panel, desk.iface.mainWindow()
+        panel = self.panel
+        panel.folder = lambda: desk._folder
+        # For each folder, the addressee of a letter that was stopped, so that it need not be typed twice.
+        self._addressees: dict[Path, str] = {}
+        for button, work in (
+            (panel.again, self._review),
+            (panel.cancel, lambda: desk.job.cancel() if desk.job else None),
+            (panel.letter, partial(self.open_result, names.LETTER)),
+            (panel.report, partial(self.open_result, names.REPORT)),
+            (panel.pdf, partial(self.open_result, names.EXHIBIT)),
+            (panel.edit_layout, desk.edit_layout),
+            (panel.issue, self.ask_to_issue),
+            (panel.decide, self.ask_for_decision),
+            (panel.comments.add, self.ask_for_comment),
+            (panel.comments.reword, self.ask_for_wording),
+            (panel.comments.leave_out, self.leave_out_or_put_back),
+            (panel.comments.resolve, self.resolve_or_reopen),
+            (panel.supplied.tick, partial(self.mark, True)),
+            (panel.supplied.cross, partial(self.mark, False)),
+            (panel.supplied.clear, partial(self.mark, None)),
+        ):
+            button.clicked.connect(desk._plainly(work))
+        panel.chosen.connect(desk._plainly(self.show_on_map))
+        panel.round.linkActivated.connect(lambda number: desk._plainly(partial(self.open_letter, int(number)))())
+
+    def _review(self, then: Callable[[], object] | None = None) -> None:
+        self.desk.review(self.desk._parameters, then=then)
+
+    def _standing(self) -> Standing:
+        """Read afresh, as a script or a colleague may have used the folder."""
+        self.panel.refresh()
+        if self.panel.standing is None:
+            raise ReviewError("No site has been reviewed yet.")
+        return self.panel.standing
+
+    def _editable(self) -> Standing:
+        if (standing := self._standing()).lock:
+            raise ReviewError(standing.lock)
+        return standing
+
+    def _edit(self, change: Callable[[Path], object]) -> None:
+        self._editable()
+        change(self.desk._folder)
+        self.panel.refresh()
+
+    def show_on_map(self) -> None:
+        self.desk.highlight.reset(Qgis.GeometryType.Polygon)
+        tab = self.panel.tabs.currentWidget()
+        if tab is self.panel.findings and (finding := tab.current()):
+            self._show_findings([finding["id"]] if finding["bounds"] else [])
+        elif tab is self.panel.comments and (comment := tab.current()):
+            if comment["outline"]:
+                self._show_outline(comment["outline"])
+            else:
+                self._show_findings(comment["findings"])
+
+    def _findings_layer(self) -> QgsVectorLayer:
+        return QgsVectorLayer(f"{self.desk._folder / names.GEOPACKAGE}|layername=findings", "", "ogr")
+
+    def _show(self, shapes: Sequence[QgsGeometry], layer: QgsVectorLayer) -> None:
+        if shapes:
+            shape = QgsGeometry.collectGeometry(shapes)
+            self.desk._zoom(shape, layer)
+            self.desk.highlight.setToGeometry(shape, layer.crs())
+
+    def _show_outline(self, outline: str) -> None:
+        """In the review's own coordinates, as the least view is sized in feet."""
+        layer, shape = self._findings_layer(), QgsGeometry.fromWkt(outline)
+        shape.transform(
+            QgsCoordinateTransform(QgsCoordinateReferenceSystem(WGS_84), layer.crs(), QgsProject.instance())
+        )
+        self._show([shape], layer)
+
+    def _show_findings(self, ids: Sequence[str]) -> None:
+        if ids:
+            layer = self._findings_layer()
+            request = QgsFeatureRequest().setFilterExpression(
+                f"id IN ({', '.join(map(QgsExpression.quotedString, ids))})"
+            )
+            self._show([each.geometry() for each in layer.getFeatures(request) if each.hasGeometry()], layer)
+
+    def ask_for_decision(self) -> None:
+        from .dialogs import DecisionDialog
+
+        if (finding := self.panel.findings.current()) is None:
+            return
+
+        def record() -> None:
+            self._editable()
+            settings.remember(settings.ENGINEER, dialog.engineer.text().strip())
+            record_decision(
+                self.desk._folder / names.DECISIONS,
+                finding,
+                dialog.verdict.currentData(),
+                dialog.reason.toPlainText(),
+                dialog.engineer.text(),
+            )
+            self._review()  # so that the report prints it
+
+        self._editable()
+        self.desk._ask(dialog := DecisionDialog(self.window, finding), record)
+
+    def ask_for_comment(self) -> None:
+        from .comment_dialogs import AddCommentDialog
+
+        def add() -> None:
+            words = dialog.section.currentText(), dialog.title.text(), dialog.text.toPlainText()
+            self._edit(lambda folder: remarks.add_comment(folder, *words, dialog.outline))
+            self.panel.comments.choose(remarks.load_remarks(self.desk._folder)["own"][-1]["key"])
+
+        document = self._editable().document
+        dialog = AddCommentDialog(self.window, document, PlaceTool(self.desk.iface.mapCanvas(), self.desk.highlight))
+        dialog.pick.clicked.connect(lambda: self.desk.tell("Click a spot, or drag round an area. Esc goes back."))
+        dialog.rejected.connect(lambda: self.desk.highlight.reset(Qgis.GeometryType.Polygon))
+        self.desk._ask(dialog, add)
+
+    def ask_for_wording(self) -> None:
+        from .comment_dialogs import RewordDialog
+
+        self._editable()
+        if comment := self.panel.comments.current():
+            dialog = RewordDialog(self.window, comment)
+            self.desk._ask(
+                dialog,
+                lambda: self._edit(partial(remarks.edit_comment, comment=comment, text=dialog.text.toPlainText())),
+            )
+
+    def leave_out_or_put_back(self) -> None:
+        if comment := self.panel.comments.current():
+            self._edit(partial(remarks.edit_comment, comment=comment, left_out=not comment["left_out"], resolved=False))
+
+    def resolve_or_reopen(self) -> None:
+        if (comment := self.panel.comments.current()) and (standing := self.panel.standing):
+            self._edit(
+                partial(remarks.edit_comment, comment=comment, resolved=not standing.is_marked_resolved(comment))
+            )
+
+    def mark(self, supplied: bool | None) -> None:
+        self._editable()
+        for each in self.panel.supplied.selected():
+            remarks.tick(self.desk._folder, each, supplied)
+        self.panel.refresh()
+
+    def open_letter(self, number: int) -> None:
+        _open(rounds.folder_of(self.desk._folder, number) / names.LETTER)
+
+    def open_result(self, name: str) -> None:
+        """Each of them prints the comments or their numbers, and so is made again if those have been edited."""
+        from ..core.report.project_folder import engineers_digest
+
+        standing, folder, run = self._standing(), self.desk._folder, self.desk.document
+        if standing.number in standing.frozen:
+            _open(standing.frozen[standing.number] / name)
+        elif (
+            run
+            and "round" in run
+            and (standing.trouble or run["round"]["engineers_sha256"] != engineers_digest(folder))
+        ):
+            self._editable()
+            self._review(partial(_open, folder / name))
+        else:
+            _open(folder / name)
+
+    def ask_to_issue(self) -> None:
+        from .issue_dialog import IssueDialog
+
+        seen, folder = self._editable().document, self.desk._folder
+
+        def review_first() -> None:
+            answers = dialog.answers()
+            self._addressees[folder] = answers["ADDRESSEE"]
+            settings.remember(settings.ENGINEER, answers["ENGINEER"])
+            self._editable()
+            self._review(partial(self._issue, answers, substance(seen)))
+
+        addressee = self._addressees.get(folder) or seen["letter"]["addressee"]
+        engineer = settings.recall(settings.ENGINEER) or seen["letter"]["engineer"]
+        self.desk._ask(dialog := IssueDialog(self.window, seen, addressee, engineer), review_first)
+
+    def _issue(self, answers: dict[str, str], seen: object) -> None:
+        if substance(self._editable().document) != seen:
+            self.panel.tabs.setCurrentWidget(self.panel.comments)
+            raise ReviewError(
+                "Nothing was issued: the new review's comments or findings differ from those that you saw. Read "
+                "them, and then issue the letter."
+            )
+        parameters = {"REVIEW": str(self.desk._folder), "LETTERHEAD": self.desk._parameters.get("LETTERHEAD")}
+        self.desk._start("issueletter", parameters | answers, self._offer_letter)
+
+    def _offer_letter(self) -> None:
+        from .issue_dialog import IssuedDialog
+
+        folder = self.desk._folder
+        self._addressees.pop(folder, None)
+        self.desk.document = document = read_document(folder / names.FINDINGS)
+        self.panel.show_review(document)
+        number = document["round"]["number"]
+        letter = rounds.folder_of(folder, number) / names.LETTER
+        self.desk._ask(IssuedDialog(self.window, number, letter), partial(_open, letter))

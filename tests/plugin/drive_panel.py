@@ -1,0 +1,148 @@
+"""Runs inside the QGIS desktop, by `qgis --code`: comments, ticks, a decision and a letter."""
+
+import os
+import traceback
+from pathlib import Path
+
+import qgis.utils
+from qgis.core import QgsProject, QgsVectorLayer
+from qgis.PyQt.QtCore import QObject, Qt, QTimer, QUrl, pyqtSlot
+from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtTest import QTest
+
+FOLDER, iface = Path(os.environ["DRIVE_FOLDER"]), qgis.utils.iface
+REVIEW, OWN = FOLDER / "review", "Show <b>silt fence</b> & its posts."
+python_errors, opened = [], []
+
+
+class Viewer(QObject):
+    @pyqtSlot(QUrl)
+    def show(self, url):
+        opened.append(Path(url.toLocalFile()))
+
+
+def finish(desk):
+    while desk.job.running:
+        QTest.qWait(50)
+    assert not desk.job.feedback.error, desk.job.feedback.error
+
+
+def message():
+    item = iface.messageBar().currentItem()
+    return item.text() if item else ""
+
+
+def picture(widget, name):
+    QTest.qWait(100)
+    widget.grab().save(str(FOLDER / f"{name}.png"))
+
+
+def comment(desk):
+    panel, tab, canvas = desk.panel, desk.panel.comments, iface.mapCanvas()
+    panel.tabs.setCurrentWidget(tab)
+    tab.add.click()
+    dialog, job = desk.dialog, desk.job
+    dialog.title.setText("Silt fence")
+    dialog.text.setPlainText(OWN)
+    dialog.keep.click()
+    dialog.text.clear()
+    dialog.choice.setCurrentIndex(1)
+    dialog.pick.click()
+    spot = canvas.viewport().rect().center()
+    clicked = canvas.getCoordinateTransform().toMapCoordinates(spot)
+    QTest.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    picture(dialog, "add")
+    assert dialog.isVisible() and dialog.outline
+    dialog.ok.click()
+    assert OWN in tab.details.toPlainText()
+    assert desk.highlight.asGeometry().centroid().asPoint().distance(clicked) < 2 * canvas.mapUnitsPerPixel() + 1
+    tab.leave_out.click()
+    assert tab.tree.currentItem().text(1) == "Left out" and not tab.resolve.isEnabled()
+    tab.leave_out.click()
+    tab.reword.click()
+    desk.dialog.text.setPlainText("Show the silt fence.")
+    picture(desk.dialog, "reword")
+    desk.dialog.ok.click()
+    assert (tab.current()["text"], tab.current()["state"]) == ("Show the silt fence.", "new") and desk.job is job
+    picture(panel, "comments")
+
+
+def tick_and_decide(desk):
+    panel, tab = desk.panel, desk.panel.supplied
+    panel.tabs.setCurrentWidget(tab)
+    tab.tree.setCurrentItem(tab.tree.topLevelItem(0).child(0))
+    for button, ticked in ((tab.cross, False), (tab.clear, None), (tab.tick, True)):
+        button.click()
+        assert tab.selected()[0]["ticked"] is ticked
+    picture(panel, "supplied")
+    panel.tabs.setCurrentWidget(panel.findings)
+    panel.tree.setCurrentItem(panel.tree.topLevelItem(0).child(0))
+    panel.decide.click()
+    picture(desk.dialog, "decide")
+    assert panel.findings.current()["status"] == "not_met" and desk.dialog.verdict.isVisible()
+    desk.dialog.reject()
+
+
+def issue(desk):
+    panel = desk.panel
+    panel.issue.click()
+    dialog = desk.dialog
+    dialog.addressee.setPlainText("Owner\n1 Mill Road")
+    dialog.engineer.setText("The engineer")
+    assert not dialog.ok.isEnabled()
+    dialog.outcome.setCurrentIndex(dialog.outcome.findData("approved"))
+    assert "undecided" in dialog.caution.text()
+    picture(dialog, "issue")
+    dialog.outcome.setCurrentIndex(dialog.outcome.findData("disapproved"))
+    dialog.ok.click()
+    finish(desk)
+    assert "issued on" in panel.round.text() and not panel.comments.add.isEnabled()
+    picture(desk.dialog, "offer")
+    desk.dialog.ok.click()
+    assert opened == [REVIEW / "rounds" / "1" / "letter.docx"]
+    picture(panel, "issued")
+
+
+def go_on(desk):
+    panel, tab = desk.panel, desk.panel.comments
+    panel.again.click()
+    finish(desk)
+    assert "Round 2" in panel.round.text() and "href='1'" in panel.round.text()
+    tab.choose(next(each["key"] for each in desk.document["comments"] if each["kind"] == "own"))
+    for state in ("Resolved", "Still open"):
+        tab.resolve.click()
+        assert tab.tree.currentItem().text(1) == state
+    paving = QgsVectorLayer(f"{FOLDER / 'plan.gpkg'}|layername=IMPERVIOUS")
+    paving.startEditing()
+    paving.translateFeature(1, 30, 0)
+    assert paving.commitChanges()
+    del paving
+    panel.issue.click()
+    desk.dialog.outcome.setCurrentIndex(1)
+    desk.dialog.ok.click()
+    finish(desk)
+    assert message().startswith("Nothing was issued") and not (REVIEW / "rounds" / "2").exists()
+
+
+def main():
+    qgis.utils.showException = lambda *error, **_: python_errors.append("".join(traceback.format_exception(*error[:3])))
+    outcome, viewer, plan = "passed", Viewer(), FOLDER / "plan.gpkg"
+    try:
+        QDesktopServices.setUrlHandler("file", viewer.show)
+        iface.mainWindow().setGeometry(0, 0, 1500, 900)
+        desk = qgis.utils.plugins["stormwater_review"].desk
+        QgsProject.instance().addMapLayer(QgsVectorLayer(f"{plan}|layername=SITE", "Site"))
+        desk.review(
+            {"SUBMITTAL": str(plan), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True, "OUTPUT_FOLDER": str(REVIEW)}
+        )
+        finish(desk)
+        for story in (comment, tick_and_decide, issue, go_on):
+            story(desk)
+        assert not python_errors
+    except Exception:  # noqa: BLE001 - the test outside reads it
+        outcome = traceback.format_exc() + message() + "".join(python_errors)
+    (FOLDER / "outcome.txt").write_text(outcome)
+    os._exit(0)
+
+
+QTimer.singleShot(500, main)
