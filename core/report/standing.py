@@ -83,7 +83,9 @@ def loose_ends(document: Document) -> list[str]:
         for each in findings
         if each["decision"] and each["decision"]["verdict"] != "accepted" and each not in undecided(document)
     ]
-    unchecked = [each for each in findings if each["status"] == "not_checked" and not each["decision"]]
+    unchecked = [
+        each for each in findings if each["missing"] and each not in attention(document) and not each["decision"]
+    ]
     return [
         *_counted(len(outstanding(document)), "comment is open", "comments are open"),
         *_counted(

@@ -1,7 +1,7 @@
 """The engineer's own review, in the real desktop. The plan paves 30 ft from a lake."""
 
+from plugin.test_desktop import drive
 from shapely import box
-from test_desktop import drive
 
 from support import SQUARE, submittal
 
