@@ -21,6 +21,7 @@ from qgis.PyQt.QtWidgets import (
 from ..core import about
 from ..core.casefile.decisions import VERDICTS
 from ..core.casefile.records import FindingEntry
+from ..core.report.wording import status_words
 from ..processing import settings
 from .site_folders import documents_folder
 
@@ -80,6 +81,8 @@ class DecisionDialog(_Form):
             reason.setPlainText(earlier["reason"])
         what = _paragraph(
             f"<b>{escape(finding['title'])}</b> (§ {escape(finding['citation'])})<br>{escape(finding['explanation'])}"
+            f"<p>The computed status, <b>{status_words(finding).lower()}</b>, stays as it is. Your decision is "
+            "printed beside it, as yours.</p>"
         )
         super().__init__(
             parent,
