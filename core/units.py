@@ -20,11 +20,15 @@ def figure(value: float, unit: str) -> str:
 
 
 def area(sqft: float) -> str:
+    if sqft > 0 and not rounded(sqft, "sq ft"):
+        return "less than 0.1 sq ft"
     return f"{sqft:,.0f} sq ft" if sqft >= 10 else figure(sqft, "sq ft")
 
 
 def acres(sqft: float) -> str:
-    return f"{sqft / SQFT_PER_ACRE:,.2f} acres"
+    """Land that would round to no acres is given in square feet."""
+    is_small = sqft > 0 and not rounded(sqft / SQFT_PER_ACRE, "acres")
+    return area(sqft) if is_small else f"{sqft / SQFT_PER_ACRE:,.2f} acres"
 
 
 def listed(items: list[str] | tuple[str, ...], most: int = 10) -> str:

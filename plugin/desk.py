@@ -272,18 +272,9 @@ class Desk:
             )
 
     def edit_layout(self) -> None:
-        """A new layout each time, so that the user's edits to an earlier one are never lost."""
-        from ..core.report.review_file import exhibit_plan
-        from ..processing.exhibit import build_layout
-        from .project_layers import load_review
+        from .layout_editor import edit_layout
 
-        project, path = QgsProject.instance(), self._folder / names.GEOPACKAGE
-        plan = exhibit_plan(path)
-        layout = build_layout(project, plan, load_review(path, plan["title"]))
-        titles = (f"{layout.name()}{f' ({number})' * (number > 1)}" for number in count(1))
-        layout.setName(next(title for title in titles if not project.layoutManager().layoutByName(title)))
-        project.layoutManager().addLayout(layout)
-        self.iface.openLayoutDesigner(layout)
+        edit_layout(self.iface, self._folder, self.tell)
 
     def show_settings(self) -> None:
         from .dialogs import SettingsDialog

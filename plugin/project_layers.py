@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qgis.core import QgsLayerTreeGroup, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsLayerTree, QgsLayerTreeGroup, QgsMapLayer, QgsProject, QgsProviderRegistry, QgsRasterLayer, QgsVectorLayer
 
 from ..core.inputs.formats import submittal
 from ..core.inputs.spec import LAYERS, RASTERS
@@ -14,17 +14,17 @@ from ..processing.result_layers import open_layers
 REVIEW = "stormwater_review/output"
 # Shown at first. The user's own layers already show the inputs, and the rest would bury the plan.
 _SHOWN = (
+    "comments",
+    "moved",
     "dimensions",
-    "outlets",
-    "likely_culverts",
     "encroachments",
-    "unjudged_paving",
     "undeclared_grading",
     "pools",
-    "top_of_channel",
     "protective_areas",
     "infiltration_exclusions",
 )
+# Marks the collapsed group that holds the rest.
+_REST = "stormwater_review/rest"
 _HIDDEN_INPUTS = ("SOILS", "COVER_EXISTING", "COVER_PROPOSED", "FLOODPLAINS", "CORRIDORS", "EASEMENTS", "ROADS")
 
 
@@ -95,7 +95,12 @@ def load_review(path: Path, title: str) -> dict[str, QgsVectorLayer]:
         layer.dataProvider().reloadData()  # lets go of the replaced file
     layers = open_layers(path)
     project.removeMapLayers([layer.id() for name, layer in earlier.items() if name in OUTPUTS and name not in layers])
-    for position, (name, layer) in enumerate(list(layers.items())):
+    rest = next((each for each in group.findGroups() if each.customProperty(_REST)), None)
+    if rest is None:
+        rest = group.addGroup("More layers and tables")
+        rest.setCustomProperty(_REST, True)
+        rest.setExpanded(False)
+    for name, layer in list(layers.items()):
         if name in earlier:
             layers[name] = earlier[name]
             layers[name].setDataSource(layer.source(), layers[name].name(), "ogr")
@@ -104,5 +109,7 @@ def load_review(path: Path, title: str) -> dict[str, QgsVectorLayer]:
             layers[name].triggerRepaint()
         else:
             layer.setCustomProperty(REVIEW, name)
-            _add(group, layer, name in _SHOWN, position)
+            home, above = group if name in _SHOWN else rest, list(layers)[: list(layers).index(name)]
+            held = [node.layer() for node in home.children() if QgsLayerTree.isLayer(node)]
+            _add(home, layer, name in _SHOWN, sum(layers[each] in held for each in above))
     return layers

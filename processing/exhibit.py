@@ -1,6 +1,7 @@
 """exhibit.pdf, from a QGIS layout. It needs no desktop, and the desktop opens the same layout for editing."""
 
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +38,15 @@ from qgis.PyQt.QtGui import QFont, QPolygonF
 
 from ..core.errors import ReviewError
 from ..core.outputs import OUTPUTS
-from ..core.report.names import EXHIBIT, GEOPACKAGE
+from ..core.report.names import EXHIBIT, GEOPACKAGE, LAYOUT
 from ..core.report.review_file import exhibit_plan
+from ..core.units import listed
 from .result_layers import open_layers
 
 MM = 25.4
-_TITLES = {"plan": "Site plan review", "drainage": "Subwatersheds and flow paths"}
+# Holds a label's text as we wrote it, to tell it from the engineer's.
+OUR_TEXT = "stormwater_review/text"
+_TITLES = {"plan": "Site plan review", "drainage": "Drainage"}
 _PANEL_MM, _GUTTER_MM = 78, 5.5
 _GRID_INCHES = 2
 
@@ -59,16 +63,26 @@ def _shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def scale_words(ft_per_inch: float, paper: Sequence[float]) -> str:
+    return f"1 inch = {round(ft_per_inch, 1):,g} ft on {round(paper[0], 1):g} × {round(paper[1], 1):g} in paper"
+
+
+def add_to_legend(legend: QgsLayoutItemLegend, layer: QgsVectorLayer) -> None:
+    QgsLegendRenderer.setNodeLegendStyle(legend.model().rootGroup().addLayer(layer), _legend_part("Hidden"))
+
+
 class _Sheet:
     """One page: the map on the left and a panel on the right. Positions are millimetres."""
 
     def __init__(
         self, layout: QgsPrintLayout, page: int, plan: dict[str, Any], layers: dict[str, QgsVectorLayer]
     ) -> None:
-        self.layout, self.page, self.plan, self.sheet = layout, page, plan, plan["sheets"][page]
+        self.layout, self.page, self.plan = layout, page, plan
+        # In an older review, all sheets share the plan's paper.
+        self.sheet = {"paper": plan["paper"], "map_in": plan["map_in"], **plan["sheets"][page]}
         self.layers = {name: layer for name, layer in layers.items() if self.sheet["kind"] in OUTPUTS[name].maps}
         self.margin = plan["margin_in"] * MM
-        self.width, self.height = (side * MM for side in plan["map_in"])
+        self.width, self.height = (side * MM for side in self.sheet["map_in"])
         self.left, self.bottom = self.margin + self.width + _GUTTER_MM, self.margin + self.height
 
     def _add(self, item: QgsLayoutItem, x: float, y: float, width: float | None = None, height: float = 0) -> None:
@@ -79,6 +93,7 @@ class _Sheet:
 
     def _text(
         self,
+        name: str,
         text: str,
         y: float,
         height: float,
@@ -89,6 +104,8 @@ class _Sheet:
     ) -> None:
         label = QgsLayoutItemLabel(self.layout)
         label.setText(text.replace("[%", "[\N{ZERO WIDTH SPACE}%"))  # a label would run [% %] as an expression
+        label.setId(f"{name} {self.page + 1}")
+        label.setCustomProperty(OUR_TEXT, label.text())
         label.setTextFormat(_font(points, bold))
         label.setVAlign(Qt.AlignmentFlag.AlignTop)
         self._add(label, self.left if x is None else x, y, width, height)
@@ -135,29 +152,28 @@ class _Sheet:
         plan, top = self.plan, self.margin
         title = _shortened(" ".join(plan["title"].split()), 90)
         self._text(
+            "title",
             "\n".join(textwrap.wrap(title, 42)) if len(title) > 50 else title,
             top,
             12.5,
             13 if len(title) <= 50 else 8.5,
             bold=True,
         )
-        self._text(_TITLES[self.sheet["kind"]], top + 13, 5, 10, bold=True)
+        self._text("heading", _TITLES[self.sheet["kind"]], top + 13, 5, 10, bold=True)
         outcomes = [f"{name}: {outcome.replace('_', ' ')}" for name, outcome in plan["determinations"]]
-        lines = [
-            _shortened(plan["ordinance"], 100),
-            *outcomes,
-            f"{plan['date']}  ·  Sheet {self.page + 1} of {len(plan['sheets'])}",
-        ]
-        self._text("\n".join(lines), top + 18.5, 19, 8)
+        in_round = f"  ·  Round {plan['round']}" if "round" in plan else ""
+        dated = f"{plan['date']}{in_round}  ·  Sheet {self.page + 1} of {len(plan['sheets'])}"
+        self._text("date", dated, top + 18.5, 4, 8)
+        self._text("determinations", "\n".join([_shortened(plan["ordinance"], 100), *outcomes]), top + 22.5, 15, 8)
 
     def _legend(self, main: QgsLayoutItemMap) -> None:
         legend = QgsLayoutItemLegend(self.layout)
         legend.setLinkedMap(main)
         legend.setAutoUpdateModel(False)
-        root = legend.model().rootGroup()
-        root.removeAllChildren()
+        legend.setId(f"legend {self.page + 1}")
+        legend.model().rootGroup().removeAllChildren()
         for layer in self.layers.values():
-            QgsLegendRenderer.setNodeLegendStyle(root.addLayer(layer), _legend_part("Hidden"))
+            add_to_legend(legend, layer)
         legend.setLegendFilterByMapEnabled(True)
         legend.rstyle(_legend_part("SymbolLabel")).setTextFormat(_font(7.5))
         legend.rstyle(_legend_part("Symbol")).setMargin(QgsLegendStyle.Side.Top, 1.0)
@@ -181,6 +197,7 @@ class _Sheet:
         context = [layer for name, layer in self.layers.items() if name in ("site", "streams", "lakes", "wetlands")]
         centre = [(west + east) / 2, (south + north) / 2] if self.sheet["kind"] == "plan" else self.sheet["centre"]
         inset = self._map(context, (self.left, self.bottom - 91, _PANEL_MM, height), centre, ft_per_inch)
+        inset.setId(f"location {self.page + 1}")
         styles = {layer.id(): _without_labels(layer) for layer in context}
         inset.setLayerStyleOverrides(styles)
         inset.setKeepLayerStyles(True)
@@ -190,23 +207,26 @@ class _Sheet:
             QgsFillSymbol.createSimple({"style": "no", "outline_color": "#d55e00", "outline_width": "0.5"})
         )
         inset.overviews().addOverview(overview)
-        self._text("Location (the box is this sheet)", self.bottom - 95, 4, 7, bold=True)
+        self._text("location heading", "Location (the box is this sheet)", self.bottom - 95, 4, 7, bold=True)
 
     def _notes(self) -> None:
         plan = self.plan
+        unpinned = [str(each) for each in plan.get("unpinned", [])] if self.sheet["kind"] == "plan" else []
         notes = [
+            f"Comments with no place on these sheets: {listed(unpinned, 20)}." if unpinned else "",
             f"Sources: {_shortened(', '.join(plan['sources']), 190)}.",
             f"Drawn in {_shortened(plan['crs_name'], 80)}.",
             f"Contours every {plan['contour_ft']:g} ft, on the DEM's datum." if plan["contour_ft"] else "",
             f"Not supplied, so not shown: {', '.join(plan['not_supplied'])}." if plan["not_supplied"] else "",
             "A review exhibit, not a survey.",
         ]
-        self._text(" ".join(filter(None, notes)), self.bottom - 47.5, 26, 6.5)
+        self._text("notes", " ".join(filter(None, notes)), self.bottom - 47.5, 29, 6.5)
 
     def _scale(self, main: QgsLayoutItemMap) -> None:
-        ft_per_inch, (paper_width, paper_height) = self.sheet["ft_per_inch"], self.plan["paper"]
+        ft_per_inch = self.sheet["ft_per_inch"]
         self._text(
-            f"1 inch = {ft_per_inch:,g} ft on {paper_width} × {paper_height} in paper",
+            "scale",
+            scale_words(ft_per_inch, self.sheet["paper"]),
             self.bottom - 18,
             5,
             8.5,
@@ -231,7 +251,7 @@ class _Sheet:
         )
         arrow.setSymbol(QgsFillSymbol.createSimple({"color": "#1a1a1a", "outline_style": "no"}))
         self._add(arrow, x - 3.5, y)
-        self._text("N", y - 5, 5, 11, bold=True, x=x - 1.4, width=6)
+        self._text("north", "N", y - 5, 5, 11, bold=True, x=x - 1.4, width=6)
 
     def _grid(self, main: QgsLayoutItemMap) -> None:
         """Letters across and numbers down, the same on every sheet. A second grid, half a square over, holds them."""
@@ -275,22 +295,33 @@ def build_layout(project: QgsProject, plan: dict[str, Any], layers: dict[str, Qg
     layout = QgsPrintLayout(project)
     layout.setName(f"Stormwater review: {plan['title']}")
     layout.undoStack().blockCommands(True)
-    for number in range(len(plan["sheets"])):
+    for number, sheet in enumerate(plan["sheets"]):
         page = QgsLayoutItemPage(layout)
-        page.setPageSize(QgsLayoutSize(*(side * MM for side in plan["paper"])))
+        page.setPageSize(QgsLayoutSize(*(side * MM for side in sheet.get("paper", plan["paper"]))))
         layout.pageCollection().addPage(page)
         _Sheet(layout, number, plan, layers).draw()
     layout.undoStack().blockCommands(False)
     return layout
 
 
-def write_exhibit(folder: Path) -> None:
-    """From the review GeoPackage in a folder, in a project of its own."""
+def write_exhibit(folder: Path, own: Path | None = None) -> list[str]:
+    """From the review GeoPackage in a folder, in a QGIS project of its own.
+
+    The engineer's layout is used if the folder `own` has one. Returns what they should be told of it."""
     project, layers = QgsProject(), open_layers(folder / GEOPACKAGE, only_mapped=True)
     project.setEllipsoid("NONE")
     project.addMapLayers(list(layers.values()), False)
-    layout = build_layout(project, exhibit_plan(folder / GEOPACKAGE), layers)
+    plan, told = exhibit_plan(folder / GEOPACKAGE), list[str]()
+    layout = build_layout(project, plan, layers)
     try:
+        if own and (own / LAYOUT).exists():
+            from .saved_layout import restore
+
+            try:
+                plain, (layout, told) = layout, restore(layout, own, plan, layers)
+                sip.delete(plain)
+            except ReviewError as error:
+                told = [str(error)]
         options = QgsLayoutExporter.PdfExportSettings()
         options.forceVectorOutput, options.appendGeoreference, options.exportMetadata = True, False, False
         options.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
@@ -302,3 +333,4 @@ def write_exhibit(folder: Path) -> None:
     finally:  # the GeoPackage must be closed before it can be moved
         sip.delete(layout)
         project.removeAllMapLayers()
+    return told

@@ -22,14 +22,16 @@ from qgis.core import (
     QgsRasterLayer,
     QgsRasterShader,
     QgsRuleBasedRenderer,
+    QgsSimpleLineCallout,
     QgsSimpleLineSymbolLayer,
     QgsSingleBandPseudoColorRenderer,
     QgsSymbol,
+    QgsTextBackgroundSettings,
     QgsTextFormat,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QSizeF, Qt
 from qgis.PyQt.QtGui import QColor, QFont
 
 from stormwater_review.core.about import STYLES
@@ -67,8 +69,9 @@ def stroke(symbol: Symbol) -> QgsSimpleLineSymbolLayer:
 
 def qgis_symbol(symbol: Symbol, output: Output) -> QgsSymbol:
     if output.geometry == POINT:
+        size = "1.3" if output.name == "comments" else "3"
         return QgsMarkerSymbol.createSimple(
-            {"name": symbol.marker, "color": symbol.fill or symbol.stroke, "outline_color": INK, "size": "3"}
+            {"name": symbol.marker, "color": symbol.fill or symbol.stroke, "outline_color": INK, "size": size}
         )
     if output.geometry == LINE:
         line = QgsLineSymbol([stroke(symbol)])
@@ -106,21 +109,44 @@ def rule_filter(symbol: Symbol) -> str:
     return " OR ".join([f'"{field}" IN ({listed})'] * bool(listed) + [f'"{field}" IS NULL'] * (None in values))
 
 
+def pin(settings: QgsPalLayerSettings) -> None:
+    """White on a black disc, led to its place. It steps aside for other pins, and is never left out."""
+    text, disc = settings.format(), QgsTextBackgroundSettings()
+    disc.setEnabled(True)
+    disc.setType(QgsTextBackgroundSettings.ShapeType.ShapeCircle)
+    disc.setSizeType(QgsTextBackgroundSettings.SizeType.SizeFixed)
+    disc.setSize(QSizeF(5, 5))
+    disc.setFillColor(QColor(INK))
+    text.setBackground(disc)
+    text.setColor(QColor("#ffffff"))
+    text.buffer().setEnabled(False)
+    settings.setFormat(text)
+    settings.placement, settings.dist, settings.labelPerPart = Qgis.LabelPlacement.AroundPoint, 4.5, True
+    settings.zIndex = 1
+    settings.placementSettings().setOverlapHandling(Qgis.LabelOverlapHandling.AllowOverlapIfRequired)
+    leader = QgsSimpleLineCallout()
+    leader.setEnabled(True)
+    leader.setLineSymbol(QgsLineSymbol.createSimple({"color": INK, "width": "0.35"}))
+    settings.setCallout(leader)
+
+
 def labelling(output: Output) -> QgsVectorLayerSimpleLabeling:
     text, settings = QgsTextFormat(), QgsPalLayerSettings()
     font = QFont("Arial")
-    font.setBold(output.name in ("dimensions", "subwatersheds"))
+    font.setBold(output.name in ("dimensions", "subwatersheds", "comments", "drainage_areas"))
     text.setFont(font)
     text.setFamilies(["Arial", "Liberation Sans", "Helvetica"])
-    text.setSize({"contours": 6, "subwatersheds": 9}.get(output.name, 7.5))
-    text.setColor(QColor("#6b5431" if output.name == "contours" else INK))
+    text.setSize({"contours": 6, "subwatersheds": 9, "comments": 8.5, "drainage_areas": 9}.get(output.name, 7.5))
+    text.setColor(QColor({"contours": "#6b5431", "drainage_areas": "#00654a"}.get(output.name, INK)))
     text.buffer().setEnabled(True)
     text.buffer().setSize(1)
     settings.setFormat(text)
     settings.fieldName = output.label
-    settings.priority = {"dimensions": 10, "contours": 1}.get(output.name, 6)
+    settings.priority = {"comments": 10, "dimensions": 10, "drainage_areas": 9, "contours": 1}.get(output.name, 6)
     settings.obstacleSettings().setIsObstacle(output.geometry == POINT or output.name == "dimensions")
-    if output.name == "dimensions":
+    if output.name == "comments":
+        pin(settings)
+    elif output.name == "dimensions":
         settings.placement, settings.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 2
         settings.geometryGenerator, settings.geometryGeneratorEnabled = "end_point(@geometry)", True
         settings.geometryGeneratorType = Qgis.GeometryType.Point

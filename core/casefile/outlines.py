@@ -31,6 +31,11 @@ class Outliner:
         shape = self._link(_WGS_84).from_feet(shape_ft.simplify(_DETAIL_FT))
         return Outline(shapely.to_wkt(shape, rounding_precision=_DEGREE_DECIMALS, output_dimension=2))
 
+    def to_shape(self, outline: Outline) -> shapely.Geometry | None:
+        """In feet. None for one that lies far from the site."""
+        shape, link = shapely.from_wkt(outline), self._link(_WGS_84)
+        return link.to_feet(shape) if shape and self._frame.is_near(link, shape.bounds, FT_PER_MILE) else None
+
     def _link(self, epsg: int | None) -> Link:
         if epsg not in self._links:
             crs = horizontal_crs(f"EPSG:{epsg}")

@@ -18,7 +18,7 @@ from ..report import names
 from ..report.findings_file import read_document
 from ..report.formulas import as_text
 from ..report.html import templates
-from ..report.packet import write_review
+from ..report.packet import DrawExhibit, write_review
 from ..report.wording import still_needed
 from ..review import review_site
 from ..staging import refuse_overwriting, staged
@@ -91,7 +91,7 @@ def review_folder(
     submittals: Path,
     shared: Request,
     output: Path,
-    draw_exhibit: Callable[[Path], None],
+    draw_exhibit: DrawExhibit,
     qgis_version: str,
     progress: Progress,
 ) -> list[Row]:

@@ -61,7 +61,8 @@ def shared_fingerprint(request: Request) -> bytes:
 
 def review_fingerprint(shared: bytes, submittal: Path, folder: Path) -> str:
     digest = hashlib.sha256(shared)
-    for path in (submittal, Path(f"{submittal}-wal"), folder / names.DECISIONS, folder / remarks.FILE):
+    engineers = (folder / names.DECISIONS, folder / remarks.FILE, folder / names.LAYOUT)
+    for path in (submittal, Path(f"{submittal}-wal"), *engineers):
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -15,6 +15,7 @@ from ..standards.infiltration_exclusions import InfiltrationExclusions
 from ..standards.protective_areas import ProtectiveAreas
 from ..standards.sediment import Sediment
 from ..study import Study
+from ..units import SQFT_PER_ACRE, rounded
 from . import annual_tables, drainage_tables, routing_tables, tables
 from .claim_table import claims
 from .tables import sized, table
@@ -62,6 +63,8 @@ def _inputs(study: Study) -> list[Table]:
         "culverts": site.layer("CULVERTS", boundary, reach_ft),
         "conveyances": [each for each in site.layer("CONVEYANCES", boundary, reach_ft) if each["status"] != "removed"],
         "impervious": site.paving,
+        "borings": site.layer("BORINGS", boundary, reach_ft),
+        "easements": site.layer("EASEMENTS", boundary, reach_ft),
     }
     karst = (
         {"name": each.name, "source_id": each.id, "geometry": each.geometry.representative_point()}
@@ -69,6 +72,24 @@ def _inputs(study: Study) -> list[Table]:
     )
     found = [_as_given(name, each, boundary, reach_ft) for name, each in features.items()]
     return [*found, table("karst", karst), tables.patches("disturbance", site.layer("DISTURBANCE").union)]
+
+
+def _drainage_areas(study: Study) -> Table:
+    return table(
+        "drainage_areas",
+        (
+            {
+                "geometry": each.geometry,
+                "source_id": each.id,
+                "name": each.name,
+                "condition": each["condition"],
+                "area_ac": rounded(each.geometry.area / SQFT_PER_ACRE, "acres"),
+                "label": f"{each.label} ({each['condition']})" if each["condition"] else each.label,
+            }
+            for each in study.site.layer("SUBWATERSHEDS")
+            if each.geometry
+        ),
+    )
 
 
 def _contours(study: Study) -> Table:
@@ -102,10 +123,11 @@ def _dimensions(study: Study, rules: ProtectiveAreas) -> list[dict[str, Any]]:
     """The clearance of each water's worst encroachment, and the width of each protective area that reaches the site."""
     land, boundary, rows = study.protective_land(rules), study.site.boundary, []
     pieces = [each for each in study.encroachments(rules) if each.is_judged and each.on_site and not each.inside_water]
+    is_exempt = rules.exempt_under(study.all_facts) is not None
     for water, band in zip(land.waters, land.bands):
         own = [each for each in pieces if each.water is water]
         paved = shapes.union(each.shape for each in own)
-        if own and (gap := shapely.shortest_line(water.edge, paved)).length > 1:
+        if own and not is_exempt and (gap := shapely.shortest_line(water.edge, paved)).length > 1:
             rows.append(
                 {"geometry": gap, "kind": "encroachment", "text": f"{gap.length:.1f} ft; {paved.area:,.0f} sq ft"}
             )
@@ -144,7 +166,7 @@ def _creditable_land(study: Study) -> Table:
 
 def review_layers(study: Study) -> dict[str, Table]:
     """In drawing order. A layer that the review has nothing for is there, and empty."""
-    found = [tables.site(study), tables.practices(study), *_inputs(study), _contours(study)]
+    found = [tables.site(study), tables.practices(study), *_inputs(study), _drainage_areas(study), _contours(study)]
     found += drainage_tables.drainage(study, study.drainage, study.graded_drainage)
     found += [*_protective_areas(study), tables.infiltration_exclusions(study), _creditable_land(study)]
     if not isinstance(study.earthwork, Unavailable):

@@ -76,7 +76,8 @@ def encroachments(study: Study) -> list[Table]:
         status, water, crossing = each.paving["status"], each.water, each.is_exempt_crossing
         exempt = rules.crossings if crossing else rules.exempt_under(study.all_facts)
         if status != "removed":
-            rows["unjudged_paving" if crossing or status == "existing" else "encroachments"].append(
+            is_apart = crossing or status == "existing"
+            rows["unjudged_paving" if is_apart else "encroachments"].append(
                 sized(
                     each.shape,
                     distance_ft=rounded(each.distance_ft, "ft"),
@@ -91,6 +92,7 @@ def encroachments(study: Study) -> list[Table]:
                     inside_water=each.inside_water,
                     on_site=each.on_site,
                     exempt_under=exempt.citation if exempt else None,
+                    **({} if is_apart else {"exempt": "yes" if exempt else "no"}),
                 )
             )
     return [table(name, each) for name, each in rows.items()]

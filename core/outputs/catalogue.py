@@ -29,6 +29,7 @@ from .columns import (
     WATER_NAME,
     WATER_SOURCE,
 )
+from .markup import BORINGS, COMMENTS, DRAINAGE_AREAS, EASEMENTS
 from .records import LINE, POINT, POLYGON, Column, Output, Symbol, by_name
 from .routing import CONVEYANCES, POOLS, ROUTING
 
@@ -47,6 +48,7 @@ _OUTPUTS = (
         symbols=(Symbol("Problem", INK, fill=RED, marker="diamond"),),
         label="layer",
     ),
+    COMMENTS,
     Output(
         "dimensions",
         "Dimensions",
@@ -83,6 +85,7 @@ _OUTPUTS = (
         label="name",
         maps=("plan",),
     ),
+    BORINGS,
     Output(
         "karst",
         "Karst features",
@@ -118,8 +121,11 @@ _OUTPUTS = (
         "Encroachments",
         "Paving that is, or may be, proposed in a protective area or in the water itself.",
         POLYGON,
-        by_name(*ENCROACHMENT),
-        symbols=(Symbol("Encroaching paving", INK, 0.3, RED),),
+        by_name(*ENCROACHMENT, Column("exempt", str, "yes if a section exempts it, so that it does not encroach")),
+        symbols=(
+            Symbol("Encroachment", INK, 0.3, RED, where=("exempt", "no")),
+            Symbol("Exempt paving", INK, 0.2, YELLOW, where=("exempt", "yes")),
+        ),
         maps=("plan",),
     ),
     Output(
@@ -128,7 +134,7 @@ _OUTPUTS = (
         "Existing paving and crossings in a protective area, which are not counted as encroachments.",
         POLYGON,
         by_name(*ENCROACHMENT),
-        symbols=(Symbol("Existing or exempt encroachment", INK, 0.2, YELLOW),),
+        symbols=(Symbol("Existing paving or crossing", INK, 0.2, YELLOW),),
         maps=("plan",),
     ),
     Output(
@@ -163,9 +169,10 @@ _OUTPUTS = (
         "Reaches of the existing ground that drain enough land to count as concentrated flow channels.",
         LINE,
         by_name(Column("drains_ac", float, "Land that drains to the reach's lower end", "acres")),
-        symbols=(Symbol("Large flow channel", BLUE, 0.5, dash=(2, 1)),),
+        symbols=(Symbol("Concentrated flow channel", BLUE, 0.5, dash=(2, 1)),),
         maps=("drainage",),
     ),
+    EASEMENTS,
     POOLS,
     Output(
         "practices",
@@ -202,7 +209,7 @@ _OUTPUTS = (
     ),
     Output(
         "subwatersheds",
-        "Subwatersheds",
+        "Subwatersheds, existing",
         "The land that drains to each point of discharge, on the existing ground.",
         POLYGON,
         by_name(*SUBWATERSHED),
@@ -212,13 +219,14 @@ _OUTPUTS = (
     ),
     Output(
         "proposed_subwatersheds",
-        "Subwatersheds after grading",
+        "Subwatersheds, proposed",
         "The land that drains to each point of discharge, on the proposed ground.",
         POLYGON,
         by_name(*SUBWATERSHED),
         symbols=(Symbol("Subwatershed, proposed", RED, 0.4, dash=(2, 1)),),
         maps=("drainage",),
     ),
+    DRAINAGE_AREAS,
     Output(
         "moved_land",
         "Land that grading redirects",
@@ -234,7 +242,7 @@ _OUTPUTS = (
     ),
     Output(
         "disturbance",
-        "Disturbance",
+        "Limit of disturbance",
         "The limits of disturbance as the applicant drew them, with overlaps merged.",
         POLYGON,
         by_name(AREA_SQFT),
@@ -399,7 +407,7 @@ _OUTPUTS = (
         ),
         symbols=(
             Symbol(
-                "No infiltration credit: well",
+                "Infiltration exclusion: well",
                 BLUE,
                 0.35,
                 BLUE,
@@ -407,9 +415,9 @@ _OUTPUTS = (
                 dash=(3, 1),
                 where=("reason", "community_well", "private_well"),
             ),
-            Symbol("No infiltration credit: karst", PURPLE, 0.5, PURPLE, 0.1, dash=(0.6, 1), where=("reason", "karst")),
+            Symbol("Infiltration exclusion: karst", PURPLE, 0.5, PURPLE, 0.1, dash=(0.6, 1), where=("reason", "karst")),
             Symbol(
-                "No infiltration credit: source area",
+                "Infiltration exclusion: source area",
                 PURPLE,
                 0.35,
                 hatch=(135,),
@@ -424,7 +432,7 @@ _OUTPUTS = (
         "The part of the site outside every known infiltration exclusion.",
         POLYGON,
         by_name(AREA_SQFT, Column("not_checked", str, "Exclusion layers that were not supplied")),
-        symbols=(Symbol("Outside every known exclusion", GREEN, 0.3, GREEN, 0.3),),
+        symbols=(Symbol("Land where infiltration is credited", GREEN, 0.3, GREEN, 0.3),),
     ),
     Output(
         "soil_loss",

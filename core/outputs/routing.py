@@ -9,7 +9,7 @@ _KINDS = "subwatershed, basin, practice, conveyance or point of discharge"
 
 POOLS = Output(
     "pools",
-    "Pools",
+    "Basins' high water",
     "The water in each basin at the peak of the largest storm, where the proposed ground shows the basin.",
     POLYGON,
     by_name(
@@ -43,7 +43,7 @@ CONVEYANCES = Output(
         Symbol("Open channel", GREEN, 0.7, dash=(2.5, 0.6, 0.6, 0.6), where=("kind", "channel")),
     ),
     label="name",
-    maps=("drainage",),
+    maps=("plan", "drainage"),
 )
 
 ROUTING = (

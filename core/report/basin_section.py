@@ -37,6 +37,8 @@ class Section:
     # Each water level's height, and its two ends.
     levels: list[tuple[float, float, float]]
     berm: float | None
+    # Where the proposed ground spills, if that is lower.
+    graded_rim: float | None
     # Each device's left, top and height, and whether it is an opening in a wall.
     devices: list[tuple[float, float, float, bool]]
     left: list[Label]
@@ -74,6 +76,9 @@ def _spread(marks: list[tuple[float, str, bool]]) -> list[Label]:
 def basin_section(basin: Basin, pond: Pond, routed: list[BasinInStorm]) -> Section:
     bottom_ft, last_ft, top_ft = pond.bottom_ft, pond.last_stage_ft, basin.top_ft
     rises_ft = [each.rise_ft if each.kind in _OPENINGS else 0 for each in pond.devices]
+    rim_ft = basin.low_rim_ft
+    # A rim under the bottom is no part of this basin, and would flatten the drawing.
+    rim_ft = rim_ft if rim_ft is not None and bottom_ft < rim_ft < (top_ft or last_ft) - 0.005 else None
     low_ft = min([bottom_ft, *(each.invert_ft for each in pond.devices)])
     high_ft = max([last_ft, top_ft or last_ft, *(each.invert_ft + rise for each, rise in zip(pond.devices, rises_ft))])
     px_per_ft = max(_LEAST_PX, 24 * len(pond.devices)) / (high_ft - low_ft)
@@ -106,6 +111,8 @@ def basin_section(basin: Basin, pond: Pond, routed: list[BasinInStorm]) -> Secti
     works = [(y(top_ft), f"{top_ft:.2f} Top of the berm", False)] if top_ft is not None else []
     if top_ft is None or abs(top_ft - last_ft) >= 0.005:
         works.append((y(last_ft), f"{last_ft:.2f} Last stage{'; no berm is given' * (top_ft is None)}", False))
+    if rim_ft is not None:
+        works.append((y(rim_ft), f"{rim_ft:.2f} Graded rim{', in doubt' * basin.is_ground_doubted}", True))
     works += [(y(each.invert_ft), _described(each), False) for each in pond.devices]
     left, right = _spread([*waters, (y(bottom_ft), f"Bottom {bottom_ft:.2f}", False)]), _spread(works)
     floor, rim, step = y(low_ft) + 16, y(last_ft), round_step((high_ft - low_ft) / 3)
@@ -123,6 +130,7 @@ def basin_section(basin: Basin, pond: Pond, routed: list[BasinInStorm]) -> Secti
         ],
         levels=[(y(each.peak_ft), LEFT, _MIDDLE + half(each.peak_ft)) for each in known],
         berm=None if top_ft is None else y(top_ft),
+        graded_rim=None if rim_ft is None else y(rim_ft),
         devices=[
             (RIGHT - 60 + 14 * (number % 4), y(each.invert_ft + rise), max(round(rise * px_per_ft, 1), 2), bool(rise))
             for number, (each, rise) in enumerate(zip(pond.devices, rises_ft))

@@ -4,9 +4,12 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+import shapely
 
+from ..casefile.comments import STATE_WORDS, outstanding
 from ..casefile.decisions import VERDICTS
 from ..casefile.records import Document, FindingEntry
+from ..casefile.remarks import is_supplied
 from ..drainage.soil_loss import DISCLAIMER
 from ..facts import SITE_METRICS
 from ..geometry import shapes
@@ -36,10 +39,11 @@ def templates() -> jinja2.Environment:
     environment.filters["n"] = _number
     environment.globals.update(words=STATUS_WORDS, status_words=status_words, verdicts=VERDICTS, px=svg.PX_PER_MM)
     environment.globals.update(box_px=network_diagram.BOX_PX, ground_px=(basin_section.LEFT, basin_section.RIGHT))
+    environment.globals.update(state_words=STATE_WORDS, is_supplied=is_supplied)
     return environment
 
 
-def _maps(review: Review, flagged: list[FindingEntry]) -> dict[str, svg.Map]:
+def _maps(review: Review) -> dict[str, svg.Map]:
     boundary, layers = review.boundary, review.layers
 
     def on(kind: str) -> list[Table]:
@@ -48,16 +52,9 @@ def _maps(review: Review, flagged: list[FindingEntry]) -> dict[str, svg.Map]:
     def only(*names: str) -> list[Table]:
         return [layer for name, layer in layers.items() if name in (*names, "site")]
 
-    places = {each.id: each.verdict.place for each in review.findings if each.verdict.place}
-    maps = {
-        "plan": svg.Map(
-            "plan",
-            on("plan"),
-            boundary,
-            {number: places[each["id"]] for number, each in enumerate(flagged, 1) if each["id"] in places},
-        )
-    }
-    if sheds := layers["subwatersheds"].rows:
+    pins = [row["geometry"] for row in layers["comments"].rows if row["geometry"]]
+    maps = {"plan": svg.Map("plan", on("plan"), shapely.GeometryCollection([boundary, *pins]))}
+    if sheds := [*layers["subwatersheds"].rows, *layers["drainage_areas"].rows]:
         maps["drainage"] = svg.Map(
             "drainage", on("drainage"), shapes.union([boundary, *(row["geometry"].envelope for row in sheds)])
         )
@@ -104,21 +101,21 @@ def with_letter(report: str, letter: Paper) -> str:
 
 
 def render_report(review: Review, document: Document) -> str:
-    flagged = attention(document)
     return (
         templates()
         .get_template("report.html")
         .render(
             review=document,
             official=review.pack.official,
-            attention=flagged,
+            attention=attention(document),
+            outstanding=outstanding(document),
             needed=still_needed(document),
             targets=sorted(
                 (each for each in document["findings"] if each["is_target"]), key=lambda each: each["kind"] == "target"
             ),
             sections=_sections(document),
             facts=_facts(review),
-            maps=_maps(review, flagged),
+            maps=_maps(review),
             routing=routing_figures(review),
             distribution=review.distribution,
             kettle_runoff_in=review.kettle_runoff_in,

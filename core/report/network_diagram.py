@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..drainage.design import Design
 from ..drainage.network import Kind, Link, Network, Place
-from ..units import SQFT_PER_ACRE
+from ..units import acres
 from .svg import WIDTH
 
 BOX_PX = 350
@@ -51,7 +51,7 @@ class Diagram:
 def _about(network: Network, place: Place) -> str:
     if place in network.areas:
         shed = network.areas[place].shed
-        return f"{place.kind}, {shed.shape.area / SQFT_PER_ACRE:,.2f} ac{', to a kettle' * shed.internally_drained}"
+        return f"{place.kind}, {acres(shed.shape.area).replace('acres', 'ac')}{', to a kettle' * shed.internally_drained}"
     if place in network.basins and network.upstream(place) == [place]:
         return f"{place.kind}, with no known inflow"
     return f"{place.kind}{', not routed' * (place in network.basins and not network.basins[place].pond)}"

@@ -13,6 +13,7 @@ from ..inputs.frame import crs_label
 from ..inputs.request import Request
 from ..review import Review
 from . import review_file
+from .comment_pins import comments_table
 from .document import build_document, findings_table
 from .findings_file import previous_reviews, write_document
 from .html import render_report, with_letter
@@ -24,12 +25,14 @@ from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
 from .word_file import write_word
 
+# Given the scratch folder and the project's own, it returns what the engineer should be told of a saved layout.
+DrawExhibit = Callable[[Path, Path | None], list[str]]
+
 
 def _exhibit(review: Review, document: Document) -> dict[str, Any]:
     """All that the layout needs besides the layers, so that it can be built again from the GeoPackage alone."""
     frame, rule, layers = review.frame, review.pack.exhibit, review.layers
-    sheds = [row["geometry"] for name in ("subwatersheds", "proposed_subwatersheds") for row in layers[name].rows]
-    sheets = plan_sheets(review.boundary, review.disturbed, sheds, review.max_ft_per_inch, review.notes)
+    sheets = plan_sheets(review.boundary, review.disturbed, layers, review.max_ft_per_inch, review.notes)
     sources = [each["name"] for each in document["provenance"]["inputs"]]
     return {
         **sheets,
@@ -40,6 +43,7 @@ def _exhibit(review: Review, document: Document) -> dict[str, Any]:
         "crs": frame.crs.to_wkt(),
         "crs_name": crs_label(frame.crs),
         "ft_per_unit": frame.ft_per_unit,
+        "round": document["round"]["number"],
         "grid": bool(rule and rule.grid),
         "contour_ft": review.pack.contour_ft if layers["contours"].rows else None,
         "sources": list(dict.fromkeys(name.rpartition(" (")[2].rstrip(")") for name in sources)),
@@ -64,7 +68,7 @@ def write_review(
     scratch: Path,
     folder: Path,
     qgis_version: str,
-    draw_exhibit: Callable[[Path], None] | None,
+    draw_exhibit: DrawExhibit | None,
 ) -> Document:
     """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
 
@@ -79,18 +83,19 @@ def write_review(
     frame, document = review.frame, build_document(review, decisions, qgis_version, previous)
     issued = add_comments(document, project.own)
     document["letter"] = _draft_letter(review, request, issued)
+    review.layers["comments"] = comments_table(review, document)
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
-    document["warnings"] = review.notes.texts()
     write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
+    for text in draw_exhibit(scratch, project.own) if draw_exhibit else []:
+        review.notes.add(text)
+    document["warnings"] = review.notes.texts()
     if review.has_constraints:
         write_dxf(scratch / CONSTRAINTS, layers, frame)
     letter = review_letter(document)
     write_word(letter, scratch / LETTER, letterhead)
     (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
     write_document(document, scratch / FINDINGS)
-    if draw_exhibit:
-        draw_exhibit(scratch)
     project.make_room()
     return document

@@ -28,7 +28,7 @@ from .review_file import site_outline
 SET_ASIDE = "set-aside"
 # While it exists, it names the folder to which the engineer's files are being moved.
 _MOVING = ".setting-aside"
-_ENGINEERS = (names.DECISIONS, remarks.FILE, rounds.FOLDER)
+_ENGINEERS = (names.DECISIONS, remarks.FILE, rounds.FOLDER, names.LAYOUT, names.EARLIER_LAYOUTS)
 _SAME_SITE_SHARE = 0.5
 
 

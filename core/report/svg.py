@@ -14,6 +14,8 @@ WIDTH = 900
 PX_PER_MM = 3.4
 _TALLEST, _SHORTEST_DIMENSION_PX = 720, 8
 _CHARACTER_PX, _LINE_PX = 6.2, 14
+# How far a pin may stand from its place, in its own widths.
+_PIN_RINGS = 12
 _MARKERS = {
     "circle": "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
     "square": "m-5-5h10v10h-10z",
@@ -37,11 +39,9 @@ class Drawn:
 
 
 class Map:
-    """`pins` are numbered places, such as the findings that need attention."""
+    """The `comments` layer is drawn as numbered pins."""
 
-    def __init__(
-        self, name: str, layers: list[Table], focus: shapely.Geometry, pins: dict[int, shapely.Geometry] | None = None
-    ) -> None:
+    def __init__(self, name: str, layers: list[Table], focus: shapely.Geometry) -> None:
         west, south, east, north = focus.bounds
         self.name = name
         self._scale = min(WIDTH / (east - west), _TALLEST / (north - south)) / 1.16
@@ -54,11 +54,19 @@ class Map:
             shapely.box(0, self.height - 44, self.bar_px + 40, self.height),
             shapely.box(WIDTH - 50, 0, WIDTH, 64),
         ]
-        self.pins = [(number, *spot) for number, place in (pins or {}).items() if (spot := self._place(place, 24, 24))]
+        self.pins = [
+            (row["number"], *spot)
+            for layer in layers
+            if layer.output.name == "comments"
+            for row in layer.rows
+            for point in shapely.get_parts(row["geometry"])
+            if (spot := self._place(point, 24, 24, _PIN_RINGS))
+        ]
         self.drawn: list[Drawn] = []
         self.labels: list[tuple[str, float, float, float, float]] = []
         for layer in layers:
-            self._add(layer)
+            if layer.output.name != "comments":
+                self._add(layer)
 
     def _pixels(self, shape: shapely.Geometry) -> shapely.Geometry:
         moved = shapely.transform(
@@ -66,7 +74,7 @@ class Map:
         )
         return shapely.clip_by_rect(moved, *self._view.bounds) if not self._view.covers(moved.envelope) else moved
 
-    def _place(self, shape: shapely.Geometry, width: float, height: float) -> tuple[float, float, float, float] | None:
+    def _place(self, shape: shapely.Geometry, width: float, height: float, rings: int = 2) -> tuple[float, float, float, float] | None:
         """A free spot on or beside a shape, and the point that it stands for."""
         parts = [part for part in shapely.get_parts(self._pixels(shape)) if not part.is_empty]
         if not parts:
@@ -81,8 +89,8 @@ class Map:
         offsets = [(0.0, 0.0)] * (largest.area > 2 * width * height)
         offsets += [
             (x * far, y * far)
-            for far in (1, 2)
-            for x, y in ((across, -up), (0, -up), (0, up), (across, 0), (-across, 0), (-across, up))
+            for far in range(1, rings + 1)
+            for x, y in ((across, -up), (0, -up), (0, up), (across, 0), (-across, 0), (-across, up), (across, up))
             if far == 1 or width < 30
         ]
         for x, y in ((anchor.x + dx, anchor.y + dy) for dx, dy in offsets):

@@ -186,9 +186,8 @@ def write_dxf(path: Path, layers: dict[str, Table], frame: Frame) -> None:
     shapes += [
         (f"EXCLUSION_{row['reason']}".upper(), row["geometry"]) for row in layers["infiltration_exclusions"].rows
     ]
-    shapes += [("ENCROACHMENT", row["geometry"]) for row in layers["encroachments"].rows] + [
-        ("SITE", layers["site"].rows[0]["geometry"])
-    ]
+    shapes += [("ENCROACHMENT", row["geometry"]) for row in layers["encroachments"].rows if not row["exempt_under"]]
+    shapes.append(("SITE", layers["site"].rows[0]["geometry"]))
     with gdal_errors(f"{path.name} could not be written", DISK_ADVICE), gdal.config_option("DXF_WRITE_HATCH", "NO"):
         dataset = gdal.GetDriverByName("DXF").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
         layer = dataset.CreateLayer("entities")

@@ -62,8 +62,8 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.county.batch import review_folder
         from ..exhibit import write_exhibit
 
-        def draw(folder: Path) -> None:
-            run.progress.in_qgis(lambda: write_exhibit(folder), on_main_thread=True)
+        def draw(scratch: Path, own: Path | None) -> list[str]:
+            return run.progress.in_qgis(lambda: write_exhibit(scratch, own), on_main_thread=True)
 
         folder = run.required_destination("OUTPUT_FOLDER")
         rows = review_folder(Path(run.text("SUBMITTALS")), run.request, folder, draw, run.qgis_version, run.progress)

@@ -62,10 +62,11 @@ class Algorithm(StormwaterAlgorithm):
         if decisions and not Path(decisions).is_file():
             raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
 
-        def draw(scratch: Path) -> None:
+        def draw(scratch: Path, own: Path | None) -> list[str]:
             run.progress.report(85, "Drawing the exhibit")
-            run.progress.in_qgis(lambda: write_exhibit(scratch), on_main_thread=True)
+            told = run.progress.in_qgis(lambda: write_exhibit(scratch, own), on_main_thread=True)
             stop_if_cancelled(run.progress)
+            return told
 
         study, scratch = run.study, run.scratch_for(folder, replaces=names.ALL)
         exhibit = None if run.request.setting("skip_exhibit") else draw
