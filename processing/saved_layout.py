@@ -38,7 +38,7 @@ _SLACK_FT = 1
 class Unreadable(ReviewError):
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"The saved layout {path} cannot be read, and was left as it is. The exhibit has the plain layout. "
+            f"The saved layout {path} cannot be read, and was left as it is. Until it is mended, the exhibit is plain. "
             "Restore the file, or move it out of the folder."
         )
 

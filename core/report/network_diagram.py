@@ -51,7 +51,9 @@ class Diagram:
 def _about(network: Network, place: Place) -> str:
     if place in network.areas:
         shed = network.areas[place].shed
-        return f"{place.kind}, {acres(shed.shape.area).replace('acres', 'ac')}{', to a kettle' * shed.internally_drained}"
+        return (
+            f"{place.kind}, {acres(shed.shape.area).replace('acres', 'ac')}{', to a kettle' * shed.internally_drained}"
+        )
     if place in network.basins and network.upstream(place) == [place]:
         return f"{place.kind}, with no known inflow"
     return f"{place.kind}{', not routed' * (place in network.basins and not network.basins[place].pond)}"

@@ -107,7 +107,9 @@ def plan_sheets(
             f"The exhibit would need over {limits.SHEETS.most} sheets, so it is at 1 inch to "
             f"{ft_per_inch:,} ft, smaller than the ordinance allows. {limits.SHEETS.way_round}"
         )
-    turned, centres = _arranged(land, [each for each in drawn("practices") if each.intersects(land)], paper, ft_per_inch)
+    turned, centres = _arranged(
+        land, [each for each in drawn("practices") if each.intersects(land)], paper, ft_per_inch
+    )
     sheets = [_sheet("plan", centre, turned, ft_per_inch) for centre in centres]
     if sheds := drawn("subwatersheds", "proposed_subwatersheds", "drainage_areas"):
         drained = shapes.union([land, *(shed.envelope for shed in sheds)]).envelope
@@ -116,8 +118,7 @@ def plan_sheets(
     unpinned = [
         row["number"]
         for row in layers["comments"].rows
-        if not row["geometry"]
-        or _split(pins := list(row["geometry"].geoms), centres, turned, ft_per_inch) == len(pins)
+        if not row["geometry"] or _split(pins := list(row["geometry"].geoms), centres, turned, ft_per_inch) == len(pins)
     ]
     return {
         "paper": turned,

@@ -74,7 +74,9 @@ class Map:
         )
         return shapely.clip_by_rect(moved, *self._view.bounds) if not self._view.covers(moved.envelope) else moved
 
-    def _place(self, shape: shapely.Geometry, width: float, height: float, rings: int = 2) -> tuple[float, float, float, float] | None:
+    def _place(
+        self, shape: shapely.Geometry, width: float, height: float, rings: int = 2
+    ) -> tuple[float, float, float, float] | None:
         """A free spot on or beside a shape, and the point that it stands for."""
         parts = [part for part in shapely.get_parts(self._pixels(shape)) if not part.is_empty]
         if not parts:

@@ -148,7 +148,11 @@ def review_the_sample(desk):
     designer.view().zoomFull()
     QTest.qWait(2_000)
     picture(designer.window(), "layout")
+    designer.layout().itemById("heading 1").beginCommand("Reword")
+    designer.layout().itemById("heading 1").setText("Exhibit B")
+    designer.layout().itemById("heading 1").endCommand()
     designer.close()
+    assert "Exhibit B" in (desk._folder / "exhibit-layout.qpt").read_text(encoding="utf-8")
     for name in ("Settings", "Help"):
         desk.actions[name].trigger()
         picture(desk.dialog, name.lower())
