@@ -1,6 +1,6 @@
 """The engineer's own layout of the exhibit, kept in the project's folder as a QGIS layout template.
 
-The engineer owns where things are and what was added. The layers and the title block's facts are always the review's."""
+The engineer owns where things are and what was added. The layers and the title block's facts are the review's."""
 
 import json
 import re
