@@ -2,7 +2,6 @@
 
 import csv
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, fields, replace
@@ -18,7 +17,7 @@ from ..report import names
 from ..report.findings_file import read_document
 from ..report.formulas import as_text
 from ..report.html import templates
-from ..report.packet import write_review
+from ..report.packet import DrawExhibit, write_review
 from ..report.plan_file import replaceable
 from ..report.wording import still_needed
 from ..review import review_site
@@ -92,7 +91,7 @@ def review_folder(
     submittals: Path,
     shared: Request,
     output: Path,
-    draw_exhibit: Callable[[Path], None],
+    draw_exhibit: DrawExhibit,
     qgis_version: str,
     progress: Progress,
 ) -> list[Row]:

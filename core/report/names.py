@@ -10,4 +10,5 @@ FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS = (
 LETTER = "letter.docx"
 PLAN = "plan.gpkg"
 ALL = (FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS, LETTER, PLAN)
+LAYOUT, EARLIER_LAYOUTS = "exhibit-layout.qpt", "earlier-layouts"
 DECISIONS = "decisions.json"
