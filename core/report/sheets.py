@@ -28,7 +28,7 @@ def map_size_in(paper: Paper) -> tuple[float, float]:
 
 
 def _tiles(
-    land: shapely.Geometry, paper: Paper, ft_per_inch: float, shift: tuple[float, float] = (0, 0)
+    land: shapely.Geometry, paper: Paper, ft_per_inch: float, shift: tuple[float, ...] = (0, 0)
 ) -> list[list[float]]:
     """The centre of each sheet that the land touches, in reading order.
 
