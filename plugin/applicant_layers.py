@@ -24,13 +24,13 @@ from ..core.inputs.mapped import as_ours
 from ..core.inputs.mappings import load_mappings
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.spec import LAYERS, Kind
+from ..core.report.names import MAPPINGS
 from ..processing.gather import wkt_of
 from ..processing.qgis_source import plain
 from .choices import ApplicantsFiles, Choices, Picked
 from .project_layers import REVIEW, file_of, input_name, load_submittal
 from .site_folders import outline_of, same_land
 
-MAPPINGS = "mappings"
 _SHOWN = ("SITE", "IMPERVIOUS", "PRACTICES", "WETLANDS", "STREAMS", "LAKES", "BORINGS", "CONVEYANCES", "WELLS")
 # What describes the last round's files, and so is not kept for the next.
 _OF_ONE_ROUND = ("RECEIVED_DATE", "DEM_SURFACE", "PROPOSED_DEM_SURFACE", "PROPOSED_Z_UNIT", "IMPERVIOUS_STATUS")

@@ -14,10 +14,10 @@ from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.spec import Kind
+from ..core.report.names import CHOICES
 from .choices import ApplicantsFiles, Choices, Parcels, Picked
 
 FORMAT = 1
-FILE = "choices.json"
 
 
 def _convert_paths(entry: dict[str, Any], convert: Callable[[Any], Any]) -> None:
@@ -79,14 +79,14 @@ def inputs_digest(document: Document) -> str:
 
 
 def save_in_folder(choices: Choices) -> None:
-    path = Path(choices.folder) / FILE
-    partial = path.with_name(f".{FILE}.partial")
+    path = Path(choices.folder) / CHOICES
+    partial = path.with_name(f".{CHOICES}.partial")
     partial.write_text(to_text([choices], QgsPathResolver(str(path))), encoding="utf-8")
     partial.replace(path)
 
 
 def read_from_folder(folder: Path) -> Choices | None:
-    if not (path := folder / FILE).is_file():
+    if not (path := folder / CHOICES).is_file():
         return None
     sites, _ = from_text(path.read_bytes(), QgsPathResolver(str(path)), str(path))
     for each in sites:

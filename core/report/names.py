@@ -11,4 +11,6 @@ LETTER = "letter.docx"
 PLAN = "plan.gpkg"
 ALL = (FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS, LETTER, PLAN)
 LAYOUT, EARLIER_LAYOUTS = "exhibit-layout.qpt", "earlier-layouts"
+# What the desktop keeps, so that it can run the review again.
+CHOICES, MAPPINGS = "choices.json", "mappings"
 DECISIONS = "decisions.json"

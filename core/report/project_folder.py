@@ -80,6 +80,10 @@ def _set_aside(folder: Path, target: Path) -> None:
     try:
         scratch.mkdir(parents=True)
         copy_results(folder, scratch)
+        if (folder / names.CHOICES).is_file():
+            shutil.copyfile(folder / names.CHOICES, scratch / names.CHOICES)
+        if (folder / names.MAPPINGS).is_dir():
+            shutil.copytree(folder / names.MAPPINGS, scratch / names.MAPPINGS)
         scratch.rename(target)
         (folder / _MOVING).write_text(target.name, encoding="utf-8")
         finish_setting_aside(folder)

@@ -39,9 +39,15 @@ class Drawn:
 
 
 class Map:
-    """The `comments` layer is drawn as numbered pins."""
+    """The `comments` layer is drawn as numbered pins, and so are any other `numbered` places."""
 
-    def __init__(self, name: str, layers: list[Table], focus: shapely.Geometry) -> None:
+    def __init__(
+        self,
+        name: str,
+        layers: list[Table],
+        focus: shapely.Geometry,
+        numbered: dict[int, shapely.Geometry] | None = None,
+    ) -> None:
         west, south, east, north = focus.bounds
         self.name = name
         self._scale = min(WIDTH / (east - west), _TALLEST / (north - south)) / 1.16
@@ -54,12 +60,12 @@ class Map:
             shapely.box(0, self.height - 44, self.bar_px + 40, self.height),
             shapely.box(WIDTH - 50, 0, WIDTH, 64),
         ]
+        places = {number: each.representative_point() for number, each in (numbered or {}).items()}
+        comments = (row for layer in layers if layer.output.name == "comments" for row in layer.rows)
         self.pins = [
-            (row["number"], *spot)
-            for layer in layers
-            if layer.output.name == "comments"
-            for row in layer.rows
-            for point in shapely.get_parts(row["geometry"])
+            (number, *spot)
+            for number, points in (places | {row["number"]: row["geometry"] for row in comments}).items()
+            for point in shapely.get_parts(points)
             if (spot := self._place(point, 24, 24, _PIN_RINGS))
         ]
         self.drawn: list[Drawn] = []

@@ -43,6 +43,8 @@ def test_the_demo_runs_in_a_clean_profile(tmp_path, origin):
         "constraints.dxf",
         "exhibit.pdf",
         "findings.json",
+        "letter.docx",
+        "plan.gpkg",
         "report.html",
         "review.gpkg",
     ]
