@@ -128,7 +128,7 @@ def layers() -> dict[str, Rows]:
         "land_division": "none",
         "new_road": "no",
         "common_plan_impervious_sqft": 0,
-        "received_date": "2027-03-01",
+        "received_date": "2026-03-02",
         "cost_estimate": 184_000,
         "r_factor": 130,
     }

@@ -49,7 +49,7 @@ def _exhibit(review: Review, document: Document) -> dict[str, Any]:
         "round": document["round"]["number"],
         "grid": bool(rule and rule.grid),
         "contour_ft": review.pack.contour_ft if layers["contours"].rows else None,
-        "sources": list(dict.fromkeys(name.rpartition(" (")[2].rstrip(")") for name in sources)),
+        "sources": list(dict.fromkeys(name.rpartition(" (")[2].rstrip(")").rpartition(" in ")[2] for name in sources)),
         "not_supplied": list(review.not_supplied),
     }
 
