@@ -7,35 +7,35 @@ from functools import partial
 from html import escape
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
     QgsCoordinateTransform,
-    QgsExpression,
-    QgsFeatureRequest,
     QgsGeometry,
     QgsMessageLog,
     QgsProject,
     QgsUnitTypes,
-    QgsVectorLayer,
 )
 from qgis.gui import QgsRubberBand
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import Qt, QTimer, QUrl
-from qgis.PyQt.QtGui import QColor, QDesktopServices, QIcon
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtGui import QColor, QIcon
 from qgis.PyQt.QtWidgets import QApplication, QDialog
 
 from ..core import about
-from ..core.casefile.decisions import record_decision
-from ..core.casefile.records import Document, FindingEntry
+from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from ..core.report import names
 from ..core.report.findings_file import read_document
 from ..core.report.wording import attention
-from ..processing import settings
+from .engineers_actions import EngineersActions
 from .findings_panel import FindingsPanel
 from .jobs import Job
+from .open_projects import OpenProjects
+
+if TYPE_CHECKING:
+    from .choices import Choices
 
 TITLE = "Stormwater Review"
 _LEAST_VIEW_FT = 250
@@ -56,12 +56,16 @@ class Desk:
         self.highlight.setWidth(3)
         self.menu, self.toolbar = iface.pluginMenu().addMenu(TITLE), iface.addToolBar(TITLE)
         self.toolbar.setObjectName("StormwaterReviewToolbar")
+        self.projects = OpenProjects(self)
         self.actions = {}
         for text, icon, work in (
+            ("Open applicant's files…", "applicant", self.projects.open_applicants_files),
+            ("Open resubmittal…", "resubmittal", self.projects.open_resubmittal),
+            ("Open review…", "folder", self.projects.open_review),
             ("Open sample site", "sample", self.open_sample),
             ("New submittal…", "submittal", self.new_submittal),
             ("Paste rows", "paste", self.paste_rows),
-            ("Review site…", "review", self.ask_for_review),
+            ("Review site…", "review", self.projects.ask_for_review),
             ("Settings…", "settings", self.show_settings),
             ("Help", "help", self.show_help),
         ):
@@ -72,17 +76,9 @@ class Desk:
             self.toolbar.addAction(action)
         iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
         self.panel.hide()
-        for button, work in (
-            (self.panel.again, lambda: self.review(self._parameters)),
-            (self.panel.decide, self.ask_for_decision),
-            (self.panel.cancel, lambda: self.job.cancel() if self.job else None),
-            (self.panel.report, partial(self._open_file, names.REPORT)),
-            (self.panel.pdf, partial(self._open_file, names.EXHIBIT)),
-            (self.panel.edit_layout, self.edit_layout),
-        ):
-            button.clicked.connect(self._plainly(work))
-        self.panel.chosen.connect(lambda entry: self._plainly(partial(self.show_on_map, entry))())
+        self.engineer = EngineersActions(self)
         QgsProject.instance().aboutToBeCleared.connect(self._forget)
+        self.projects.watch_project()
 
     def _forget(self) -> None:
         if self.job:
@@ -90,10 +86,12 @@ class Desk:
         if self.dialog:
             sip.delete(self.dialog)
         self.dialog, self.job, self.document, self._parameters = None, None, None, {}
+        self.projects.forget()
         self.panel.show_review(None)
 
     def close(self) -> None:
         QgsProject.instance().aboutToBeCleared.disconnect(self._forget)
+        self.projects.stop_watching()
         self._forget()
         self.iface.mapCanvas().scene().removeItem(self.highlight)
         self.iface.removeDockWidget(self.panel)
@@ -162,7 +160,7 @@ class Desk:
 
     def open_sample(self) -> None:
         """A copy, so that it can be edited freely."""
-        from .review_dialog import documents_folder
+        from .site_folders import documents_folder
 
         documents_folder().mkdir(parents=True, exist_ok=True)
         copies = (documents_folder() / f"sample_site{f'_{number}' * (number > 1)}.gpkg" for number in count(1))
@@ -195,17 +193,13 @@ class Desk:
         added = paste_rows(layer, QApplication.clipboard().text())
         self.tell(f"Added {added} row{'s' * (added != 1)} to {layer.name()}.", Qgis.MessageLevel.Success)
 
-    def ask_for_review(self) -> None:
-        from .review_dialog import ReviewDialog
-
-        self._ask(
-            dialog := ReviewDialog(self.iface.mainWindow(), self.iface.activeLayer()),
-            lambda: self.review(dialog.chosen),
-        )
-
-    def review(self, parameters: dict[str, Any]) -> None:
+    def review(
+        self, parameters: dict[str, Any], then: Callable[[], object] | None = None, choices: "Choices | None" = None
+    ) -> None:
+        """Without new choices, it is the open review that is run again."""
         from .project_layers import load_review
 
+        parameters = self.projects.ready(parameters, choices)
         folder = Path(parameters["OUTPUT_FOLDER"])
         try:
             earlier = read_document(folder / names.FINDINGS)
@@ -215,8 +209,11 @@ class Desk:
         def show() -> None:
             self._parameters, self.document = parameters, read_document(folder / names.FINDINGS)
             load_review(folder / names.GEOPACKAGE, self.document["site"])
+            self.projects.reviewed(self.document, choices)
             self.panel.show_review(self.document, earlier)
             self.tell(f"Reviewed. {len(attention(self.document))} findings need attention.", Qgis.MessageLevel.Success)
+            if then:
+                then()
 
         self._start("reviewsite", parameters, show)
         self.panel.setUserVisible(True)
@@ -233,62 +230,15 @@ class Desk:
         canvas.setExtent(to_canvas.transformBoundingBox(box))
         canvas.refresh()
 
-    def show_on_map(self, entry: FindingEntry | None) -> None:
-        self.highlight.reset(Qgis.GeometryType.Polygon)
-        if entry and entry["bounds"]:
-            layer = QgsVectorLayer(f"{self._folder / names.GEOPACKAGE}|layername=findings", "", "ogr")
-            for feature in layer.getFeatures(
-                QgsFeatureRequest().setFilterExpression(QgsExpression.createFieldEqualityExpression("id", entry["id"]))
-            ):
-                self._zoom(feature.geometry(), layer)
-                self.highlight.setToGeometry(feature.geometry(), layer.crs())
-
-    def ask_for_decision(self) -> None:
-        from .dialogs import DecisionDialog
-
-        entry = self.panel.current()
-        if entry is None:
-            return
-
-        def record() -> None:
-            settings.remember(settings.ENGINEER, dialog.engineer.text().strip())
-            record_decision(
-                self._folder / names.DECISIONS,
-                entry,
-                dialog.verdict.currentData(),
-                dialog.reason.toPlainText(),
-                dialog.engineer.text(),
-            )
-            self.review(self._parameters)  # so that the report prints it
-
-        self._ask(dialog := DecisionDialog(self.iface.mainWindow(), entry), record)
-
-    def _open_file(self, name: str) -> None:
-        if not (
-            (self._folder / name).exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder / name)))
-        ):
-            raise ReviewError(
-                f"{self._folder / name} could not be opened. Review the site again, or open it from its folder."
-            )
-
     def edit_layout(self) -> None:
-        """A new layout each time, so that the user's edits to an earlier one are never lost."""
-        from ..core.report.review_file import exhibit_plan
-        from ..processing.exhibit import build_layout
-        from .project_layers import load_review
+        from .layout_editor import edit_layout
 
-        project, path = QgsProject.instance(), self._folder / names.GEOPACKAGE
-        plan = exhibit_plan(path)
-        layout = build_layout(project, plan, load_review(path, plan["title"]))
-        titles = (f"{layout.name()}{f' ({number})' * (number > 1)}" for number in count(1))
-        layout.setName(next(title for title in titles if not project.layoutManager().layoutByName(title)))
-        project.layoutManager().addLayout(layout)
-        self.iface.openLayoutDesigner(layout)
+        edit_layout(self.iface, self._folder, self.tell)
 
     def show_settings(self) -> None:
-        from .dialogs import SettingsDialog
+        from .settings_dialog import SettingsDialog
 
-        self._ask(SettingsDialog(self.iface.mainWindow()))
+        self._ask(SettingsDialog(self.iface.mainWindow()), self.projects.take_settings)
 
     def show_help(self) -> None:
         from .dialogs import HelpDialog

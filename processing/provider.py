@@ -26,6 +26,7 @@ ALGORITHMS = (
     "new_register",
     "record_event",
     "new_submittal",
+    "map_submittal",
     "import_cad",
     "check_submittal",
     "check_rule_pack",

@@ -2,7 +2,6 @@
 
 import csv
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, fields, replace
@@ -18,7 +17,8 @@ from ..report import names
 from ..report.findings_file import read_document
 from ..report.formulas import as_text
 from ..report.html import templates
-from ..report.packet import write_review
+from ..report.packet import DrawExhibit, write_review
+from ..report.plan_file import replaceable
 from ..report.wording import still_needed
 from ..review import review_site
 from ..staging import refuse_overwriting, staged
@@ -91,7 +91,7 @@ def review_folder(
     submittals: Path,
     shared: Request,
     output: Path,
-    draw_exhibit: Callable[[Path], None],
+    draw_exhibit: DrawExhibit,
     qgis_version: str,
     progress: Progress,
 ) -> list[Row]:
@@ -102,11 +102,13 @@ def review_folder(
     if not paths:
         raise ReviewError(f"There is no submittal in {submittals}. SUBMITTALS must be a folder of GeoPackages.")
     step(progress, 1, "Reading the base layers")
+    held = {name: [*map(_held, sources)] for name, sources in shared.layers.items()}
     shared = replace(
-        shared, layers={name: [*map(_held, sources)] for name, sources in shared.layers.items()}, layers_are_shared=True
+        shared, layers={}, rasters={}, base_layers=held, base_rasters=shared.rasters, layers_are_shared=True
     )
     base, with_exhibit = shared_fingerprint(shared), not shared.setting("skip_exhibit")
-    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, names.LETTER, *[names.EXHIBIT] * with_exhibit]
+    expected = [names.FINDINGS, names.GEOPACKAGE, names.REPORT, names.LETTER, names.PLAN]
+    expected += [names.EXHIBIT] * with_exhibit
 
     def review(path: Path) -> Row:
         stop_if_cancelled(progress)
@@ -116,9 +118,10 @@ def review_folder(
             finished = all((folder / name).is_file() for name in (*expected, FINGERPRINT))
             if finished and marker.read_text() == fingerprint and not shared.setting("redo"):
                 return _row(path, folder, "unchanged")
-            refuse_overwriting([folder / name for name in names.ALL], request.paths())
+            written = replaceable(folder)
+            refuse_overwriting([folder / name for name in written], request.paths())
             marker.unlink(missing_ok=True)
-            with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *names.ALL)) as scratch:
+            with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *written)) as scratch:
                 reviewed = review_site(Study(site, pack_for(site), Silent(progress)))
                 write_review(reviewed, request, scratch, folder, qgis_version, draw_exhibit if with_exhibit else None)
                 (scratch / FINGERPRINT).write_text(fingerprint)

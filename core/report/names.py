@@ -8,5 +8,9 @@ FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS = (
     "constraints.dxf",
 )
 LETTER = "letter.docx"
-ALL = (FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS, LETTER)
+PLAN = "plan.gpkg"
+ALL = (FINDINGS, GEOPACKAGE, REPORT, EXHIBIT, CONSTRAINTS, LETTER, PLAN)
+LAYOUT, EARLIER_LAYOUTS = "exhibit-layout.qpt", "earlier-layouts"
+# What the desktop keeps, so that it can run the review again.
+CHOICES, MAPPINGS = "choices.json", "mappings"
 DECISIONS = "decisions.json"

@@ -28,7 +28,7 @@ from .review_file import site_outline
 SET_ASIDE = "set-aside"
 # While it exists, it names the folder to which the engineer's files are being moved.
 _MOVING = ".setting-aside"
-_ENGINEERS = (names.DECISIONS, remarks.FILE, rounds.FOLDER)
+_ENGINEERS = (names.DECISIONS, remarks.FILE, rounds.FOLDER, names.LAYOUT, names.EARLIER_LAYOUTS)
 _SAME_SITE_SHARE = 0.5
 
 
@@ -80,6 +80,10 @@ def _set_aside(folder: Path, target: Path) -> None:
     try:
         scratch.mkdir(parents=True)
         copy_results(folder, scratch)
+        if (folder / names.CHOICES).is_file():
+            shutil.copyfile(folder / names.CHOICES, scratch / names.CHOICES)
+        if (folder / names.MAPPINGS).is_dir():
+            shutil.copytree(folder / names.MAPPINGS, scratch / names.MAPPINGS)
         scratch.rename(target)
         (folder / _MOVING).write_text(target.name, encoding="utf-8")
         finish_setting_aside(folder)

@@ -17,7 +17,7 @@ _TILE_SUFFIXES = (".tif", ".tiff", ".img", ".asc", ".dem", ".flt", ".bil")
 _ZIPPED_SUFFIXES = (".shp", ".gpkg", ".geojson", ".kml")
 
 
-def _inside_zip(path: Path, what: str) -> list[str]:
+def inside_zip(path: Path, what: str) -> list[str]:
     """The location of each set of GIS data, in any folder."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -80,10 +80,16 @@ def _refuse_dropped_features(path: Path, source: Source) -> None:
 
 
 def open_vector(
-    name: str, path: Path, layer: str | int | None, crs_wkt: str | None, source_crs: str, where: str = ""
+    name: str,
+    path: Path,
+    layer: str | int | None,
+    crs_wkt: str | None,
+    source_crs: str,
+    where: str = "",
+    what: str = "",
 ) -> Source:
     """`crs_wkt` is the CRS that QGIS shows, and outranks the file's; `source_crs` is for files that cannot hold one."""
-    what = f"{LAYERS[name].label} ({path.name})"
+    what = what or f"{LAYERS[name].label} ({path.name})"
     if not path.exists():
         raise ReviewError(f"{LAYERS[name].label} ({path}) does not exist. Check the path.")
     if not LAYERS[name].geometry and path.suffix.lower() in (".csv", ".tsv", ".txt", *spreadsheet.WORKBOOKS):
@@ -96,7 +102,7 @@ def open_vector(
     if path.suffix.lower() in spreadsheet.WORKBOOKS:
         source = spreadsheet.read_workbook(path, name, what, crs_wkt or source_crs, layer)
     else:
-        locations = _inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else [str(path)]
+        locations = inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else [str(path)]
         location, chosen = _choose(name, locations, layer, what, path.name)
         if location.lower().endswith(".kml"):
             source = kml.read_kml(location, name, layer if len(locations) == 1 else None, what, crs_wkt)
