@@ -8,6 +8,7 @@ import subprocess
 import sys
 from datetime import date
 
+import docx
 import pytest
 from shapely import affinity, box
 
@@ -124,6 +125,12 @@ def test_a_letter_is_not_issued_by_default(project, given, words):
     with pytest.raises(Refused, match=words):
         project.issue(**given)
     assert rounds.issued_rounds(project.folder) == []
+
+
+@pytest.mark.parametrize("outcome", rounds.OUTCOMES)
+def test_only_an_approval_says_that_the_plans_are_approved(project, outcome):
+    text = " ".join(each.text for each in docx.Document(project.issue(OUTCOME=outcome)["LETTER"]).paragraphs)
+    assert ("plans are approved" in text) == outcome.startswith("approved") != ("Do not begin work" in text)
 
 
 def test_a_review_older_than_the_engineers_last_word_is_not_issued(project):

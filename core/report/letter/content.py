@@ -18,6 +18,22 @@ _DETERMINED = {
     "undetermined": "We have not yet determined whether this is required.",
 }
 _RESUBMIT = "Please revise the plans and resubmit them, with a written response to each open comment by its number."
+_WAIT = "Do not begin work that needs a permit."
+# What each says, what it adds if comments are open, and what it always adds.
+_OUTCOMES = {
+    "approved": ("The plans are approved.", "The open comments below are not conditions of approval.", ""),
+    "approved_with_conditions": (
+        "The plans are approved with conditions.",
+        "The open comments below are the conditions, and each must be met.",
+        "",
+    ),
+    "disapproved": ("The plans are disapproved.", f"The open comments below are the reasons. {_RESUBMIT}", _WAIT),
+    "information_requested": (
+        "We need more information, and the plans are not approved.",
+        f"The open comments below say what is needed. {_RESUBMIT}",
+        _WAIT,
+    ),
+}
 
 
 def _opening(document: Document, subject: str) -> list[Block]:
@@ -46,15 +62,8 @@ def _outcome(document: Document) -> Paragraph:
             "approves nor disapproves the plans.",
             "This letter is a draft.",
         )
-    if outcome == "disapproved":
-        reasons = f"The open comments below are the reasons. {_RESUBMIT} " * has_comments
-        return Paragraph(f"{reasons}Do not begin work that needs a permit.", "The plans are disapproved.")
-    if outcome == "approved_with_conditions":
-        conditions = "The open comments below are the conditions, and each must be met." * has_comments
-        return Paragraph(conditions, "The plans are approved with conditions.")
-    return Paragraph(
-        "The open comments below are not conditions of approval." * has_comments, "The plans are approved."
-    )
+    lead, on_comments, always = _OUTCOMES[outcome]
+    return Paragraph(joined(on_comments * has_comments, always), lead)
 
 
 def _determinations(document: Document) -> list[Block]:
