@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from .following import fate_of, same_matter
+from ..units import listed
+from .following import fate_of, is_accepted, relabellings, same_matter
 from .records import CommentEntry, Document, Draft
 from .remarks import Remarks
 
@@ -79,10 +80,21 @@ def _carried(old: CommentEntry, document: Document) -> CommentEntry:
     state, note = fate_of(old, document)
     if old["state"] == "withdrawn" or (old["kind"] == "own" and old["state"] == "resolved"):
         state, note = old["state"], old["note"]
-    present = [
-        each["id"] for each in document["findings"] if any(same_matter(each["anchor"], a) for a in old["anchors"])
-    ]
-    return {**old, "state": state, "note": note, "findings": present, "left_out": False, "edit_is_stale": False}
+    present = [each for each in document["findings"] if any(same_matter(each["anchor"], a) for a in old["anchors"])]
+    rests_on = [] if old["settled_round"] else relabellings(old, document)
+    if present and all(map(is_accepted, present)):
+        note = "We accept it, for the reason given below."
+    elif rests_on and state != "open":
+        state, note = "open", f"It would end only by {listed(rests_on)}. Explain that, so that we can confirm it."
+    return {
+        **old,
+        "state": state,
+        "note": note,
+        "rests_on": rests_on,
+        "findings": [each["id"] for each in present],
+        "left_out": False,
+        "edit_is_stale": False,
+    }
 
 
 def _edit(entry: CommentEntry, remarks: Remarks) -> None:

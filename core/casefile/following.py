@@ -69,6 +69,8 @@ def _fate_of_finding(anchor: Anchor, layers: list[str], document: Document) -> t
     is_still_read = anchor["feature"] is not None and anchor["feature"]["layer"] in _supplied(document)
     if same and all(_is_now_clear(each, layers) or is_ticked(each, document) for each in same):
         return "resolved", ""
+    if not same and anchor["subject"] and of_rule and all(each["is_target"] for each in of_rule):
+        return "withdrawn", _GONE  # its figures would contradict those of the comment that takes its place
     if any(map(_is_unchecked, same or of_rule)) or not (of_rule or is_still_read):
         return "open", _UNCHECKED
     if all(map(_is_settled, same or of_rule)):
@@ -84,6 +86,13 @@ def _fate_of_owed(comment: CommentEntry, document: Document) -> tuple[str, str]:
         for each in document["obligations"]
     )
     return ("open", _UNCHECKED) if is_in_doubt else ("resolved", "")
+
+
+def relabellings(comment: CommentEntry, document: Document) -> list[str]:
+    """Those of this round and of earlier ones, so that sending the same plan again does not settle them."""
+    rows = (each for each in document.get("moved", []) if comment["number"] in each["comments"])
+    said = [*comment.get("rests_on", []), *(each.get("relabelling") for each in rows)]
+    return list(dict.fromkeys(filter(None, said))) if comment["kind"] == "finding" else []
 
 
 def fate_of(comment: CommentEntry, document: Document) -> tuple[str, str]:

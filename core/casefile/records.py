@@ -207,6 +207,8 @@ class CommentEntry(Draft):
     drafted: str
     # Why it has its state, where that is not plain.
     note: str
+    # What its end would rest on, and that the engineer has yet to confirm.
+    rests_on: NotRequired[list[str]]
     left_out: bool
     # The engineer reworded or dropped it when it said something else.
     edit_is_stale: bool

@@ -168,10 +168,15 @@ def open_submittal(request: Request, notes: Notes) -> Opened:
         notes.add(f"{text} That does not show that there are none.", name)
         for other in layers.get(name, [])[:1]:
             other.remarks.append(Remark(f"may be only part of {name}. {text} Supply it, or map the plan again.", True))
+    unknown: list[str] = []
     for layer in plan.values():
         if not layer.is_beside and look_up(mappings, layer.name) is None:
             unread = f"The mapping does not know the submittal's layer {layer.name}, so it was not read."
             notes.add(f"{unread} {layer.problem or 'Map the plan again.'}")
+            unknown += [layer.name] * bool(layer.problem or (layer.open and layer.open(None, crs_wkt).extent()))
+    for name in (name for name in layers if unknown and name != "SITE" and LAYERS[name].geometry):
+        text = f"may be only part of {name}, as {listed(unknown, 5)} was not read. Map the plan again."
+        layers[name][0].remarks.append(Remark(text, True))
     unused = [name for name, each in mappings.items() if each.input is None]
     if unused := [name for name in unused if name in plan and not plan[name].is_beside]:
         notes.add(f"Not read, as the mapping says: {listed(unused, 30)}.")

@@ -16,6 +16,11 @@ MOVED = Output(
         _NAME,
         Column("change", str, "One of added, removed, moved, reshaped or changed"),
         Column("description", str, "The change in words"),
+        Column(
+            "relabelling",
+            str,
+            "The change, if it is one of a label or a deleted boring, which resolves no comment by itself",
+        ),
         Column("distance_ft", float, "How far it moved or, if reshaped, the farthest that its edge did", "ft"),
         Column("old_x", float, "Where its middle was, in the site's CRS"),
         Column("old_y", float, "Where its middle was, in the site's CRS"),

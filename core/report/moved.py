@@ -12,13 +12,13 @@ from ..casefile.records import CommentEntry, Document, FindingEntry, InputProven
 from ..errors import ReviewError
 from ..geometry.changes import ROW_KEYS, Change, changes
 from ..inputs.layer import Feature
-from ..inputs.spec import LAYERS, RASTERS
+from ..inputs.spec import LAYERS, RASTERS, Kind
 from ..inputs.values import key
 from ..layers.plan import as_polygon
 from ..layers.tables import table
 from ..outputs import Table
 from ..review import Review
-from ..units import area
+from ..units import area, listed
 from . import names
 from .findings_file import read_document
 from .plan_file import read_plan
@@ -57,6 +57,25 @@ def _description(change: Change) -> str:
     return "; ".join(said)
 
 
+def _relabelling(change: Change) -> str:
+    """A change that can end a comment though nothing on the ground is better: only the engineer can say."""
+    old, new = change.old, change.new
+    if old and not new and old.layer == "BORINGS":
+        return f"the removal of boring {old.label}"
+    if not (old and new):
+        return ""
+    stated = LAYERS[old.layer].by_name
+    said = [
+        f"{name} from {_word(old[name])} to {_word(new[name])}".replace("_", " ")
+        for name in change.fields
+        if stated[name].kind in (Kind.CHOICE, Kind.LIST)
+        and name != "z_unit"
+        and (old[name] is not None or stated[name].kind is Kind.LIST)
+    ]
+    subject = "the project" if old.layer == "SITE" else old.label
+    return f"the change of {subject}'s {listed(said)}" if said else ""
+
+
 class _Letter:
     """What the last letter asked."""
 
@@ -70,6 +89,8 @@ class _Letter:
 
     def _is_about(self, comment: CommentEntry, findings: list[FindingEntry], change: Change) -> bool:
         feature = change.old or change.feature
+        if feature.layer == "SITE" and _relabelling(change):
+            return comment["kind"] != "own"
         given = change.fields if change.old else [name for name, value in feature.values.items() if value is not None]
         for need in (need for each in findings for need in each.get("needs", []) if need["input"] == feature.layer):
             if need["field"] in given if need["field"] else change.kind == "added":
@@ -107,6 +128,7 @@ def _row(change: Change, review: Review) -> dict[str, Any]:
         "name": _name(change.feature),
         "change": change.kind,
         "description": _description(change),
+        "relabelling": _relabelling(change),
         "distance_ft": change.distance_ft and round(change.distance_ft, 1),
     }
     for when, feature in (("old", change.old), ("new", change.new)):

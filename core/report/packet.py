@@ -10,6 +10,7 @@ from typing import Any
 from ..casefile.decisions import load_decisions
 from ..casefile.outlines import Outliner
 from ..casefile.records import Document, LetterEntry, Round
+from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
 from ..review import Review
@@ -84,9 +85,10 @@ def write_review(
         previous_reviews(*filter(None, (project.own, decisions_path.parent))) if decisions_path and decisions else []
     )
     frame, document = review.frame, build_document(review, decisions, qgis_version, previous)
-    issued = add_comments(document, project.own)
-    document["letter"] = _draft_letter(review, request, issued)
+    issued = issued_rounds(project.own) if project.own else []
     review = replace(review, layers=review.layers | add_moved(document, review, folder, issued))
+    add_comments(document, project.own)
+    document["letter"] = _draft_letter(review, request, issued)
     if PLAN in replaceable(folder):
         write_plan(scratch / PLAN, review.plan.layers, frame, review.plan.options)
     else:

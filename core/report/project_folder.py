@@ -15,7 +15,7 @@ from ..casefile import remarks, rounds
 from ..casefile.comments import number_comments
 from ..casefile.outlines import shared_ground
 from ..casefile.record_check import Damaged, check
-from ..casefile.records import Document, Outline, Round
+from ..casefile.records import Document, Outline
 from ..errors import ReviewError
 from ..geopackages import copy_geopackage
 from ..inputs.notes import Notes
@@ -157,10 +157,10 @@ def engineers_digest(folder: Path | None) -> str:
     return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
-def add_comments(document: Document, folder: Path | None) -> list[Round]:
+def add_comments(document: Document, folder: Path | None) -> None:
     """Puts the round and its comments into a review, from the folder as it is now; None is a new project.
 
-    It writes nothing, and so the desktop can show an edit at once. Returns the issued rounds."""
+    It writes nothing, and so the desktop can show an edit at once."""
     issued = rounds.issued_rounds(folder) if folder else []
     own = remarks.load_remarks(folder) if folder else remarks.no_remarks()
     number = issued[-1]["number"] + 1 if issued else 1
@@ -172,4 +172,3 @@ def add_comments(document: Document, folder: Path | None) -> list[Round]:
         "earlier": [each["letter"] for each in issued],
         "engineers_sha256": engineers_digest(folder),
     }
-    return issued

@@ -43,7 +43,8 @@ def _value(spec: Field, text: str) -> str | None:
     try:
         parsed = values.parse(spec, text)
     except values.Unrecognised:
-        return choice_in(spec, words_of(text))
+        is_redone = spec.name == "status" and fitting(vocabulary()["redone"], words_of(text))
+        return None if is_redone else choice_in(spec, words_of(text))
     return parsed if parsed in spec.values else None
 
 

@@ -24,6 +24,8 @@ def label_of(name: str) -> str:
 def _status(words: Words) -> str | None:
     """Blank if the name gives none, and None if it gives two."""
     found = [each for each in STATUSES if each in words]
+    if found and found != ["proposed"] and fitting(vocabulary()["redone"], words):
+        return None
     return "removed" if found == ["existing", "removed"] else None if len(found) > 1 else "".join(found)
 
 

@@ -234,3 +234,17 @@ def test_any_name_stays_text_in_a_mapping(tmp_path):
     odd = 'a"]\n[b\\\x7f é'
     plan = submittal(tmp_path / "a.gpkg", Property=LOT, Easements=[(POND, {"Name": "access"}), (ROOF, {"Name": odd})])
     assert tomllib.loads(mappings_text(proposed(plan), {}))["layers"]["Easements"]["keep"]["Name"][odd] is False
+
+
+def test_a_layer_that_the_mapping_does_not_know_may_be_part_of_any_input(tmp_path):
+    first = submittal(tmp_path / "a.gpkg", Property=LOT, Prop_Pavement=[ROOF, POND])
+    second = submittal(tmp_path / "b.gpkg", Property=LOT, Prop_Pavement=ROOF, Prop_Parking=POND)
+    site = site_of(second, proposed(first), tmp_path)
+    assert site.has("IMPERVIOUS") and "Prop_Parking" in site.notes.doubts("IMPERVIOUS")[0].text
+
+
+def test_paving_that_is_rebuilt_is_not_guessed_to_be_existing_or_removed(tmp_path):
+    said = ["Remove and Replace", "Replace existing", "Existing - Reconstruct", "Existing", "New"]
+    plan = submittal(tmp_path / "a.gpkg", Property=LOT, Pavement=[(ROOF, {"Status": each}) for each in said])
+    guessed = proposed(plan).layers["Pavement"].values["Status"]
+    assert [guessed[each] for each in said] == [None, None, None, "existing", "proposed"]

@@ -25,10 +25,10 @@ class Project:
     def __init__(self, folder):
         self.plans, self.folder = folder, folder / "review"
 
-    def plan(self, paving=TOO_NEAR, lake=LAKE, east_ft=0, name="Mill Pond"):
+    def plan(self, paving=TOO_NEAR, lake=LAKE, east_ft=0, status="proposed", **facts):
         layers = {
-            "SITE": (SQUARE, {"name": name, "land_use": "commercial"}),
-            "IMPERVIOUS": (paving, {"status": "proposed", "surface": "parking"}),
+            "SITE": (SQUARE, {"name": "Mill Pond", "land_use": "commercial", "development": "new", **facts}),
+            "IMPERVIOUS": (paving, {"status": status, "surface": "parking"}),
             **({"LAKES": (lake, {})} if lake else {}),
         }
         moved = {key: (affinity.translate(shape, east_ft), fields) for key, (shape, fields) in layers.items()}
@@ -68,6 +68,17 @@ def test_a_comment_keeps_its_number_and_is_resolved_only_by_a_pass(project, chan
     assert first["state"] == "new" and project.issue()["ROUND"] == 1
     second = project.review(**changes).comment(first["number"])
     assert (second["key"], second["state"], project.document["round"]["number"]) == (first["key"], state, 2)
+
+
+@pytest.mark.parametrize("changes", [{"status": "existing"}, {"status": "removed"}, {"development": "redevelopment"}])
+def test_a_new_label_resolves_nothing_until_the_engineer_says_so(project, changes):
+    number = project.on_paving["number"]
+    for _ in range(2):  # nor does sending it twice
+        project.issue()
+        comment = project.review(**changes).comment(number)
+        assert comment["state"] == "open" and f"to {next(iter(changes.values()))}" in comment["note"]
+    remarks.edit_comment(project.folder, comment, resolved=True)
+    assert project.review(**changes).comment(number)["state"] == "resolved"
 
 
 def test_a_number_is_never_used_twice_and_a_fault_that_returns_has_its_own(project):
