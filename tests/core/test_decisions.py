@@ -192,7 +192,7 @@ def panel_texts(document, earlier=None):
     for group in map(panel.tree.topLevelItem, range(panel.tree.topLevelItemCount())):
         for item in map(group.child, range(group.childCount())):
             panel.tree.setCurrentItem(item)
-            texts.append(panel.details.toPlainText())
+            texts.append(panel.findings.details.toPlainText())
     return "\n".join(texts)
 
 
