@@ -23,6 +23,10 @@ class NotSupplied(Unavailable):
         super().__init__(f"{listed(names)} {'was' if len(names) == 1 else 'were'} not supplied.", *inputs(names))
 
 
+class MissesSite(ReviewError):
+    """A raster has nothing under the site."""
+
+
 class Cancelled(ReviewError):
     def __init__(self) -> None:
         super().__init__("Cancelled. Nothing was written.")

@@ -91,14 +91,21 @@ class EngineersActions:
         tab = self.panel.tabs.currentWidget()
         if tab is self.panel.findings and (finding := tab.current()):
             self._show_findings([finding["id"]] if finding["bounds"] else [])
+        elif tab is self.panel.findings and (moved := tab.current_moved()):
+            self._show_moved(moved.position)
         elif tab is self.panel.comments and (comment := tab.current()):
             if comment["outline"]:
                 self._show_outline(comment["outline"])
             else:
                 self._show_findings(comment["findings"])
 
-    def _findings_layer(self) -> QgsVectorLayer:
-        return QgsVectorLayer(f"{self.desk._folder / names.GEOPACKAGE}|layername=findings", "", "ogr")
+    def _layer(self, name: str) -> QgsVectorLayer:
+        return QgsVectorLayer(f"{self.desk._folder / names.GEOPACKAGE}|layername={name}", "", "ogr")
+
+    def _show_moved(self, position: int) -> None:
+        layer = self._layer("moved")
+        feature = layer.getFeature(position + 1)  # a GeoPackage counts from 1
+        self._show([feature.geometry()] if feature.hasGeometry() else [], layer)
 
     def _show(self, shapes: Sequence[QgsGeometry], layer: QgsVectorLayer) -> None:
         if shapes:
@@ -108,7 +115,7 @@ class EngineersActions:
 
     def _show_outline(self, outline: str) -> None:
         """In the review's own coordinates, as the least view is sized in feet."""
-        layer, shape = self._findings_layer(), QgsGeometry.fromWkt(outline)
+        layer, shape = self._layer("findings"), QgsGeometry.fromWkt(outline)
         shape.transform(
             QgsCoordinateTransform(QgsCoordinateReferenceSystem(WGS_84), layer.crs(), QgsProject.instance())
         )
@@ -116,7 +123,7 @@ class EngineersActions:
 
     def _show_findings(self, ids: Sequence[str]) -> None:
         if ids:
-            layer = self._findings_layer()
+            layer = self._layer("findings")
             request = QgsFeatureRequest().setFilterExpression(
                 f"id IN ({', '.join(map(QgsExpression.quotedString, ids))})"
             )

@@ -1,18 +1,51 @@
 """The panel's findings: what changed, what needs attention, and then the rest."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QPushButton
 
 from ..core.casefile.decisions import VERDICTS
-from ..core.casefile.records import Document, FindingEntry
+from ..core.casefile.records import Document, FindingEntry, LayerRow
+from ..core.inputs.spec import LAYERS
 from ..core.report.wording import Change, attention, changes, status_words
+from ..core.units import listed
 from .listing import Listing, embolden, heading, paragraphs, position_of
 
+
+@dataclass
+class Moved:
+    """A change to the plan since the last round. `position` is its place in the `moved` layer too."""
+
+    position: int
+    row: LayerRow
+
+    @property
+    def _input(self) -> str:
+        return LAYERS[self.row["layer"]].label if self.row["layer"] in LAYERS else ""
+
+    def columns(self) -> tuple[str, str]:
+        numbers = self.row["comments"]
+        state = f"Comment {numbers[0]}{'…' * (len(numbers) > 1)}" if numbers else "Not asked for"
+        return state, f"{self.row['name'] or self._input}: {self.row['description']}"
+
+    def details(self) -> str:
+        numbers = [str(each) for each in self.row["comments"]]
+        asked = f"See comment{'s' * (len(numbers) > 1)} {listed(numbers, len(numbers))}."
+        title = ": ".join(filter(None, (self._input, self.row["name"])))
+        return paragraphs(
+            [
+                heading(title, ""),
+                escape(self.row["description"]),
+                asked if numbers else "<b>No comment asked for this.</b>",
+            ]
+        )
+
+
 # A line of the tree. A warning is its text alone.
-_Line = FindingEntry | Change | str
+_Line = FindingEntry | Change | Moved | str
 
 
 def _decision_paragraphs(finding: FindingEntry) -> list[str]:
@@ -34,6 +67,8 @@ def _decision_paragraphs(finding: FindingEntry) -> list[str]:
 
 
 def _details(line: _Line) -> str:
+    if isinstance(line, Moved):
+        return line.details()
     if isinstance(line, str):
         return f"<p><b>{escape(line)}</b></p>"
     finding = line.finding if isinstance(line, Change) else line
@@ -49,11 +84,13 @@ def _details(line: _Line) -> str:
 def _present_finding(line: _Line | None) -> FindingEntry | None:
     if isinstance(line, Change):
         return None if line.gone else line.finding
-    return None if isinstance(line, str) else line
+    return None if isinstance(line, str | Moved) else line
 
 
 def _columns(line: _Line) -> tuple[str, str]:
     """The state and the title."""
+    if isinstance(line, Moved):
+        return line.columns()
     if isinstance(line, str):
         return "Warning", line
     finding = line.finding if isinstance(line, Change) else line
@@ -83,6 +120,10 @@ class FindingsTab(Listing):
         """The chosen finding, if it is one of this review's."""
         return _present_finding(self._current_line())
 
+    def current_moved(self) -> Moved | None:
+        line = self._current_line()
+        return line if isinstance(line, Moved) else None
+
     def _current_line(self) -> _Line | None:
         position = position_of(self.tree.currentItem())
         return None if position is None else self._lines[position]
@@ -101,8 +142,16 @@ class FindingsTab(Listing):
         flagged = attention(document)
         rest = [each for each in document["findings"] if each not in flagged]
         unchecked = [each for each in rest if each["missing"]]
+        if "moved" in document:
+            moved = [Moved(*each) for each in enumerate(document["moved"])]
+            unasked = sum(not each.row["comments"] for each in moved)
+            self._group(
+                f"Changes to the plan since round {document['round']['number'] - 1}",
+                sorted(moved, key=lambda each: bool(each.row["comments"])),
+                bool(unasked),
+            )
         if earlier:
-            self._group("Changed since the last run", changes(earlier, document), True)
+            self._group("Findings changed since the last run", changes(earlier, document), True)
         self._group("Needs attention", flagged, True)
         if unchecked:
             self._group("Not checked", unchecked, False)

@@ -11,6 +11,58 @@ _KINDS = {"Wet Pond": "detention", "Infiltration Basin": "infiltration", "Stockp
 _SURFACES = {"Building": "roof", "Street": "road", "Driveway": "driveway"}
 FACTS = {"LAND_DIVISION": "plat", "NEW_ROAD": "yes", "RECEIVED_DATE": "2026-12-14", "COST_ESTIMATE": 285_000}
 _AREAS = {"Label": "name", "CN": "cn", "Tc": "tc_min"}
+# What each of the applicant's layers is. We have no input for lots.
+PROPOSALS = {
+    "Property_Boundary": "SITE",
+    "Grading_Limits": "DISTURBANCE",
+    "Lots": "",
+    "Prop_Pavement": "IMPERVIOUS",
+    "Prop_Bldgs": "IMPERVIOUS",
+    "SWM_Basins": "PRACTICES",
+    "Drainage_Areas_Exist": "SUBWATERSHEDS",
+    "Drainage_Areas_Prop": "SUBWATERSHEDS",
+    "Storm_Sewer": "CONVEYANCES",
+    "Easements": "EASEMENTS",
+    "Wetland_Delin": "WETLANDS",
+    "Soil_Borings": "BORINGS",
+    "NRCS_Soils": "SOILS",
+    "Exist_Cover": "COVER_EXISTING",
+    "Prop_Cover": "COVER_PROPOSED",
+    "Exist_Road": "ROADS",
+    "FG_surface.tif": "PROPOSED_DEM",
+}
+# The number in the notes, a section, and words that its comment must have.
+NOTED = [
+    (1, "384-12A(3)", "E-1 78 69 woods"),
+    (2, "384-11D(1)", "E-1 routing outlet"),
+    (3, "384-11F(12)(b)", "off-site kettle"),
+    (4, "384-11F(12)(j)", "1P consent"),
+    (5, "384-11D(2)", "solids 80%"),
+    (5, "384-11D(3)", "infiltration 90%"),
+    (6, "384-12B", "1P 943 TP-2 944"),
+    (7, "384-11D(3)(d)", "2P TP-1 filtering"),
+    (8, "384-11D(6)(h)[2]", "11 13 36 43 1P 2P"),
+    (9, "384-11D(6)(e)", "basement"),
+    (10, "384-11F(7)", "1P 2P 12 15"),
+    (11, "384-10C(4)", "11 W-1 outside"),
+    (12, "384-10C(5)", "mat"),
+    (12, "384-11D(4)(b)[2]", "70%"),
+    (13, "384-11D(6)(g)", "inverts sizing"),
+    (13, "384-11D(6)", "overland"),
+    (13, "384-10A(2)", "soil loss"),
+    (14, "384-13", "maintenance"),
+    (14, "384-9C", "$327,750"),
+]
+# The notes' comments that round 2 resolves.
+MENDED = (8, 10, 11)
+
+
+def noted(document, citation, words):
+    return next(
+        each
+        for each in document["comments"]
+        if citation in each["citation"] and all(word in f"{each['title']} {each['text']}" for word in words.split())
+    )
 
 
 def layers(round_number=1):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 
-from ..errors import NotSupplied, ReviewError
+from ..errors import MissesSite, NotSupplied, ReviewError, Unavailable
 from ..needs import Need
 from ..units import listed
 from . import agencies, base_layers, mapped
@@ -392,10 +392,16 @@ class Site:
 
             unit = self.project["z_unit"]
             own = self.option("proposed_z_unit", "auto") if name == "PROPOSED_DEM" else unit if name == "DEM" else None
-            surface = open_surface(
-                name, self.rasters[name], self.frame, self.notes, self._surface_name(name), own, unit
-            )
-            surface.check_covers(self.boundary, self.notes, holes_matter=name == "DEM")
+            try:
+                surface = open_surface(
+                    name, self.rasters[name], self.frame, self.notes, self._surface_name(name), own, unit
+                )
+                surface.check_covers(self.boundary, self.notes, holes_matter=name == "DEM")
+            except MissesSite as error:
+                # The village's was not chosen for this site, so it is no mistake that should stop the review.
+                if self.rasters[name] is not self.request.base_rasters.get(name):
+                    raise
+                raise Unavailable(f"The village's {error}", Need(name)) from error
             from .surface_checks import check_values
 
             check_values(surface, self)

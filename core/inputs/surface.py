@@ -18,7 +18,7 @@ from rasterio.enums import ColorInterp, MaskFlags, Resampling
 from rasterio.features import rasterize, shapes
 from rasterio.warp import reproject
 
-from ..errors import ReviewError, Unavailable
+from ..errors import MissesSite, ReviewError, Unavailable
 from ..needs import Need
 from ..units import acres
 from .fills import blank_fills, is_all_fill
@@ -244,7 +244,7 @@ class Surface:
                         place,
                     )
         if not covered_sqft:
-            raise ReviewError(
+            raise MissesSite(
                 f"{self.name} does not cover the site. Choose the right tile, or check its coordinate system."
             )
         beyond = boundary.difference(self.outline())

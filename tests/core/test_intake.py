@@ -4,6 +4,7 @@ import json
 import tomllib
 
 import pytest
+from kettle_ridge import PROPOSALS
 from shapely import LineString, Point, box
 
 from stormwater_review.core.errors import ReviewError
@@ -39,25 +40,7 @@ def test_kettle_ridge_is_proposed_and_reviewed_from_its_own_file(tmp_path):
     plan, mapping = shared("data", "kettle-ridge", "round-1", "KettleRidge_SWMP.gpkg"), tmp_path / "m.toml"
     run("mapsubmittal", INPUT=plan, OUTPUT=tmp_path / "guesses.gpkg", OUTPUT_MAPPING=mapping)
     rows = read(tmp_path / "guesses.gpkg").fillna("")
-    assert dict(zip(rows.source_layer, rows.input)) == {
-        "Property_Boundary": "SITE",
-        "Grading_Limits": "DISTURBANCE",
-        "Lots": "",
-        "Prop_Pavement": "IMPERVIOUS",
-        "Prop_Bldgs": "IMPERVIOUS",
-        "SWM_Basins": "PRACTICES",
-        "Drainage_Areas_Exist": "SUBWATERSHEDS",
-        "Drainage_Areas_Prop": "SUBWATERSHEDS",
-        "Storm_Sewer": "CONVEYANCES",
-        "Easements": "EASEMENTS",
-        "Wetland_Delin": "WETLANDS",
-        "Soil_Borings": "BORINGS",
-        "NRCS_Soils": "SOILS",
-        "Exist_Cover": "COVER_EXISTING",
-        "Prop_Cover": "COVER_PROPOSED",
-        "Exist_Road": "ROADS",
-        "FG_surface.tif": "PROPOSED_DEM",
-    }
+    assert dict(zip(rows.source_layer, rows.input)) == PROPOSALS
     assert all(rows.reason)
     site = Site(Request(submittal=plan, mappings=load_mappings(mapping)))
     for layer, field, expected in (

@@ -1,67 +1,36 @@
 """Runs inside the QGIS desktop, by `qgis --code`, and uses the plugin as an engineer would. Saves a picture of each
 step."""
 
-import os
-import traceback
+import subprocess
 from pathlib import Path
 
 import qgis.utils
-from qgis.core import QgsApplication, QgsFeature, QgsProject, QgsVectorLayer
+from driving import (
+    FOLDER,
+    PLUGIN,
+    click,
+    finish,
+    iface,
+    message,
+    picture,
+    press_ok,
+    project,
+    reviewed,
+    rows,
+    run,
+    wait_for,
+)
+from qgis.core import QgsApplication, QgsFeature, QgsVectorLayer
 from qgis.gui import QgsRubberBand
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QDockWidget, QTextEdit, QToolBar
+from qgis.PyQt.QtWidgets import QDialog, QDockWidget, QTextEdit, QToolBar
 
 import processing
 
-FOLDER, PLUGIN, iface = Path(os.environ["DRIVE_FOLDER"]), "stormwater_review", qgis.utils.iface
 PAVING = "Paving in protective areas: highly susceptible wetland"
-python_errors = []
-
-
-def wait_for(condition):
-    for _ in range(1_200):
-        if condition():
-            return
-        QTest.qWait(100)
-    raise TimeoutError
-
-
-def picture(widget, name):
-    QTest.qWait(400)
-    wait_for(lambda: not iface.mapCanvas().isDrawing())
-    widget.grab().save(str(FOLDER / f"{name}.png"))
-
-
-def press_ok(dialog):
-    QTest.mouseClick(
-        dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok), Qt.MouseButton.LeftButton
-    )
-
-
-def finish(desk):
-    wait_for(lambda: not desk.job.running)
-    assert not desk.job.feedback.error, desk.job.feedback.error
-    assert "went wrong" not in message(), message()
-
-
-def message():
-    item = iface.messageBar().currentItem()
-    return item.text() if item else ""
-
-
-def rows(tree, group):
-    (top,) = (
-        tree.topLevelItem(index)
-        for index in range(tree.topLevelItemCount())
-        if tree.topLevelItem(index).text(0).startswith(group)
-    )
-    return {top.child(index).text(1): top.child(index) for index in range(top.childCount())}
-
-
-def click(tree, item):
-    tree.scrollToItem(item)
-    QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(item).center())
+# What QGIS holds without the plugin.
+clean = []
 
 
 def traces():
@@ -84,7 +53,7 @@ def traces():
 
 
 def review_the_sample(desk):
-    panel, project = desk.panel, QgsProject.instance()
+    panel = desk.panel
     desk.actions["Open sample site"].trigger()
     desk.actions["Review site"].trigger()
     folder = desk.dialog.folder.filePath()
@@ -95,7 +64,7 @@ def review_the_sample(desk):
         group.setCollapsed(False)
         picture(desk.dialog, f"review-dialog-{number}")
         group.setCollapsed(True)
-    press_ok(desk.dialog)
+    press_ok(desk)
     finish(desk)
     assert panel.isVisible() and panel.answer.text().count("<b>Required</b>") == 2
     assert project.layerTreeRoot().children()[0].name() == "Review: Sample Office Park"
@@ -117,12 +86,14 @@ def review_the_sample(desk):
     paving.translateFeature(lot.id(), -20, -45)
     QTest.mouseClick(panel.again, Qt.MouseButton.LeftButton)
     finish(desk)
-    assert rows(panel.tree, "Changed")[PAVING].text(0) == "Met" and PAVING not in rows(panel.tree, "Needs attention")
+    assert rows(panel.tree, "Findings changed")[PAVING].text(0) == "Met" and PAVING not in rows(
+        panel.tree, "Needs attention"
+    )
     assert not [layer for layer in project.mapLayers().values() if layer.source().endswith("=encroachments")]
     (shown,) = (layer for layer in project.mapLayers().values() if layer.source().endswith("=findings"))
     assert [each["status"] for each in shown.getFeatures() if each["title"] == PAVING] == ["met"]
     assert paving.commitChanges()
-    click(panel.tree, rows(panel.tree, "Changed")[PAVING])
+    click(panel.tree, rows(panel.tree, "Findings changed")[PAVING])
     picture(iface.mainWindow(), "changed")
 
     click(panel.tree, rows(panel.tree, "Needs attention")["Pretreatment: Basin A"])
@@ -130,7 +101,7 @@ def review_the_sample(desk):
     assert not desk.dialog.ok.isEnabled()
     QTest.keyClicks(desk.dialog.reason, "A filter strip is shown on sheet C-4.")
     picture(desk.dialog, "decision")
-    press_ok(desk.dialog)
+    press_ok(desk)
     finish(desk)
     assert rows(panel.tree, "Needs attention")["Pretreatment: Basin A"].text(0) == "Decided"
     assert "sheet C-4" in next(FOLDER.rglob("report.html")).read_text(encoding="utf-8")
@@ -138,10 +109,25 @@ def review_the_sample(desk):
     QTest.mouseClick(panel.again, Qt.MouseButton.LeftButton)
     QTest.mouseClick(panel.cancel, Qt.MouseButton.LeftButton)
     wait_for(lambda: not desk.job.running)
-    assert message().startswith("Cancelled") and panel.again.isEnabled()
+    assert "Cancelled" in message() and panel.again.isEnabled()
 
-    QTest.mouseClick(panel.edit_layout, Qt.MouseButton.LeftButton)
-    (designer,) = iface.openLayoutDesigners()
+
+def open_designer(desk):
+    wait_for(lambda: not project.layoutManager().printLayouts())
+    desk.panel.edit_layout.click()
+    (designer,) = (each for each in iface.openLayoutDesigners() if each.window().isVisible())
+    return designer
+
+
+def exhibit_after_a_run(desk):
+    desk.panel.again.click()
+    reviewed(desk)
+    command = ["pdftotext", desk._folder / "exhibit.pdf", "-"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def edit_the_layout(desk):
+    designer = open_designer(desk)
     assert designer.layout().pageCollection().pageCount() == 2
     designer.window().resize(1300, 850)
     QTest.qWait(500)
@@ -153,6 +139,16 @@ def review_the_sample(desk):
     designer.layout().itemById("heading 1").endCommand()
     designer.close()
     assert "Exhibit B" in (desk._folder / "exhibit-layout.qpt").read_text(encoding="utf-8")
+    assert "Exhibit B" in exhibit_after_a_run(desk)
+    designer = open_designer(desk)
+    assert designer.layout().itemById("heading 1").text() == "Exhibit B"
+    next(each for each in designer.actionsToolbar().actions() if each.text() == "Back to the plain layout").trigger()
+    assert not (desk._folder / "exhibit-layout.qpt").exists()
+    plain = exhibit_after_a_run(desk)
+    assert "Exhibit B" not in plain and "Sample Office Park" in plain
+
+
+def read_settings_and_help(desk):
     for name in ("Settings", "Help"):
         desk.actions[name].trigger()
         picture(desk.dialog, name.lower())
@@ -161,12 +157,12 @@ def review_the_sample(desk):
 
 
 def start_a_submittal(desk):
-    QgsProject.instance().clear()
+    project.clear()
     desk.actions["New submittal"].trigger()
     picture(desk.dialog, "new-submittal")
-    press_ok(desk.dialog)
+    press_ok(desk)
     finish(desk)
-    site = next(layer for layer in QgsProject.instance().mapLayers().values() if layer.source().endswith("=SITE"))
+    site = next(layer for layer in project.mapLayers().values() if layer.source().endswith("=SITE"))
     site.startEditing()
     form = iface.getFeatureForm(site, QgsFeature(site.fields()))
     form.show()
@@ -176,13 +172,13 @@ def start_a_submittal(desk):
     desk.actions["Review site"].trigger()
     desk.dialog.ordinance.setCurrentIndex(1)
     assert desk.dialog.widgets["STREAMS"].currentData() is None  # the sample's own streams were not remembered
-    press_ok(desk.dialog)
+    press_ok(desk)
     wait_for(lambda: not desk.job.running)
     assert "site is missing or empty" in message() and "Traceback" not in message()
 
 
 def paste_a_table(desk):
-    table = QgsProject.instance().mapLayersByName("Stages and areas")[0]
+    table = project.mapLayersByName("Stages and areas")[0]
     before = table.featureCount()
     iface.setActiveLayer(table)
     QgsApplication.clipboard().setText("Pond\t900\t1,200\r\nPond\t904\tlarge\r\n")
@@ -200,17 +196,16 @@ def paste_a_table(desk):
 def review_a_parcel(desk):
     """Twice, in two projects. The wetlands are used where they are picked, and are not remembered."""
     for names in (("lots", "wetlands"), ("lots",)):
-        QgsProject.instance().clear()
+        project.clear()
         layers = [
-            QgsProject.instance().addMapLayer(QgsVectorLayer(f"{FOLDER / 'county.gpkg'}|layername={name}", name))
-            for name in names
+            project.addMapLayer(QgsVectorLayer(f"{FOLDER / 'county.gpkg'}|layername={name}", name)) for name in names
         ]
         layers[0].selectByIds([2])
         iface.setActiveLayer(layers[0])
         desk.actions["Review site"].trigger()
         assert desk.dialog.widgets["WETLANDS"].currentData() is None
         picked = desk.dialog.widgets["WETLANDS"].choose([layer.id() for layer in layers[1:]])
-        press_ok(desk.dialog)
+        press_ok(desk)
         finish(desk)
         assert desk.document["ordinance"] == "wales-384" and desk.document["facts"]["site_sqft"] == 60_000
         used = [each["layer"] for each in desk.document["provenance"]["inputs"]]
@@ -219,7 +214,7 @@ def review_a_parcel(desk):
 
 def use_the_toolbox(desk):
     """Processing's own dialog hands over its own idea of a blank for each of the many optional inputs."""
-    QgsProject.instance().clear()
+    project.clear()
     given = {"SUBMITTAL": str(next(FOLDER.rglob("sample_site.gpkg"))), "OUTPUT_FOLDER": str(FOLDER / "toolbox")}
     for name, output in (
         ("reviewsite", "STORMWATER_MANAGEMENT"),
@@ -233,33 +228,32 @@ def use_the_toolbox(desk):
         wait_for(dialog.wasExecuted)
         assert dialog.results().get(output), dialog.findChild(QTextEdit, "txtLog").toPlainText()
         dialog.close()
-    renderers = {layer.name(): layer.renderer().type() for layer in QgsProject.instance().mapLayers().values()}
+    renderers = {layer.name(): layer.renderer().type() for layer in project.mapLayers().values()}
     assert renderers["Protective areas"] == "RuleRenderer" and "singlebandpseudocolor" in renderers.values(), renderers
 
 
-def main():
-    qgis.utils.showException = lambda *error, **_: python_errors.append("".join(traceback.format_exception(*error[:3])))
-    outcome = "passed"
-    try:
-        iface.mainWindow().setGeometry(0, 0, 1500, 900)
-        for dock in iface.mainWindow().findChildren(QDockWidget):
-            dock.setVisible(dock.objectName() == "Layers")
-        qgis.utils.unloadPlugin(PLUGIN)
-        clean = traces()
-        assert clean[:4] == ([], [], [], [])
-        assert qgis.utils.loadPlugin(PLUGIN) and qgis.utils.startPlugin(PLUGIN)
-        desk = qgis.utils.plugins[PLUGIN].desk
-        for story in (review_the_sample, use_the_toolbox, start_a_submittal, paste_a_table, review_a_parcel):
-            story(desk)
-        desk.panel.again.click()  # unloading must also cope with a review under way
-        assert qgis.utils.unloadPlugin(PLUGIN)
-        QTest.qWait(300)
-        assert traces() == clean and not python_errors, (traces(), python_errors)
-    except Exception:  # noqa: BLE001 - the test outside reads it
-        outcome = traceback.format_exc() + message() + "".join(python_errors)
-        iface.mainWindow().grab().save(str(FOLDER / "failure.png"))
-    (FOLDER / "outcome.txt").write_text(outcome)
-    os._exit(0)
+def unload(desk):
+    desk.panel.again.click()  # unloading must also cope with a review under way
+    assert qgis.utils.unloadPlugin(PLUGIN)
+    QTest.qWait(300)
+    assert list(traces()) == clean, traces()
 
 
-QTimer.singleShot(500, main)
+def reload(_):
+    qgis.utils.unloadPlugin(PLUGIN)
+    clean.extend(traces())
+    assert clean[:4] == [[], [], [], []]
+    assert qgis.utils.loadPlugin(PLUGIN) and qgis.utils.startPlugin(PLUGIN)
+
+
+run(
+    reload,
+    review_the_sample,
+    edit_the_layout,
+    read_settings_and_help,
+    use_the_toolbox,
+    start_a_submittal,
+    paste_a_table,
+    review_a_parcel,
+    unload,
+)

@@ -1,18 +1,15 @@
 """Runs inside the QGIS desktop, by `qgis --code`: comments, ticks, a decision and a letter."""
 
-import os
-import traceback
 from pathlib import Path
 
-import qgis.utils
-from qgis.core import QgsProject, QgsVectorLayer
-from qgis.PyQt.QtCore import QObject, Qt, QTimer, QUrl, pyqtSlot
+from driving import FOLDER, finish, iface, message, picture, project, run
+from qgis.core import QgsVectorLayer
+from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtTest import QTest
 
-FOLDER, iface = Path(os.environ["DRIVE_FOLDER"]), qgis.utils.iface
 REVIEW, OWN = FOLDER / "review", "Show <b>silt fence</b> & its posts."
-python_errors, opened = [], []
+opened = []
 
 
 class Viewer(QObject):
@@ -21,20 +18,11 @@ class Viewer(QObject):
         opened.append(Path(url.toLocalFile()))
 
 
-def finish(desk):
-    while desk.job.running:
-        QTest.qWait(50)
-    assert not desk.job.feedback.error, desk.job.feedback.error
-
-
-def message():
-    item = iface.messageBar().currentItem()
-    return item.text() if item else ""
-
-
-def picture(widget, name):
-    QTest.qWait(100)
-    widget.grab().save(str(FOLDER / f"{name}.png"))
+def review(desk):
+    plan = FOLDER / "plan.gpkg"
+    project.addMapLayer(QgsVectorLayer(f"{plan}|layername=SITE", "Site"))
+    desk.review({"SUBMITTAL": str(plan), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True, "OUTPUT_FOLDER": str(REVIEW)})
+    finish(desk)
 
 
 def comment(desk):
@@ -121,28 +109,9 @@ def go_on(desk):
     desk.dialog.outcome.setCurrentIndex(1)
     desk.dialog.ok.click()
     finish(desk)
-    assert message().startswith("Nothing was issued") and not (REVIEW / "rounds" / "2").exists()
+    assert "Nothing was issued" in message() and not (REVIEW / "rounds" / "2").exists()
 
 
-def main():
-    qgis.utils.showException = lambda *error, **_: python_errors.append("".join(traceback.format_exception(*error[:3])))
-    outcome, viewer, plan = "passed", Viewer(), FOLDER / "plan.gpkg"
-    try:
-        QDesktopServices.setUrlHandler("file", viewer.show)
-        iface.mainWindow().setGeometry(0, 0, 1500, 900)
-        desk = qgis.utils.plugins["stormwater_review"].desk
-        QgsProject.instance().addMapLayer(QgsVectorLayer(f"{plan}|layername=SITE", "Site"))
-        desk.review(
-            {"SUBMITTAL": str(plan), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True, "OUTPUT_FOLDER": str(REVIEW)}
-        )
-        finish(desk)
-        for story in (comment, tick_and_decide, issue, go_on):
-            story(desk)
-        assert not python_errors
-    except Exception:  # noqa: BLE001 - the test outside reads it
-        outcome = traceback.format_exc() + message() + "".join(python_errors)
-    (FOLDER / "outcome.txt").write_text(outcome)
-    os._exit(0)
-
-
-QTimer.singleShot(500, main)
+viewer = Viewer()
+QDesktopServices.setUrlHandler("file", viewer.show)
+run(review, comment, tick_and_decide, issue, go_on)

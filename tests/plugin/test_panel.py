@@ -1,6 +1,6 @@
 """The engineer's own review, in the real desktop. The plan paves 30 ft from a lake."""
 
-from plugin.test_desktop import drive
+from plugin.launching import drive
 from shapely import box
 
 from support import SQUARE, submittal

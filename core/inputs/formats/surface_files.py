@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pyproj import CRS
 
 from ... import limits
-from ...errors import ReviewError, Unavailable
+from ...errors import MissesSite, ReviewError, Unavailable
 from ...needs import Need
 from ...units import FT_PER_M
 from ..frame import Frame, feet_in, horizontal_crs
@@ -153,7 +153,7 @@ def _open_tiles(
             if frame.is_near(link, bounds):
                 found.append((tile, link, _declared_unit_ft(dataset, wkt)))
     if not found:
-        raise ReviewError(
+        raise MissesSite(
             f"{raster.name} does not cover the site: it lies over 25 miles away. Choose the right "
             "tile, or check its coordinate system."
         )

@@ -5,6 +5,7 @@ import re
 
 import kettle_ridge
 import pytest
+from kettle_ridge import MENDED, NOTED, noted
 from shapely import box
 
 from stormwater_review.core.inputs.spec import ORDINANCES
@@ -14,28 +15,6 @@ from stormwater_review.core.report.letter.drafts import draft_comments
 from support import SQUARE, by_id, run, submittal
 
 OUR_NAMES = re.compile(r"[A-Za-z]_[A-Za-z]|\b(DEM|PRACTICES|BORINGS|CLAIMS|SITE|FACTS|Decide)\b")
-# The number in the notes, a section, and words that its comment must have.
-NOTED = [
-    (1, "384-12A(3)", "E-1 78 69 woods"),
-    (2, "384-11D(1)", "E-1 routing outlet"),
-    (3, "384-11F(12)(b)", "off-site kettle"),
-    (4, "384-11F(12)(j)", "1P consent"),
-    (5, "384-11D(2)", "solids 80%"),
-    (5, "384-11D(3)", "infiltration 90%"),
-    (6, "384-12B", "1P 943 TP-2 944"),
-    (7, "384-11D(3)(d)", "2P TP-1 filtering"),
-    (8, "384-11D(6)(h)[2]", "11 13 36 43 1P 2P"),
-    (9, "384-11D(6)(e)", "basement"),
-    (10, "384-11F(7)", "1P 2P 12 15"),
-    (11, "384-10C(4)", "11 W-1 outside"),
-    (12, "384-10C(5)", "mat"),
-    (12, "384-11D(4)(b)[2]", "70%"),
-    (13, "384-11D(6)(g)", "inverts sizing"),
-    (13, "384-11D(6)", "overland"),
-    (13, "384-10A(2)", "soil loss"),
-    (14, "384-13", "maintenance"),
-    (14, "384-9C", "$327,750"),
-]
 
 
 @pytest.fixture(scope="module")
@@ -46,14 +25,6 @@ def rounds(tmp_path_factory):
     return first, kettle_ridge.reviewed(folder, 2, **kettle_ridge.FACTS)
 
 
-def noted(document, citation, words):
-    return next(
-        each
-        for each in document["comments"]
-        if citation in each["citation"] and all(word in f"{each['title']} {each['text']}" for word in words.split())
-    )
-
-
 def text_of(document):
     return str(review_letter(document).blocks)
 
@@ -62,7 +33,7 @@ def text_of(document):
 def test_each_noted_comment_is_raised_and_only_the_mended_are_resolved(rounds, number, citation, words):
     first = noted(rounds[0], citation, words)
     [second] = [each for each in rounds[1]["comments"] if each["number"] == first["number"]]
-    assert (second["key"], second["state"]) == (first["key"], "resolved" if number in (8, 10, 11) else "open")
+    assert (second["key"], second["state"]) == (first["key"], "resolved" if number in MENDED else "open")
 
 
 def test_the_second_round_resolves_nothing_else_and_catches_the_stale_level(rounds):

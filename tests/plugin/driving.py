@@ -1,0 +1,109 @@
+"""What the drive scripts share. They run inside the QGIS desktop, and use the plugin as an engineer would."""
+
+import os
+import traceback
+from pathlib import Path
+
+import qgis.utils
+from qgis.core import QgsProject, QgsSettings
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QDialogButtonBox, QDockWidget
+
+FOLDER, PLUGIN = Path(os.environ["DRIVE_FOLDER"]), "stormwater_review"
+iface, project = qgis.utils.iface, QgsProject.instance()
+
+
+def wait_for(condition):
+    for _ in range(3_600):
+        if condition():
+            return
+        QTest.qWait(50)
+    raise TimeoutError
+
+
+def message():
+    return " ".join(item.text() for item in iface.messageBar().items())
+
+
+def picture(widget, name):
+    QTest.qWait(300)
+    wait_for(lambda: not iface.mapCanvas().isDrawing())
+    widget.grab().save(str(FOLDER / f"{name}.png"))
+
+
+def press_ok(desk, picture_name=None):
+    if picture_name:
+        picture(desk.dialog, picture_name)
+    iface.messageBar().clearWidgets()
+    button = desk.dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok)
+    assert button.isEnabled(), desk.dialog.windowTitle()
+    button.click()
+
+
+def finish(desk):
+    assert desk.job and desk.job.running, message()
+    wait_for(lambda: not desk.job.running)
+    assert not desk.job.feedback.error, desk.job.feedback.error
+    assert "went wrong" not in message(), message()
+
+
+def reviewed(desk):
+    iface.messageBar().clearWidgets()
+    finish(desk)
+    assert "Reviewed." in message(), message()
+    iface.messageBar().clearWidgets()
+
+
+def open_files(desk, action, path):
+    """As far as the table of guesses."""
+    desk.actions[action].trigger()
+    desk.dialog.path.setText(str(path))
+    press_ok(desk, "files")
+
+
+def group(tree, title):
+    tops = map(tree.topLevelItem, range(tree.topLevelItemCount()))
+    (top,) = (each for each in tops if each.text(0).startswith(title))
+    return top
+
+
+def rows(tree, title):
+    top = group(tree, title)
+    return {top.child(index).text(1): top.child(index) for index in range(top.childCount())}
+
+
+def click(tree, item):
+    tree.scrollToItem(item)
+    QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(item).center())
+
+
+def layer_groups():
+    return sorted(each.name() for each in project.layerTreeRoot().findGroups())
+
+
+def files_read(desk):
+    return {each["layer"]: str(each) for each in desk.document["provenance"]["inputs"]}
+
+
+def run(*steps):
+    """Gives each step the desk in turn, leaves the outcome for the test outside, and ends QGIS."""
+
+    def main():
+        errors, outcome = [], "passed"
+        qgis.utils.showException = lambda *error, **_: errors.append("".join(traceback.format_exception(*error[:3])))
+        try:
+            iface.mainWindow().setGeometry(0, 0, 1500, 900)
+            for dock in iface.mainWindow().findChildren(QDockWidget):
+                dock.setVisible(dock.objectName() == "Layers")
+            for step in steps:
+                step(qgis.utils.plugins[PLUGIN].desk)
+            assert not errors
+        except Exception:  # noqa: BLE001 - the test outside reads it
+            outcome = traceback.format_exc() + message() + "".join(errors)
+            iface.mainWindow().grab().save(str(FOLDER / "failure.png"))
+        QgsSettings().sync()
+        (FOLDER / "outcome.txt").write_text(outcome)
+        os._exit(0)
+
+    QTimer.singleShot(500, main)
