@@ -72,7 +72,6 @@ class OpenProjects:
         return read_document(folder / names.FINDINGS)
 
     def _show(self, folder: Path, choices: Choices | None) -> None:
-        from ..core.report.project_folder import add_comments
 
         desk, document = self._desk, self._document_in(folder)
         if choices and choices.reviewed != saved_choices.inputs_digest(document):
@@ -83,12 +82,8 @@ class OpenProjects:
             )
         self.current, desk.document, desk._parameters = choices, document, {"OUTPUT_FOLDER": str(folder)}
         self.take_settings()
-        try:
-            if "round" in document:
-                add_comments(document, folder)
-        finally:
-            desk.panel.show_review(document)
-            desk.panel.setUserVisible(True)
+        desk.panel.show_review(document)
+        desk.panel.setUserVisible(True)
 
     def take_settings(self) -> None:
         """Makes the open review's parameters anew. If that cannot be done, Review again says why."""
