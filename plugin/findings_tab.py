@@ -144,10 +144,11 @@ class FindingsTab(Listing):
         unchecked = [each for each in rest if each["missing"]]
         if "moved" in document:
             moved = [Moved(*each) for each in enumerate(document["moved"])]
+            moved.sort(key=lambda each: bool(each.row["comments"]))
             unasked = sum(not each.row["comments"] for each in moved)
             self._group(
                 f"Changes to the plan since round {document['round']['number'] - 1}",
-                sorted(moved, key=lambda each: bool(each.row["comments"])),
+                moved,
                 bool(unasked),
             )
         if earlier:

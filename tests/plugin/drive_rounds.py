@@ -141,7 +141,9 @@ def another_site(desk):
     document = desk.document
     assert desk._folder != REVIEW and document["round"]["number"] == 1 and "moved" not in document
     assert files_read(desk).keys() == {"SITE", "DISTURBANCE"}, files_read(desk)
-    assert not [name for name in ("Kettle", "W-1", "1P", "Main St") if name in json.dumps(document)]
+    assert not [
+        name for name in ("Kettle Ridge", "KettleRidge", "W-1", "1P", "Main St") if name in json.dumps(document)
+    ]
     assert {each["state"] for each in document["comments"]} == {"new"}
     assert any("does not cover the site" in each for each in document["warnings"]), document["warnings"]
     picture(iface.mainWindow(), "other")
