@@ -1,6 +1,7 @@
 """Puts an applicant's files on the map as one group, and takes the last round's off it."""
 
 import hashlib
+from itertools import takewhile
 from pathlib import Path
 
 from qgis.core import (
@@ -82,7 +83,10 @@ def _load(files: ApplicantsFiles, plans: list[PlanLayer]) -> Picked | None:
     layers = [(ours.get(plan.name), layer) for plan in wanted for layer in _map_layers(plan)]
     layers.sort(key=lambda pair: int(pair[1].geometryType()) if isinstance(pair[1], QgsVectorLayer) else 9)
     was_empty = not project.mapLayers()
-    group = project.layerTreeRoot().insertGroup(0, f"Applicant: {source.parent.name}/{source.name}")
+    root = project.layerTreeRoot()
+    # Under a review that is open, so that it does not hide the next round's comments and changes.
+    under = sum(1 for _ in takewhile(lambda node: node.customProperty(REVIEW), root.children()))
+    group = root.insertGroup(under, f"Applicant: {source.parent.name}/{source.name}")
     for name, layer in layers:
         if layer.isSpatial() and not layer.crs().isValid():
             layer.setCrs(crs)

@@ -141,7 +141,8 @@ def _pair_shapes(pairs: _Pairs) -> None:
 
 
 def _change(old: Feature, new: Feature) -> Change | None:
-    fields = _differing(old, new)
+    # Every round is received on a new day.
+    fields = tuple(name for name in _differing(old, new) if name != "received_date")
     if old.geometry.is_empty or _is_same_shape(old.geometry, new.geometry):
         return Change("changed", old, new, None, fields) if fields else None
     if _is_congruent(old.geometry, new.geometry):
