@@ -25,6 +25,7 @@ ALGORITHMS = (
     "review_batch",
     "new_register",
     "record_event",
+    "check_as_built",
     "new_submittal",
     "map_submittal",
     "import_cad",

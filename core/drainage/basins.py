@@ -28,9 +28,9 @@ BASIN_KINDS = ("detention", *INFILTRATING)
 FROM_TABLE, FROM_MODEL, FROM_GROUND = "STAGE_AREAS", "MODEL", "the proposed ground"
 _DEEPEST_FT = 60
 _FASTEST_INHR = 50
-_WEIRS = (DeviceKind.BROAD_WEIR, DeviceKind.SHARP_WEIR, DeviceKind.V_NOTCH)
+WEIRS = (DeviceKind.BROAD_WEIR, DeviceKind.SHARP_WEIR, DeviceKind.V_NOTCH)
 # A low point of the rim that is this near a weir's crest is that weir.
-_CREST_FT = 0.2
+CREST_FT = 0.2
 # Stages may end this far from the practice's own top or bottom.
 _ASTRAY_FT = 2
 
@@ -97,8 +97,8 @@ class Basin:
         if not (self.pond and self.graded and self._open_ground):
             return None
         rim_ft, top_ft = self.graded.spill_ft, self.pond.last_stage_ft if self.top_ft is None else self.top_ft
-        crests_ft = (each.invert_ft for each in self.pond.outlets if each.kind in _WEIRS)
-        return None if rim_ft >= top_ft or any(abs(each - rim_ft) <= _CREST_FT for each in crests_ft) else rim_ft
+        crests_ft = (each.invert_ft for each in self.pond.outlets if each.kind in WEIRS)
+        return None if rim_ft >= top_ft or any(abs(each - rim_ft) <= CREST_FT for each in crests_ft) else rim_ft
 
     @property
     def bank_ft(self) -> float | None:

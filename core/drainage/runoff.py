@@ -172,6 +172,10 @@ def _storm(catchment: Catchment, storm: Storm, distribution: str) -> StormRunoff
     return StormRunoff(storm, float(runoff_in(storm.rain_in, catchment.cn)), flow or None)
 
 
+def with_storms(catchment: Catchment, storms: list[Storm], distribution: str) -> Catchment:
+    return replace(catchment, storms=[_storm(catchment, storm, distribution) for storm in storms])
+
+
 def lawful(catchment: Catchment, rules: Hydrology, distribution: str) -> Catchment:
     """An existing catchment with no higher a curve number than its soils and cover allow, as that sets the limit."""
     ours, has_caps = catchment.cn_weighted, rules.good_condition_before or rules.cropland_cn
@@ -198,7 +202,7 @@ def compute_runoff(
             if shed.shape.is_empty and shed.stated_sqft is None:
                 continue
             catchment = _catchment(site, shed, condition, rules)
-            catchment = replace(catchment, storms=[_storm(catchment, storm, distribution) for storm in storms])
+            catchment = with_storms(catchment, storms, distribution)
             found[shed.name, condition] = catchment
             for gap in catchment.gaps if catchment.cn is None else []:
                 if site.has(gap.need.input):

@@ -1,0 +1,1 @@
+"""A survey of what was built, set against the approved review."""

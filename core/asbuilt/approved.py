@@ -1,0 +1,83 @@
+"""Finds the approved review, and reads what it recorded."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from ..casefile import rounds
+from ..casefile.records import Document, Round
+from ..casefile.stored import read_stored
+from ..errors import ReviewError
+from ..geopackages import connect
+from ..inputs.formats.gdal_sources import GdalSource
+from ..inputs.frame import Frame
+from ..report import names
+from ..report.findings_file import read_document
+from ..units import listed
+
+Row = dict[str, Any]
+_APPROVED = ("approved", "approved_with_conditions")
+_READ = (names.FINDINGS, names.PLAN, names.GEOPACKAGE)
+
+
+@dataclass(frozen=True)
+class Approved:
+    folder: Path
+    document: Document
+    # None for a review that was never issued.
+    issued: Round | None
+    # Those with which the plan was routed.
+    options: dict[str, Any]
+
+    @property
+    def is_approved(self) -> bool:
+        return self.issued is not None and self.issued["letter"]["outcome"] in _APPROVED
+
+    def rows(self, table: str) -> list[Row]:
+        tables: dict[str, Any] = dict(self.document)
+        return tables.get(table) or []
+
+    def drawn(self, table: str, frame: Frame, *fields: str) -> list[Row]:
+        """Rows of review.gpkg, which holds the village's layers and the ground's results too."""
+        source = GdalSource(str(self.folder / names.GEOPACKAGE), table, f"{table} ({names.GEOPACKAGE})")
+        records = source.read(fields)
+        return [
+            {"geometry": shapely.make_valid(frame.site_link.to_feet(shape))}
+            | {name: records.columns[name].tolist()[row] for name in fields}
+            for row, shape in enumerate(shapely.from_wkb(records.wkb))
+            if shape is not None
+        ]
+
+
+def _round_in(folder: Path) -> tuple[Path, Round | None]:
+    if (folder / rounds.FILE).is_file():
+        return folder, read_stored(folder / rounds.FILE, "The round", Round, (rounds.FORMAT,))
+    approved = [each for each in rounds.issued_rounds(folder) if each["letter"]["outcome"] in _APPROVED]
+    return (rounds.folder_of(folder, approved[-1]["number"]), approved[-1]) if approved else (folder, None)
+
+
+def open_approved(given: Path) -> Approved:
+    """`given` is a round's folder or a project's."""
+    folder, issued = _round_in(given)
+    if lacking := [name for name in _READ if not (folder / name).is_file()]:
+        raise ReviewError(
+            f"REVIEW ({folder}) has no {listed(lacking)}. Choose the project's folder, or review the approved plan "
+            "again into a new one."
+        )
+    digests = {each["name"]: each["sha256"] for each in issued["files"]} if issued else {}
+    if altered := [name for name in _READ if issued and digests.get(name) != rounds.sha256_of(folder / name)]:
+        raise ReviewError(
+            f"In {folder}, {listed(altered)} changed after the round was issued. Restore it from a backup."
+        )
+    try:
+        with connect(folder / names.PLAN) as database:
+            options = json.loads(database.execute("SELECT options FROM stormwater_submittal").fetchone()[0])
+    except (sqlite3.Error, ValueError, TypeError) as error:
+        raise ReviewError(
+            f"{folder / names.PLAN} is not a plan that a review wrote. Review the approved plan into a new folder."
+        ) from error
+    return Approved(folder, read_document(folder / names.FINDINGS), issued, options)

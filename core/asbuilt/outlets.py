@@ -1,0 +1,111 @@
+"""Each outlet device as surveyed, beside the approved one."""
+
+import math
+from collections.abc import Iterator
+
+from ..inputs.layer import Feature
+from ..inputs.values import key
+from ..judging.verdicts import Status
+from ..units import listed
+from .checks import LEVEL_FT, SIZE_SHARE, Check
+from .studies import Studies
+
+_LEVELS = ("invert_ft", "outlet_invert_ft")
+_SIZES = (
+    "diameter_in", "width_in", "height_in", "length_ft", "angle_deg", "breadth_ft", "perimeter_ft", "count", "n",
+    "entrance_loss", "coefficient",
+)  # fmt: skip
+_WORDS = ("kind", "through", "drains_to")
+Pair = tuple[Feature | None, Feature | None]
+
+
+def _label(row: Feature) -> str:
+    return row.name or f"{row['kind'] or 'device'} {row.id}"
+
+
+def paired(old: list[Feature], new: list[Feature]) -> list[Pair]:
+    """By name; and else by kind, the nearest invert first."""
+
+    def is_named(one: Feature, other: Feature) -> bool:
+        return bool(one.name) and key(one.name) == key(other.name or "")
+
+    def rank(pair: tuple[Feature, Feature]) -> tuple[bool, float]:
+        return not is_named(*pair), abs((pair[0]["invert_ft"] or 0) - (pair[1]["invert_ft"] or 0))
+
+    fitting = [(one, other) for one in old for other in new if is_named(one, other) or one["kind"] == other["kind"]]
+    found: dict[Feature, Feature] = {}
+    for one, other in sorted(fitting, key=rank):
+        if one not in found and other not in found.values():
+            found[one] = other
+    return [*((each, found.get(each)) for each in old), *((None, each) for each in new if each not in found.values())]
+
+
+def _value(row: Feature, field: str) -> float | str | None:
+    return 1 if field == "count" and row[field] is None else row[field]
+
+
+def _blank(old: Feature, new: Feature) -> list[str]:
+    is_recast = old["kind"] != new["kind"] or bool(old["diameter_in"] and new["width_in"])
+    is_recast |= bool(old["width_in"] and new["diameter_in"])
+    fields = (*_LEVELS, *(() if is_recast and new["kind"] else _SIZES), *_WORDS)
+    return [each for each in fields if new[each] is None and _value(old, each) != _value(new, each)]
+
+
+def _differs(old: Feature, new: Feature, field: str) -> bool:
+    was, now = _value(old, field), _value(new, field)
+    if was is None or new[field] is None:
+        return was is None and now is not None
+    if isinstance(was, str) or isinstance(now, str) or now is None:
+        return key(was) != key(now)
+    return abs(now - was) > (LEVEL_FT if field in _LEVELS else SIZE_SHARE * was) + 1e-6
+
+
+def _said(value: float | str | None) -> str:
+    return "blank" if value is None else value if isinstance(value, str) else f"{value:g}"
+
+
+def gaps_in(studies: Studies, basin: str) -> Iterator[str]:
+    """What the survey leaves out of a basin's outlets. Routed without it, the basin could release too little."""
+    for old, new in paired(*studies.devices(basin)):
+        if old and not new:
+            yield f"The survey does not give {_label(old)} of {basin}."
+        elif old and new and (blank := _blank(old, new)):
+            yield f"The survey does not give {listed(blank)} for {_label(old)} of {basin}."
+
+
+def _compared(start: Check, old: Feature, new: Feature) -> Check:
+    differing = [each for each in (*_SIZES, *_LEVELS, *_WORDS) if _differs(old, new, each)]
+    shown = next((each for each in differing if each not in _WORDS), "invert_ft")
+    unit = shown.rpartition("_")[2] if shown.endswith(("_ft", "_in", "_deg")) else None
+    said = [f"Its {each} is {_said(new[each])}; approved, {_said(_value(old, each))}." for each in differing]
+    start = Check(start.kind, start.subject, approved=old[shown], as_built=new[shown], unit=unit, place=start.place)
+    if blank := _blank(old, new):
+        said.append(f"The survey does not give its {listed(blank)}.")
+    if blank and not differing:
+        return start.lacks(*said)
+    return start.within(not differing, *said or ["Its size and invert are as approved."])
+
+
+def outlet_checks(studies: Studies, basin: str) -> Iterator[Check]:
+    (old_rows, new_rows), planned = studies.devices(basin), studies.planned(basin)
+    place = planned.practice.geometry if planned.practice else None
+    if not old_rows and (not planned.pond or studies.approved.document.get("model")):
+        yield Check("outlet", basin, place=place).lacks("The copy of the approved plan does not hold its outlets.")
+        return
+    if not old_rows and not new_rows and not studies.survey.site.has("OUTLET_DEVICES"):
+        yield Check("outlet", basin, place=place).lacks("None was approved, but the survey gives no OUTLET_DEVICES.")
+    for old, new in paired(old_rows, new_rows):
+        start = Check("outlet", f"{basin}, {_label(next(each for each in (old, new) if each))}", place=place)
+        if old and new:
+            yield _compared(start, old, new).unless(studies.doubts("OUTLET_DEVICES"))
+        elif new:
+            yield start.gives(Status.NEEDS_DECISION, "It is not on the approved plan.")
+        elif new_rows:
+            yield start.gives(Status.NEEDS_DECISION, "It is missing: it was not built, or not surveyed.")
+        else:
+            yield start.lacks(f"The survey gives no outlet of {basin}.")
+
+
+def invert_pairs(studies: Studies, basin: str) -> list[tuple[float, float]]:
+    pairs = ((old["invert_ft"], new["invert_ft"]) for old, new in paired(*studies.devices(basin)) if old and new)
+    return [pair for pair in pairs if None not in pair and math.isfinite(sum(pair))]

@@ -1,0 +1,77 @@
+"""stormwater:checkasbuilt"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsProcessingOutputFile,
+    QgsProcessingOutputHtml,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterFolderDestination,
+)
+
+from ...core.errors import ReviewError
+from ...core.outputs import as_built
+from ..base import GRADING, READING, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+_FILES = {
+    "REPORT": (as_built.PAGE, QgsProcessingOutputHtml),
+    "FINDINGS": (as_built.JSON, QgsProcessingOutputFile),
+    "GEOPACKAGE": (as_built.GEOPACKAGE, QgsProcessingOutputFile),
+}
+_COUNTS = ("NOT_MET", "NEEDS_DECISION", "NOT_CHECKED")
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "checkasbuilt"
+    title = "Check an as-built survey"
+    section = "After approval"
+    about = (
+        "Sets a survey against the approved plan: storage, berms, outlets, paving and practices, and the release "
+        "rates routed again as built. REVIEW is a round's folder, or the project's for its last approved round. What "
+        "the survey does not give is not checked. The folder gets as-built.html, as-built.json and as-built.gpkg."
+    )
+    inputs = ("REVIEW", "SUBMITTAL")
+    advanced_inputs = (
+        "PRACTICES",
+        "STAGE_AREAS",
+        "OUTLET_DEVICES",
+        "IMPERVIOUS",
+        "BORINGS",
+        *GRADING,
+        *READING,
+        "RULE_PACK",
+    )
+
+    def declare_more(self) -> None:
+        self.addParameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the comparison"))
+        for output, (name, kind) in _FILES.items():
+            self.addOutput(kind(output, name))
+        self.addOutput(QgsProcessingOutputString("RESULT", "The worst status of any check"))
+        for name in _COUNTS:
+            self.addOutput(QgsProcessingOutputNumber(name, f"Number of checks: {name.replace('_', ' ').lower()}"))
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.asbuilt.approved import open_approved
+        from ...core.asbuilt.comparison import write_comparison
+        from ...core.asbuilt.studies import open_studies
+        from ...core.staging import refuse_overwriting
+
+        if not (review := run.request.setting("review")):
+            raise ReviewError("Give REVIEW, the folder of the approved review.")
+        folder = run.required_destination("OUTPUT_FOLDER")
+        refuse_overwriting([folder / name for name in as_built.FILES], run.request.paths())
+        with closing(open_studies(open_approved(Path(review)), run.request, run.progress)) as studies:
+            run.progress.report(20, "Comparing the survey with the approved plan")
+            document = write_comparison(studies, run.scratch_for(folder, replaces=as_built.FILES))
+        run.warn(*document["warnings"])
+        return {
+            "RESULT": document["result"],
+            **{name: document["counts"][name.lower()] for name in _COUNTS},
+            **{output: str(folder / name) for output, (name, _) in _FILES.items()},
+        }
