@@ -21,6 +21,7 @@ from ..units import listed
 
 Row = dict[str, Any]
 _APPROVED = ("approved", "approved_with_conditions")
+_RECORDED = ("site", "ordinance", "ordinance_title", "findings", "provenance")
 _READ = (names.FINDINGS, names.PLAN, names.GEOPACKAGE)
 
 
@@ -80,4 +81,7 @@ def open_approved(given: Path) -> Approved:
         raise ReviewError(
             f"{folder / names.PLAN} is not a plan that a review wrote. Review the approved plan into a new folder."
         ) from error
-    return Approved(folder, read_document(folder / names.FINDINGS), issued, options)
+    document = read_document(folder / names.FINDINGS)
+    if lacking := [name for name in _RECORDED if name not in document]:
+        raise ReviewError(f"{names.FINDINGS} in {folder} has no {listed(lacking)}. Review the approved plan again.")
+    return Approved(folder, document, issued, options)

@@ -46,13 +46,14 @@ def datum_doubt(studies: Studies, name: str) -> str:
 
 def common_shift(studies: Studies) -> Iterator[Check]:
     shifts = [new - old for name in studies.basin_names for old, new in _level_pairs(studies, name)]
-    if len(shifts) >= _FEWEST_FOR_DATUM and abs(shift_ft := median(shifts)) > LEVEL_FT + 1e-6:
-        if all(abs(each - shift_ft) <= LEVEL_FT for each in shifts):
-            yield Check("survey", "Datum", as_built=round(shift_ft, 2), unit="ft").gives(
-                Status.NEEDS_DECISION,
-                f"Every elevation is about {abs(shift_ft):.2f} ft {'over' if shift_ft > 0 else 'under'} the approved "
-                "one. The survey may be on another datum; check its benchmark.",
-            )
+    if len(shifts) < _FEWEST_FOR_DATUM or abs(shift_ft := median(shifts)) <= LEVEL_FT + 1e-6:
+        return
+    if all(abs(each - shift_ft) <= LEVEL_FT for each in shifts):
+        yield Check("survey", "Datum", as_built=round(shift_ft, 2), unit="ft").gives(
+            Status.NEEDS_DECISION,
+            f"Every elevation is about {abs(shift_ft):.2f} ft {'over' if shift_ft > 0 else 'under'} the approved "
+            "one. The survey may be on another datum; check its benchmark.",
+        )
 
 
 def _volume(start: Check, old: Pond, new: Pond, low_ft: float, high_ft: float) -> Check:
@@ -85,9 +86,9 @@ def _berm(start: Check, old: Basin, new: Basin) -> Check:
     start = replace(start, approved=old.top_ft, as_built=top_ft and round(top_ft, 2), unit="ft")
     if top_ft is None:
         return start.lacks("The survey does not give the top of its berm, as top_ft in PRACTICES.")
-    if new.practice and new.practice["top_ft"] is None and new.pond and new.low_rim_ft is None:
-        if any(abs(each.invert_ft - top_ft) <= CREST_FT for each in new.pond.outlets if each.kind in WEIRS):
-            return replace(start, as_built=None).lacks("The surface spills at its weir. Give top_ft in PRACTICES.")
+    crests_ft = [each.invert_ft for each in new.pond.outlets if each.kind in WEIRS] if new.pond else []
+    if new.practice and new.practice["top_ft"] is None and any(abs(each - top_ft) <= CREST_FT for each in crests_ft):
+        return replace(start, as_built=None).lacks("The surface spills at its weir. Give top_ft in PRACTICES.")
     if old.top_ft is None:
         return start.lacks("The approved plan does not state the top of its berm.")
     off_ft = top_ft - old.top_ft

@@ -71,7 +71,7 @@ def _map(studies: Studies, paving: shapely.Geometry, differing: list[dict[str, A
     layers = [
         table("as_built", placed),
         table("site", [{"geometry": site.boundary}]),
-        table("practices", studies.approved.drawn("practices", site.frame, "name", "kind", "status")),
+        table("practices", studies.approved.drawn("practices", site.frame, "name", "kind")),
         table("impervious", studies.approved.drawn("impervious", site.frame, "status")),
         table("protective_areas", studies.approved.drawn("protective_areas", site.frame, "source")),
     ]

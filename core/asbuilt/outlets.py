@@ -73,6 +73,14 @@ def gaps_in(studies: Studies, basin: str) -> Iterator[str]:
             yield f"The survey does not give {listed(blank)} for {_label(old)} of {basin}."
 
 
+def assumptions_changed(studies: Studies, basin: str) -> Iterator[str]:
+    """No survey measures these, and another value could make a pass."""
+    for old, new in paired(*studies.devices(basin)):
+        for field in ("n", "entrance_loss", "coefficient"):
+            if old and new and _differs(old, new, field):
+                yield f"It rests on another {field} for {_label(old)} of {basin} than was approved."
+
+
 def _compared(start: Check, old: Feature, new: Feature) -> Check:
     differing = [each for each in (*_SIZES, *_LEVELS, *_WORDS) if _differs(old, new, each)]
     shown = next((each for each in differing if each not in _WORDS), "invert_ft")

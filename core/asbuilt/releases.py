@@ -17,7 +17,7 @@ from ..standards.routing_doubts import AtPoint, doubts_at, rate_doubts, untested
 from .approved import Row
 from .basins import datum_doubt
 from .checks import PATCH_SQFT, Check
-from .outlets import gaps_in
+from .outlets import assumptions_changed, gaps_in
 from .paving import Paving
 from .recorded_design import recorded_design, undrained
 from .studies import Studies, unsurveyed
@@ -101,6 +101,9 @@ class Routing:
             old = self.studies.planned(basin.name)
             if not old.pond and not self.studies.devices(basin.name)[0]:
                 yield f"The approved outlets of {basin.name} are not on record; check that the survey has them all."
+            yield from assumptions_changed(self.studies, basin.name)
+            if basin.outline.intersection(self.paving.added).area > PATCH_SQFT:
+                yield f"Added paving lies on {basin.name}."
             if basin.drains_to and basin.drains_to != old.drains_to:
                 yield f"The survey has {basin.name} draining to {basin.drains_to}; it was routed as approved."
 
@@ -113,6 +116,11 @@ class Routing:
         doubts = list(dict.fromkeys(self._doubts(point, finding)))
         layers = ("STAGE_AREAS", "OUTLET_DEVICES", "PRACTICES", "PROPOSED_DEM")
         gaps = [*self.paving.gaps, *self.studies.doubts(*layers)]
+        gaps += [
+            f"The survey does not give the top of the berm of {each.name}."
+            for each in basins
+            if each.top_ft is None and not each.graded and self.studies.planned(each.name).top_ft is not None
+        ]
         for row, release in zip(rows, own):
             check = replace(start, subject=f"{start.subject}, {row['storm']}", approved=row["proposed_cfs"])
             in_storm = [each for each in routed if each.storm == release.storm]

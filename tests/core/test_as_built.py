@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 from shapely import LineString, box
+
 from support import SQUARE, Refused, read, review, run, submittal
 
 LOT = (box(100, 100, 300, 300), {"name": "Lot", "status": "proposed", "surface": "parking"})
@@ -101,6 +102,22 @@ def test_added_paving_raises_the_curve_number_whatever_it_is_called(check):
 )
 def test_no_release_passes_on_what_the_survey_lacks(check, built):
     assert statuses(check(**built), "release") == {"not_checked"}
+
+
+def test_no_release_passes_on_a_kinder_coefficient(check):
+    assert statuses(check(devices=(ORIFICE | {"coefficient": 0.5}, WEIR)), "release") == {"needs_decision"}
+
+
+def test_no_release_passes_through_a_pond_that_is_paved_over(check):
+    assert statuses(check(paving=(LOT, (box(340, 60, 360, 80), {}))), "release") == {"needs_decision"}
+
+
+def test_the_approved_berm_never_stands_in(project, tmp_path):
+    tables, layers = design(tmp_path / "survey")
+    survey = submittal(tmp_path / "survey.gpkg", IMPERVIOUS=layers["IMPERVIOUS"])
+    run("checkasbuilt", REVIEW=project / "rounds" / "1", SUBMITTAL=survey, OUTPUT_FOLDER=tmp_path, **tables)
+    found = json.loads((tmp_path / "as-built.json").read_text(encoding="utf-8"))
+    assert statuses(found, "release") == statuses(found, "berm") == statuses(found, "practice") == {"not_checked"}
 
 
 def test_a_common_shift_is_named_as_a_datum(check):
