@@ -25,6 +25,7 @@ ALGORITHMS = (
     "review_batch",
     "new_register",
     "record_event",
+    "annual_report",
     "new_submittal",
     "map_submittal",
     "import_cad",

@@ -81,6 +81,7 @@ _OPTIONS = (
         minimum=0.001,
     ),
     Field("tile_parcels", "Parcels in a tile (it changes memory and speed, never an answer)", Kind.NUMBER, minimum=1),
+    Field("year", "Calendar year (last year if blank)", Kind.NUMBER),
     Field("crs", "Coordinate system", Kind.CRS),
 )
 SETTINGS = {each.name: each for each in (*PROJECT_FACTS, *_OPTIONS)}

@@ -7,8 +7,12 @@ from html import escape
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+def legal(text: str) -> str:
+    return _FORBIDDEN.sub(" ", text)
+
+
 def xml_text(text: str) -> str:
-    return escape(_FORBIDDEN.sub(" ", text))
+    return escape(legal(text))
 
 
 def runs(text: str, bold: bool = False, size: int | None = None) -> str:
