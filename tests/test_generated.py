@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import geopandas as gpd
 import make_model
+import make_sample_register
 import make_styles
 import make_test_data
 import pyogrio
@@ -99,3 +100,19 @@ def test_the_samples_surfaces_are_current(fresh_sample, name):
         assert (stored.shape, stored.transform, stored.nodata) == (fresh.shape, fresh.transform, fresh.nodata)
         # Elevations are stored in steps of 1/256 ft, and another processor may round one the other way.
         assert abs(stored.read(1) - fresh.read(1)).max() <= 1 / 256
+
+
+def test_the_sample_register_is_current(tmp_path):
+    stored, fresh = SAMPLE.with_name("sample_register.gpkg"), tmp_path / "fresh.gpkg"
+    make_sample_register.main(fresh)
+    schema = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%'"
+    assert query(stored, schema) == query(fresh, schema)
+    for name in ("projects", "facilities", "outfalls", "events"):
+        tables = [gpd.read_file(path, layer=name).drop(columns="recorded", errors="ignore") for path in (stored, fresh)]
+        assert_geodataframe_equal(*tables, check_less_precise=True)
+    forms = [
+        {name: content(qml.encode()) for name, qml in query(path, "SELECT f_table_name, styleQML FROM layer_styles")}
+        for path in (stored, fresh)
+    ]
+    assert forms[0] and forms[0] == forms[1]
+    assert query(stored, "SELECT review FROM projects UNION SELECT review FROM events") == [(None,)]

@@ -55,6 +55,7 @@ def test_the_zip_keeps_the_repositorys_rules(tmp_path):
     with zipfile.ZipFile(path) as archive:
         names, metadata = archive.namelist(), configparser.ConfigParser()
         metadata.read_string(archive.read("stormwater_review/metadata.txt").decode())
+    assert "stormwater_review/test_data/sample_register.gpkg" in names
     assert path.stat().st_size < 25e6 and {name.partition("/")[0] for name in names} == {"stormwater_review"}
     assert {f"stormwater_review/{name}" for name in ("LICENSE", "__init__.py", metadata["general"]["icon"])} <= set(
         names

@@ -26,7 +26,7 @@ def test_every_name_is_on_the_record():
     assert {subject: new for subject, names in now.items() if (new := names - promised.get(subject, set()))} == {}
 
 
-@pytest.fixture(params=["format-1", "format-2"])
+@pytest.fixture(params=["format-1", "format-2", "release-0.2"])
 def stored(tmp_path, request):
     with zipfile.ZipFile(ROOT / "test_data" / "stored" / f"{request.param}.zip") as archive:
         archive.extractall(tmp_path / "stored")
