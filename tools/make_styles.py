@@ -4,9 +4,13 @@ python3 tools/dev.py exec python tools/make_styles.py
 """
 
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parent))
+
+import register_forms
 from qgis.core import (
     Qgis,
     QgsApplication,
@@ -38,6 +42,7 @@ from stormwater_review.core.about import STYLES
 from stormwater_review.core.inputs.spec import LAYERS, SUBMITTAL_LAYERS, Field
 from stormwater_review.core.outputs import LINE, OUTPUTS, POINT, POLYGON, Column, Output, Symbol, by_name
 from stormwater_review.core.outputs.colours import BLUE, BROWN, GREEN, GREY, INK, PURPLE, RED, SKY
+from stormwater_review.core.register.tables import TABLES
 from stormwater_review.core.submittals.template import CHECKLIST_FIELDS, choices
 
 GEOMETRY = {"point": POINT, "line": LINE, "polygon": POLYGON}
@@ -259,6 +264,9 @@ def main(folder: Path = STYLES) -> None:
                 forms,
             )
     save(styled(Output("", "", "", None, {}), CHECKLIST_FIELDS), folder / "submittal" / "checklist.qml", forms)
+    for name, kept in TABLES.items():
+        layer = register_forms.add_form(styled(register_forms.drawing(kept), kept.fields), kept)
+        save(layer, folder / "register" / f"{name}.qml", forms)
     depth_style(folder)
 
 

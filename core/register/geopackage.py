@@ -13,6 +13,7 @@ import shapely
 from ..errors import ReviewError
 from ..geopackages import connect
 from ..inputs.spec import Kind
+from .forms import forms
 from .store import Register
 from .tables import EVENT_LOG, FORMAT, FORMAT_TABLE, HAS_EVENTS, ONLY_ADDED, TABLES
 
@@ -88,7 +89,7 @@ def create_geopackage(path: Path, crs_wkt: str) -> None:
     from osgeo import gdal, ogr
 
     from ..inputs.formats.gdal_sources import gdal_errors
-    from ..report.vector_files import DISK_ADVICE, add_rows, editing, field_definition, reference
+    from ..report.vector_files import DISK_ADVICE, add_rows, editing, embed_styles, field_definition, reference
 
     types = {Kind.NUMBER: ogr.OFTReal, Kind.DATE: ogr.OFTDate, Kind.FILE: ogr.OFTBinary}
     shapes = {"POINT": ogr.wkbPoint, "MULTIPOLYGON": ogr.wkbMultiPolygon}
@@ -108,6 +109,7 @@ def create_geopackage(path: Path, crs_wkt: str) -> None:
         add_rows(version, [(None, [FORMAT])])
         dataset.Close()
     with editing(path) as database:
+        embed_styles(database, forms())
         database.execute("CREATE UNIQUE INDEX projects_by_name ON projects (name)")
         database.execute(f"CREATE INDEX events_by_project ON {EVENT_LOG.name} (project)")
         for name, (when, words) in _GUARDS.items():

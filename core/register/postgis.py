@@ -13,6 +13,7 @@ from pyproj import CRS
 
 from ..errors import ReviewError
 from ..inputs.spec import Kind
+from .forms import store_in_postgis
 from .store import Register
 from .tables import FORMAT, FORMAT_TABLE, HAS_EVENTS, ONLY_ADDED, TABLES
 
@@ -135,3 +136,6 @@ class PostGisRegister(Register):
                 self.execute(f"CREATE TABLE {table.name} (fid bigserial PRIMARY KEY, {shape}, {columns})")
             for statement in (f"CREATE TABLE {FORMAT_TABLE} AS SELECT {FORMAT} AS format", *_GUARDS):
                 self.execute(statement)
+
+    def store_forms(self) -> bool:
+        return store_in_postgis(self, self._quoted, self.schema)

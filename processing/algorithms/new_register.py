@@ -36,6 +36,11 @@ class Algorithm(StormwaterAlgorithm):
 
             with closing(PostGisRegister(location, writable=True)) as register:
                 register.create(crs)
+                if not register.store_forms():
+                    run.warn(
+                        "The register is made, but not its forms: you may not write to public.layer_styles. "
+                        "Permits and inspections, in the plugin's menu, opens it with them."
+                    )
             return {"OUTPUT": location}
         path = run.required_destination("OUTPUT", ".gpkg")
         if path.exists() and path.stat().st_size:
