@@ -1,6 +1,7 @@
 """The year's report as a page and as a workbook."""
 
 import re
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,11 @@ _SCOPE = (
     "sewer (MS4) permit, and do not replace it: hold each against the wording of this year's form."
 )
 _LONGEST_CELL = 32_767
-_WIDTHS = {"Section": 29, "Count": 44, "Number": 9, "Record": 13, "Date": 12, "Project": 28, "Facility or outfall": 20}
-_PROSE_WIDTH = 62
+_DOUBTED = "Not sure, because of"
+_WIDTHS = {"Section": 32, "Count": 44, "Number": 9, _DOUBTED: 30, "Record": 13, "Date": 11, "Project": 28}
+_WIDTHS[COLUMNS["subject"]] = 20
+_PROSE_WIDTH = 70
+_LINE_PT, _MOST_LINES = 15, 27
 
 
 def _rows(records: pd.DataFrame) -> list[list[Any]]:
@@ -43,19 +47,22 @@ def _doubted(count: Count) -> str | None:
 def _set_out(sheet: Any, headings: list[str]) -> None:
     from openpyxl.styles import Alignment, Font
 
-    wrapped = Alignment(wrap_text=True, vertical="top")
+    wrapped = Alignment(wrap_text=True, vertical="top", horizontal="left")
+    widths = [_WIDTHS.get(heading, _PROSE_WIDTH) for heading in headings]
     for row in sheet.iter_rows():
+        # LibreOffice does not always fit a row to its wrapped text.
+        texts = ((cell.value, width) for cell, width in zip(row, widths) if isinstance(cell.value, str))
+        if (lines := max((len(textwrap.wrap(text, width)) for text, width in texts), default=1)) > 1:
+            sheet.row_dimensions[row[0].row].height = _LINE_PT * min(lines, _MOST_LINES)
         for cell in row:
             cell.alignment = wrapped
             if cell.value == "":
                 cell.value = None
             elif cell.data_type in ("f", "e"):  # a name such as =A1 or #N/A
                 cell.data_type, cell.quotePrefix = "s", True
-            elif cell.is_date:
-                cell.alignment = Alignment(horizontal="left", vertical="top")
-    for cell, heading in zip(sheet[1], headings):
+    for cell, width in zip(sheet[1], widths):
         cell.font = Font(name="Calibri", size=11, bold=True)
-        sheet.column_dimensions[cell.column_letter].width = _WIDTHS.get(heading, _PROSE_WIDTH)
+        sheet.column_dimensions[cell.column_letter].width = width + 2
     sheet.freeze_panes, sheet.print_title_rows, sheet.auto_filter.ref = "A2", "1:1", sheet.dimensions
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
@@ -66,8 +73,8 @@ def write_workbook(report: YearReport, path: Path) -> None:
     about = [f"Stormwater counts for {report.year}, from {report.register} on {report.made}.", *report.cautions, _SCOPE]
     sheets: dict[str, tuple[list[str], list[list[Any]]]] = {
         "Counts": (
-            ["Section", "Count", "Number", "How it is counted", "Not sure, because of"],
-            [[title, each.label, len(each.records), each.basis, _doubted(each)] for title, each in counts],
+            ["Section", "Count", "Number", _DOUBTED, "How it is counted"],
+            [[title, each.label, len(each.records), _doubted(each), each.basis] for title, each in counts],
         ),
         "Records": (
             ["Count", *COLUMNS.values()],

@@ -37,7 +37,7 @@ class Report:
         self.warnings, self.page = done["warnings"], Path(done["OUTPUT_HTML"]).read_text(encoding="utf-8")
         self.book = openpyxl.load_workbook(done["OUTPUT"])
         self.counts = {label: number for _, label, number, *_ in self.rows("Counts")}
-        self.doubts = {row[1]: row[4] for row in self.rows("Counts") if row[4]}
+        self.doubts = {row[1]: row[3] for row in self.rows("Counts") if row[3]}
         assert Counter(row[0] for row in self.rows("Records")) == +Counter(self.counts)
 
     def rows(self, sheet):
@@ -84,6 +84,7 @@ def test_superseded_rows_do_not_count_and_unusable_ones_mark_what_they_may_touch
         ("A", "deficiency", "May"),
         ("No such", "violation_notice", "2024-07-01"),
         ("No such", "forfeiture", "2023-07-01"),
+        ("A", "outfall_screened", "2023-07-01", {"supersedes": 80}),
     ]
     enter(register, events, named("A"))
     report = Report(register, tmp_path)
@@ -94,9 +95,10 @@ def test_superseded_rows_do_not_count_and_unusable_ones_mark_what_they_may_touch
     assert {label: why[:7] for label, why in report.doubts.items()} == {
         "Deficiencies noted": "Event 5",
         "Notices of violation": "Event 6",
+        "Outfalls screened": "Event 8",
     }
     assert [row[0] for row in report.rows("Unusable")] == ["Event 5", "Event 6", "Event 7"]
-    assert report.page.count("NOT SURE") == 2 and "cannot be used" in report.warnings
+    assert report.page.count("NOT SURE") == 3 and "cannot be used" in report.warnings
 
 
 def test_facilities_are_in_service_from_acceptance_until_retired(register, tmp_path):
