@@ -18,16 +18,14 @@ import shapely
 from shapely import Point, affinity, box
 
 from stormwater_review.core.about import ROOT
-from stormwater_review.core.register.from_review import project_row
+from stormwater_review.core.register import tables
 from stormwater_review.core.register.opening import open_register
 from stormwater_review.core.register.recording import Entry, record
 from stormwater_review.core.register.store import Register, Row
-from stormwater_review.core.register.tables import EVENT_LOG
-from stormwater_review.core.register.tables import OUTFALLS as OUTFALL_TABLE
-from stormwater_review.core.report.findings_file import read_document
 
 SAMPLE_SITE = ROOT / "test_data" / "sample_site.gpkg"
 EAST, NORTH = 2_402_000, 369_000
+SAMPLE_NAME = "Sample Office Park"
 INSPECTOR = "Village Engineer"
 
 
@@ -105,7 +103,7 @@ def permitted(received: str, approved: str, issued: str, noticed: str, started: 
     ]
 
 
-def histories(sample_site: str) -> dict[str | None, list[Row]]:
+def histories() -> dict[str | None, list[Row]]:
     return {
         "Heron Ridge": [
             on("01-02", "agreement_recorded", "Built before the register began; entered from the village's files."),
@@ -143,7 +141,7 @@ def histories(sample_site: str) -> dict[str | None, list[Row]]:
             on("11-09", "violation_notice", "The tracking pad has not been rebuilt.", "2026-11-16"),
             on("11-18", "stop_work"),
         ],
-        sample_site: [
+        SAMPLE_NAME: [
             *permitted("06-01", "07-28", "08-10", "08-18", "08-24", "2027-08-10"),
             on("06-19", "information_requested", "Comments of round 1."),
             on("07-08", "information_received"),
@@ -178,32 +176,42 @@ def run(algorithm: str, **inputs: Any) -> None:
     subprocess.run(command, input=given, text=True, check=True, stdout=subprocess.DEVNULL)
 
 
-def fill(register: Register, review: Path) -> None:
-    document = read_document(review / "findings.json")
-    site = {**project_row(document, register.crs_wkt(), review), "holder": "Example Offices LLC", "review": None}
-    projects = {**PROJECTS, document["site"]: site}
-    facilities = dict(FACILITIES)
+def approved_sample_site(folder: Path) -> tuple[Row, list[Row]]:
+    """Its project and facilities, from a register of their own: the log would keep the review's path for good."""
+    review, register = folder / "review", folder / "approved.gpkg"
+    run("reviewsite", SUBMITTAL=SAMPLE_SITE, ORDINANCE="wales-384", SKIP_EXHIBIT=True, OUTPUT_FOLDER=review)
+    run("newregister", CRS="EPSG:6609", OUTPUT=register)
+    run("recordevent", REGISTER=register, PROJECT=SAMPLE_NAME, EVENT="approved", REVIEW=review)
+    with open_register(str(register)) as opened:
+        site, *facilities = (*opened.rows(tables.PROJECTS, shapes=True), *opened.rows(tables.FACILITIES, shapes=True))
+    for row in (site, *facilities):
+        del row["fid"]
+    holder = "Example Offices LLC"
+    return {**site, "holder": holder, "review": None}, [{**each, "owner": holder} for each in facilities]
+
+
+def fill(register: Register, site: Row, its_facilities: list[Row]) -> None:
+    projects, facilities = {**PROJECTS, SAMPLE_NAME: site}, {**FACILITIES, SAMPLE_NAME: its_facilities}
     with register.writing():
         for name, (x, y, inches) in OUTFALLS.items():
             row = {"name": name, "receiving_water": "Sample Creek", "diameter_in": inches}
-            register.add(OUTFALL_TABLE, {**row, "geometry": placed(Point(x, y))})
-    events = [{**each, "project": name} for name, own in histories(document["site"]).items() for each in own]
+            register.add(tables.OUTFALLS, {**row, "geometry": placed(Point(x, y))})
+    events = [{**each, "project": name} for name, own in histories().items() for each in own]
     for event in sorted(events, key=lambda each: each["date"]):
         name = event["project"]
         is_built = event["event"] == "approved" or name == "Heron Ridge"
         record(register, Entry(event, projects.pop(name, {}), facilities.pop(name, None) if is_built else None))
-    [mistake] = register.rows(EVENT_LOG, project="Sample Road Water Main", event="inspection")
+    [mistake] = register.rows(tables.EVENT_LOG, project="Sample Road Water Main", event="inspection")
     mended = on("10-06", "inspection", "First entered with the wrong date.", supersedes=mistake["fid"])
     record(register, Entry({**mended, "project": mistake["project"]}))
 
 
 def main(path: Path = ROOT / "test_data" / "sample_register.gpkg") -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        review, made = Path(scratch) / "review", Path(scratch) / path.name
-        run("reviewsite", SUBMITTAL=SAMPLE_SITE, ORDINANCE="wales-384", SKIP_EXHIBIT=True, OUTPUT_FOLDER=review)
+        made = Path(scratch) / path.name
         run("newregister", CRS="EPSG:6609", OUTPUT=made)
         with open_register(str(made), writable=True) as register:
-            fill(register, review)
+            fill(register, *approved_sample_site(Path(scratch)))
         with closing(sqlite3.connect(made)) as database:
             database.execute("VACUUM")
         shutil.copyfile(made, path)
