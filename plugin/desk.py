@@ -36,6 +36,7 @@ from .open_projects import OpenProjects
 
 if TYPE_CHECKING:
     from .choices import Choices
+    from .office import Office
 
 TITLE = "Stormwater Review"
 _LEAST_VIEW_FT = 250
@@ -48,6 +49,7 @@ class Desk:
         self.iface, self.panel = iface, FindingsPanel(iface.mainWindow())
         self.dialog: Any = None
         self.job: Job | None = None
+        self.office: Office | None = None
         self.document: Document | None = None
         self._parameters: dict[str, Any] = {}
         self.highlight = QgsRubberBand(iface.mapCanvas(), Qgis.GeometryType.Polygon)
@@ -66,6 +68,7 @@ class Desk:
             ("New submittal…", "submittal", self.new_submittal),
             ("Paste rows", "paste", self.paste_rows),
             ("Review site…", "review", self.projects.ask_for_review),
+            ("Permits and inspections", "register", self.show_register),
             ("Settings…", "settings", self.show_settings),
             ("Help", "help", self.show_help),
         ):
@@ -83,6 +86,9 @@ class Desk:
     def _forget(self) -> None:
         if self.job:
             self.job.abandon()
+        if self.office:
+            self.office.close()
+            self.office = None
         if self.dialog:
             sip.delete(self.dialog)
         self.dialog, self.job, self.document, self._parameters = None, None, None, {}
@@ -133,13 +139,19 @@ class Desk:
             dialog.accepted.connect(self._plainly(then))
         dialog.open()
 
-    def _start(self, algorithm: str, parameters: dict[str, Any], then: Callable[[], object]) -> None:
+    def _start(
+        self,
+        algorithm: str,
+        parameters: dict[str, Any],
+        then: Callable[[], object],
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
         if self.job and self.job.running:
             raise ReviewError("A review is still running. Wait for it, or cancel it in the findings panel.")
 
         def finished(error: str | None) -> None:
             self.panel.set_busy(False)
-            self._plainly(then if error is None else partial(self._complain, error))()
+            self._plainly(then if error is None else partial(failed or self._complain, error))()
 
         self.job = Job(algorithm, parameters, finished)
         self.job.feedback.progressChanged.connect(self.panel.show_progress)
@@ -235,10 +247,21 @@ class Desk:
 
         edit_layout(self.iface, self._folder, self.tell)
 
+    def show_register(self) -> None:
+        from .office import Office
+
+        self.office = self.office or Office(self)
+        self.office.show()
+
     def show_settings(self) -> None:
         from .settings_dialog import SettingsDialog
 
-        self._ask(SettingsDialog(self.iface.mainWindow()), self.projects.take_settings)
+        def take() -> None:
+            self.projects.take_settings()
+            if self.office:
+                self.office.refresh_soon()
+
+        self._ask(SettingsDialog(self.iface.mainWindow()), take)
 
     def show_help(self) -> None:
         from .dialogs import HelpDialog

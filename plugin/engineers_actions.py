@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
@@ -227,7 +227,7 @@ class EngineersActions:
         engineer = settings.recall(settings.ENGINEER) or seen["letter"]["engineer"]
         self.desk._ask(dialog := IssueDialog(self.window, seen, addressee, engineer), review_first)
 
-    def _issue(self, answers: dict[str, str], seen: object) -> None:
+    def _issue(self, answers: dict[str, Any], seen: object) -> None:
         if substance(self._editable().document) != seen:
             self.panel.tabs.setCurrentWidget(self.panel.comments)
             raise ReviewError(
@@ -235,13 +235,28 @@ class EngineersActions:
                 "them, and then issue the letter."
             )
         parameters = {"REVIEW": str(self.desk._folder), "LETTERHEAD": self.desk._parameters.get("LETTERHEAD")}
-        self.desk._start("issueletter", parameters | answers, self._offer_letter)
+        if (village := settings.village_named(settings.recall(settings.VILLAGE))) and village.register:
+            parameters["REGISTER"] = village.register
+
+        def failed(error: str) -> None:
+            from ..core.register.recording import QUESTIONED
+            from .event_dialogs import QuestionDialog
+
+            if error.startswith(QUESTIONED):
+                question = QuestionDialog(self.window, error, "Issue and store it anyway")
+                self.desk._ask(question, partial(self._issue, answers | {"CONFIRM": True}, seen))
+            else:
+                self.desk._complain(error)
+
+        self.desk._start("issueletter", parameters | answers, self._offer_letter, failed)
 
     def _offer_letter(self) -> None:
         from .issue_dialog import IssuedDialog
 
         folder = self.desk._folder
         self._addressees.pop(folder, None)
+        if self.desk.office:
+            self.desk.office.refresh_soon()
         self.desk.document = document = read_document(folder / names.FINDINGS)
         self.panel.show_review(document)
         number = document["round"]["number"]

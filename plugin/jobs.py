@@ -18,7 +18,11 @@ from ..core.errors import Cancelled
 class _Feedback(QgsProcessingFeedback):
     def __init__(self) -> None:
         super().__init__(False)
-        self.error = ""
+        self.error, self.warnings = "", list[str]()
+
+    def pushWarning(self, warning: str) -> None:
+        self.warnings.append(warning)
+        super().pushWarning(warning)
 
     def reportError(self, error: str, fatalError: bool = False) -> None:
         self.error = error

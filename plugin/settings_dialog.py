@@ -28,6 +28,7 @@ from ..processing.settings import Village
 from .choices import without_password
 from .layer_choice import LayerChoice, label_of
 from .ordinance_choice import OrdinanceChoice
+from .register_choice import RegisterChoice
 from .terrain_settings import TerrainSettings
 
 _BASE_LAYERS = (
@@ -52,6 +53,7 @@ class VillageForm(QWidget):
             QComboBox(),
         )
         self.layers = {name: LayerChoice(name) for name in _BASE_LAYERS.split()}
+        self.register = RegisterChoice(village.register)
         self.letterhead.setFilter("Word documents (*.docx)")
         self.letterhead.setFilePath(village.letterhead)
         self.letterhead.lineEdit().setPlaceholderText("A Word file; plain paper if blank")
@@ -64,6 +66,7 @@ class VillageForm(QWidget):
         form.addRow("Ordinance", self.ordinance)
         form.addRow(None, self.ordinance.rule_pack)
         form.addRow("Letterhead", self.letterhead)
+        form.addRow("Register", self.register)
         form.addRow("Office holidays", self.holidays)
         form.addRow("USLE rainfall factor R", self.r_factor)
         form.addRow(
@@ -108,8 +111,10 @@ class VillageForm(QWidget):
             except ReviewError:
                 raise ReviewError(f"The holiday '{day}' is not a date. Write it as YYYY-MM-DD.") from None
         ordinance, rule_pack = self.ordinance.chosen()
-        letterhead = self.letterhead.filePath()
-        return Village(name, ordinance, rule_pack, layers, letterhead, holidays, r_factor, self.z_unit.currentData())
+        letterhead, z_unit = self.letterhead.filePath(), self.z_unit.currentData()
+        return Village(
+            name, ordinance, rule_pack, layers, letterhead, holidays, r_factor, z_unit, self.register.chosen()
+        )
 
 
 class SettingsDialog(QDialog):

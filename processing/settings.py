@@ -12,6 +12,8 @@ from ..core.errors import ReviewError
 WHITEBOX, ENGINEER, ORDINANCE, RULE_PACK = "whitebox_tools", "engineer", "ordinance", "rule_pack"
 # The list of villages served, and the name of the one whose review is open.
 VILLAGES, VILLAGE = "villages", "village"
+# The register that was last open.
+REGISTER = "register"
 
 
 @dataclass
@@ -26,6 +28,8 @@ class Village:
     holidays: str = ""
     r_factor: str = ""
     z_unit: str = ""
+    # A GeoPackage's path, or a connection with no password.
+    register: str = ""
 
 
 def recall(name: str) -> str:

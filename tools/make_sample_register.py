@@ -65,7 +65,9 @@ PROJECTS = {
     "Oxbow Meadows": project("Oxbow Example Homes LLC", box(-1250, -900, -300, -70), "residential", 560_000, 140_000),
     "Depot Street Garage": project("Example Motors LLC", box(-250, -270, -50, -70), "commercial", 14_500, None),
     "Sample Road Water Main": project("Example Utility Company", box(-1250, -66, 780, -36), "other", None, None),
-    "Kettle View Apartments": project("Kettle View Example LLC", box(0, 600, 620, 1050), "residential", 170_000, 64_000),
+    "Kettle View Apartments": project(
+        "Kettle View Example LLC", box(0, 600, 620, 1050), "residential", 170_000, 64_000
+    ),
 }
 FACILITIES = {
     "Heron Ridge": [

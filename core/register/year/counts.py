@@ -103,7 +103,9 @@ class _Counter:
             "Not counted as active. If work began, record its start.",
         )
         yield from self.by_size(
-            self.happened("Site inspections", "inspection", "final_inspection", basis="By the municipality, with finals.")
+            self.happened(
+                "Site inspections", "inspection", "final_inspection", basis="By the municipality, with finals."
+            )
         )
         yield self.happened("Inspections by permit holders", "holder_inspection", basis="Not among those above.")
 
@@ -209,7 +211,9 @@ def _cautions(dates: pd.Series, year: int, today: date) -> Iterator[str]:
 
 def count_year(contents: Contents, year: int, register: str, today: date) -> YearReport:
     dates, bad = contents.events["date"], contents.unusable
-    unusable = _event_records(bad.assign(note=[f"{e or 'No event'}: {p}" for e, p in zip(bad["event"], bad["problem"])]))
+    unusable = _event_records(
+        bad.assign(note=[f"{e or 'No event'}: {p}" for e, p in zip(bad["event"], bad["problem"])])
+    )
     cautions = [f"Rows of the log that cannot be used, and are in no count: {len(bad)}."] if len(bad) else []
     if why := _why_unrecorded(dates, year, today):
         cautions.insert(0, f"{why} There are no counts for {year}: they are unknown, not zero.")

@@ -31,7 +31,9 @@ def named(*names):
 
 class Report:
     def __init__(self, register, folder, year=2024):
-        done = run("annualreport", REGISTER=register, YEAR=year, OUTPUT=folder / "y.xlsx", OUTPUT_HTML=folder / "y.html")
+        done = run(
+            "annualreport", REGISTER=register, YEAR=year, OUTPUT=folder / "y.xlsx", OUTPUT_HTML=folder / "y.html"
+        )
         self.warnings, self.page = done["warnings"], Path(done["OUTPUT_HTML"]).read_text(encoding="utf-8")
         self.book = openpyxl.load_workbook(done["OUTPUT"])
         self.counts = {label: number for _, label, number, *_ in self.rows("Counts")}
@@ -157,7 +159,9 @@ def test_a_year_that_the_register_does_not_reach_has_no_counts(register, tmp_pat
     enter(register, events, named("A"))
     report = Report(register, tmp_path, year)
     assert report.counts == {} and "Permits issued" not in report.page
-    assert all(words in text and "not zero" in text for text in (report.page, report.warnings, str(report.rows("About"))))
+    assert all(
+        words in text and "not zero" in text for text in (report.page, report.warnings, str(report.rows("About")))
+    )
 
 
 def test_names_stay_text(register, tmp_path):

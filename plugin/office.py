@@ -1,0 +1,277 @@
+"""What Permits and inspections does. Every answer comes from an algorithm, run as a background job."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import Qgis, QgsApplication, QgsExpression, QgsFeatureRequest, QgsGeometry, QgsProject, QgsVectorLayer
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QDate, QObject, Qt, QTimer, pyqtSlot
+
+from ..core import about
+from ..core.errors import ReviewError
+from ..core.register.opening import is_connection, open_register
+from ..core.register.recording import QUESTIONED
+from ..core.register.store import Row
+from ..core.register.tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
+from ..processing import settings
+from .engineers_actions import _open
+from .event_dialogs import EventDialog, QuestionDialog
+from .jobs import Job
+from .register_choice import WhichRegisterDialog
+from .register_layers import layers_of, load_register, show_states
+from .register_panel import RegisterPanel
+from .site_folders import documents_folder
+
+if TYPE_CHECKING:
+    from .desk import Desk
+
+_TOOLS = ("checkasbuilt", "tracedischarge", "annualreport")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, QDate):
+        return value.toString(Qt.DateFormat.ISODate)
+    return value if isinstance(value, str | int | float) else None
+
+
+def _copy_of_sample() -> str:
+    documents_folder().mkdir(parents=True, exist_ok=True)
+    copies = (documents_folder() / f"sample_register{f'_{number}' * (number > 1)}.gpkg" for number in count(1))
+    path = next(each for each in copies if not each.exists())
+    return str(shutil.copyfile(about.ROOT / "test_data" / "sample_register.gpkg", path))
+
+
+class Office(QObject):
+    """A QObject, so that its connections to the user's layers end with it."""
+
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__()
+        self.desk, self.window, self.location = desk, desk.iface.mainWindow(), ""
+        self.panel = panel = RegisterPanel(self.window)
+        # Its own jobs, so that the list can be read while a review runs.
+        self.listing: Job | None = None
+        self.writing: Job | None = None
+        self._scratch = TemporaryDirectory(prefix="stormwater_due_", ignore_cleanup_errors=True)
+        self._soon = QTimer(self)
+        self._soon.setSingleShot(True)
+        for signal, work in (
+            (self._soon.timeout, self.refresh),
+            (panel.again.clicked, self.refresh),
+            (panel.rain.fileChanged, self._take_rain),
+            (panel.registers.activated, lambda: self._open_or_ask(panel.registers.currentData())),
+            (panel.projects.activated, self._show_project),
+            (panel.due.tree.currentItemChanged, lambda: self._show_project() if panel.due.chosen() else None),
+            (panel.record.clicked, self.ask_for_event),
+            (panel.history.supersede.clicked, lambda: self.ask_for_event(panel.history.chosen())),
+            (panel.draft.clicked, self.ask_for_paper),
+        ):
+            signal.connect(desk._plainly(work))
+        for name in _TOOLS:
+            if algorithm := QgsApplication.processingRegistry().algorithmById(f"stormwater:{name}"):
+                action = panel.tools.addAction(f"{algorithm.displayName()}…")
+                action.triggered.connect(desk._plainly(partial(self._open_tool, name)))
+        desk.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel)
+        panel.hide()
+
+    def close(self) -> None:
+        self._soon.stop()
+        for job in filter(None, (self.listing, self.writing)):
+            job.abandon()
+        show_states(self.location, None)
+        self.desk.iface.removeDockWidget(self.panel)
+        sip.delete(self.panel)
+        self._scratch.cleanup()
+        sip.delete(self)
+
+    def show(self) -> None:
+        """The register of the village whose review is open, or else the one last used."""
+        served = {each.name: each.register for each in settings.villages() if each.register}
+        last = settings.recall(settings.REGISTER)
+        last = last if is_connection(last) or Path(last).is_file() else ""
+        self._open_or_ask(served.get(settings.recall(settings.VILLAGE)) or last or next(iter(served.values()), ""))
+
+    def _open_or_ask(self, location: str | None) -> None:
+        self._list_registers()
+        if location:
+            self.open(location)
+            return
+        dialog = WhichRegisterDialog(self.window)
+        self.desk._ask(
+            dialog, lambda: self.open(_copy_of_sample() if dialog.sample.isChecked() else dialog.place.chosen())
+        )
+
+    def _village(self) -> settings.Village:
+        title = self.location if is_connection(self.location) else Path(self.location).stem
+        served = (each for each in settings.villages() if each.register and each.register == self.location)
+        return next(served, settings.Village(title))
+
+    def _list_registers(self) -> None:
+        box = self.panel.registers
+        box.clear()
+        served = {each.register: each.name for each in settings.villages() if each.register}
+        for location, name in (served | {self.location: self._village().name, "": "Another register…"}).items():
+            box.addItem(name, location)
+        box.setCurrentIndex(box.findData(self.location))
+
+    def open(self, location: str) -> None:
+        with open_register(location):
+            pass  # what is no register gets a plain error before anything changes
+        was_empty, is_other = not QgsProject.instance().mapLayers(), location != self.location
+        show_states(self.location, None)
+        self.location = location
+        settings.remember(settings.REGISTER, location)
+        self.panel.rain.setFilePath(settings.recall(self._rain_key()))
+        self.panel.setUserVisible(True)
+        self.refresh()
+        projects = layers_of(location)[PROJECTS.name]
+        if was_empty:
+            QgsProject.instance().setCrs(projects.crs())
+        if is_other:
+            # After QGIS has zoomed to the first layers of a project.
+            zoom = QTimer(self)
+            zoom.setSingleShot(True)
+            zoom.timeout.connect(self.desk._plainly(partial(self._zoom, None)))
+            zoom.start(50)
+
+    def _rain_key(self) -> str:
+        return f"rain/{sha256(self.location.encode()).hexdigest()[:16]}"
+
+    def _take_rain(self) -> None:
+        if (path := self.panel.rain.filePath()) != settings.recall(self._rain_key()):
+            settings.remember(self._rain_key(), path)
+            self._soon.start(800)  # the path may be half typed
+
+    @pyqtSlot()
+    def refresh_soon(self) -> None:
+        if self.location:
+            self._soon.start(0)
+
+    def refresh(self) -> None:
+        if self.listing:
+            self.listing.abandon()
+        show_states(self.location, None)
+        self.panel.show_duties(None, ["There is no list: the register could not be read."])
+        self._list_registers()
+        village, folder = self._village(), Path(self._scratch.name)
+        with open_register(self.location) as register:
+            self.panel.list_projects(sorted(filter(None, register.columns(PROJECTS)["name"]), key=str.casefold))
+        for layer in load_register(self.location, village.name).values():
+            layer.reload()
+            layer.triggerRepaint()
+            with suppress(TypeError):  # it is connected already
+                layer.afterCommitChanges.connect(self.refresh_soon, Qt.ConnectionType.UniqueConnection)
+        self._show_history()
+        self.panel.show_duties(None, ["Working out what is due…"])
+        parameters = {
+            "REGISTER": self.location,
+            "HOLIDAYS": village.holidays,
+            "RULE_PACK": village.rule_pack,
+            "RAINFALL_FILE": self.panel.rain.filePath(),
+            "OUTPUT": str(folder / "due.gpkg"),
+            "PROJECTS": str(folder / "states.gpkg"),
+        }
+        self.listing = Job("duelist", parameters, lambda error: self.desk._plainly(partial(self._listed, error))())
+
+    def _listed(self, error: str | None) -> None:
+        if error is not None:
+            self.panel.show_duties(None, [f"There is no list. {error.strip().splitlines()[-1]}"])
+            self.desk._complain(error)
+            return
+        folder = Path(self._scratch.name)
+        table, states = QgsVectorLayer(str(folder / "due.gpkg")), QgsVectorLayer(str(folder / "states.gpkg"))
+        names = table.fields().names()
+        duties = [dict(zip(names, map(_plain, each.attributes()))) for each in table.getFeatures()]
+        self.panel.show_duties(duties, self.listing.feedback.warnings if self.listing else ())
+        show_states(self.location, states.materialize(QgsFeatureRequest()))
+
+    def _zoom(self, project: str | None) -> None:
+        if not (layer := layers_of(self.location).get(PROJECTS.name)):
+            return
+        request = QgsFeatureRequest()
+        if project:
+            request.setFilterExpression(QgsExpression.createFieldEqualityExpression("name", project))
+        if shapes := [each.geometry() for each in layer.getFeatures(request) if each.hasGeometry()]:
+            self.desk._zoom(QgsGeometry.collectGeometry(shapes), layer)
+        elif project:
+            self.desk.tell(f"{project} has no outline. Record an event with its review, or draw it in Projects.")
+
+    def _show_project(self) -> None:
+        self._show_history()
+        self._zoom(self.panel.project())
+
+    def _show_history(self) -> None:
+        self.panel.history.list_events([], {})
+        if (project := self.panel.project()) is not None:
+            with open_register(self.location) as register:
+                replaced = register.execute("SELECT supersedes, fid FROM events WHERE supersedes < fid")
+                self.panel.history.list_events(register.rows(EVENT_LOG, project=project or None), dict(replaced))
+
+    def _dialog(self, start: Row | None, papers: dict[str, str] | None = None) -> EventDialog:
+        with open_register(self.location) as register:
+            projects, outfalls = (sorted(filter(None, register.columns(each)["name"])) for each in (PROJECTS, OUTFALLS))
+            facilities = [each for each in register.rows(FACILITIES) if each["name"]]
+        start = start or {"project": self.panel.project()}
+        return EventDialog(self.window, projects, facilities, outfalls, start, papers)
+
+    def ask_for_event(self, superseded: Row | None = None) -> None:
+        def stored() -> None:
+            self.desk.tell("The event is recorded.", Qgis.MessageLevel.Success)
+            self.refresh()
+
+        dialog = self._dialog(superseded)
+        self.desk._ask(dialog, lambda: self._write(dialog, dialog.answers(), stored))
+
+    def ask_for_paper(self) -> None:
+        from ..core.register.papers import KINDS
+
+        def draft() -> None:
+            if not dialog.paper.filePath():
+                dialog.open()
+                raise ReviewError("Choose where to save the paper.")
+            path = Path(dialog.paper.filePath().removesuffix(".docx") + ".docx")
+            more = {"PAPER": str(path), "DRAFT_ONLY": True, "LETTERHEAD": village.letterhead}
+            self._write(dialog, dialog.answers() | more, partial(_open, path))
+
+        village, dialog = self._village(), self._dialog(None, KINDS)
+        self.desk._ask(dialog, draft)
+
+    def _write(self, dialog: EventDialog, answers: dict[str, Any], then: Callable[[], object]) -> None:
+        """If it fails, the dialog comes back as it was filled in."""
+
+        def finished(error: str | None) -> None:
+            if error is None:
+                then()
+                return
+            if self.desk.dialog is not dialog:
+                self.desk._complain(error)
+                return
+            dialog.open()
+            if error.startswith(QUESTIONED):
+                question = QuestionDialog(dialog, error)
+                question.accepted.connect(dialog.reject)
+                question.accepted.connect(self.desk._plainly(partial(self._write, dialog, confirmed, then)))
+                question.open()
+            else:
+                self.desk._complain(error)
+
+        if self.writing and self.writing.running:
+            dialog.open()
+            raise ReviewError("The last event is still being stored. Try again in a moment.")
+        parameters = {"REGISTER": self.location, **answers}
+        confirmed = parameters | {"CONFIRM": True}
+        self.writing = Job("recordevent", parameters, lambda error: self.desk._plainly(partial(finished, error))())
+
+    def _open_tool(self, name: str) -> None:
+        from qgis import processing
+
+        with open_register(self.location) as register:
+            known = register.rows(PROJECTS, name=project) if (project := self.panel.project()) else []
+        given = {"REGISTER": self.location, "REVIEW": known[0]["review"] if known else None}
+        processing.execAlgorithmDialog(f"stormwater:{name}", given)

@@ -1,0 +1,151 @@
+"""The panel of what is due, and of each project's history."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from qgis.gui import QgsDockWidget, QgsFileWidget
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ..core.events import EVENTS
+from ..core.outputs.colours import RED
+from ..core.register.store import Row
+from ..core.register.tables import EVENT_LOG
+from .listing import Listing, as_html, heading, paragraphs, position_of
+
+_NO_PROJECT = "No project: outfalls and discharges"
+
+
+class DueTab(Listing):
+    def __init__(self) -> None:
+        super().__init__(3, "Click a duty to read it, and to see its project on the map.", [])
+        self.duties: list[Row] = []
+        self.tree.currentItemChanged.connect(self._describe)
+
+    def chosen(self) -> Row | None:
+        return None if (at := position_of(self.tree.currentItem())) is None else self.duties[at]
+
+    def list_duties(self, duties: Sequence[Row]) -> None:
+        self.tree.clear()
+        self.duties = sorted(duties, key=lambda each: each["due"] or "")
+        groups: dict[str, list[int]] = {"Overdue": [], "With no date": [], "Due": []}
+        for at, duty in enumerate(self.duties):
+            groups["Overdue" if duty["overdue"] else "Due" if duty["due"] else "With no date"].append(at)
+        for title, members in groups.items():
+            if members:
+                group = self.add_group(f"{title} ({len(members)})")
+                for at in members:
+                    duty = self.duties[at]
+                    row = self.add_row(group, [duty["due"] or "", duty["project"] or "", duty["duty"]], at)
+                    if duty["overdue"]:
+                        row.setForeground(0, QColor(RED))
+        self.tree.expandAll()
+
+    def _describe(self) -> None:
+        if duty := self.chosen():
+            said = " · ".join(filter(None, [duty["project"], duty["due"] and f"due {duty['due']}"]))
+            parts = [heading(duty["duty"], duty["citation"]), as_html(said), as_html(duty.get("note") or "")]
+            self.details.setHtml(paragraphs(parts))
+        else:
+            self.details.clear()
+
+
+class HistoryTab(Listing):
+    def __init__(self) -> None:
+        supersede = QPushButton("Supersede…")
+        super().__init__(3, "Choose a project to see its events. A mistake is superseded, never erased.", [supersede])
+        self.supersede, self.events, self._replaced = supersede, list[Row](), dict[int, int]()
+        self.tree.setRootIsDecorated(False)
+        self.tree.currentItemChanged.connect(self._describe)
+
+    def chosen(self) -> Row | None:
+        return None if (at := position_of(self.tree.currentItem())) is None else self.events[at]
+
+    def list_events(self, events: Sequence[Row], replaced: Mapping[int, int]) -> None:
+        self.tree.clear()
+        self.events = sorted(events, key=lambda each: (each["date"] or "", each["fid"]), reverse=True)
+        self._replaced = dict(replaced)
+        for at, event in enumerate(self.events):
+            label = EVENTS[event["event"]].label if event["event"] in EVENTS else str(event["event"])
+            row = self.add_row(self.tree, [str(event["fid"]), event["date"] or "", label], at)
+            font = row.font(2)
+            font.setStrikeOut(event["fid"] in replaced)
+            row.setFont(2, font)
+        self._describe()
+
+    def _describe(self) -> None:
+        event = self.chosen() or {}
+        later = self._replaced.get(event.get("fid", 0))
+        lines = [f"Superseded by event {later}."] if later else []
+        for field in EVENT_LOG.fields:
+            if field.name not in ("event", "date") and (value := event.get(field.name)):
+                lines.append(f"{field.label}: {'in its form, in the Events layer' if field.name == 'photo' else value}")
+        self.details.setHtml(as_html("\n".join(lines)))
+        self.supersede.setEnabled(bool(event) and not later)
+
+
+class RegisterPanel(QgsDockWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__("Permits and inspections", parent)
+        self.setObjectName("StormwaterReviewRegister")
+        self.registers, self.projects, self.rain, self.summary = QComboBox(), QComboBox(), QgsFileWidget(), QLabel()
+        self.due, self.history, self.tabs = DueTab(), HistoryTab(), QTabWidget()
+        self.record, self.draft = QPushButton("Record event…"), QPushButton("Draft paper…")
+        self.again, more, self.tools = QPushButton("Refresh"), QPushButton("More"), QMenu(self)
+        self._duties: Sequence[Row] | None = None
+        more.setMenu(self.tools)
+        self.rain.lineEdit().setPlaceholderText("Optional, for inspections after rain")
+        self.summary.setWordWrap(True)
+        self.summary.setTextFormat(Qt.TextFormat.PlainText)
+        self.tabs.addTab(self.due, "Due")
+        self.tabs.addTab(self.history, "History")
+        body, form, row = QWidget(), QFormLayout(), QHBoxLayout()
+        for label, box in (("Register", self.registers), ("Project", self.projects)):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            form.addRow(label, box)
+        form.addRow("Rain record", self.rain)
+        for button in (self.record, self.draft, self.again, more):
+            row.addWidget(button)
+        layout = QVBoxLayout(body)
+        layout.addLayout(form)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.tabs, 1)
+        layout.addLayout(row)
+        self.setWidget(body)
+        self.projects.currentIndexChanged.connect(self._filter)
+
+    def project(self) -> str | None:
+        """The one filtered on, or else that of the chosen duty. Blank is what belongs to no project."""
+        duty, filtered = self.due.chosen(), self.projects.currentData()
+        return (duty["project"] or "") if filtered is None and duty else filtered
+
+    def list_projects(self, names: Sequence[str]) -> None:
+        chosen = self.projects.currentData()
+        self.projects.clear()
+        for text, name in (("All projects", None), *((each, each) for each in names), (_NO_PROJECT, "")):
+            self.projects.addItem(text, name)
+        self.projects.setCurrentIndex(0 if chosen is None else max(self.projects.findData(chosen), 0))
+
+    def show_duties(self, duties: Sequence[Row] | None, words: Sequence[str] = ()) -> None:
+        """Without duties, `words` say why: an empty list must not read as nothing due."""
+        self._duties = duties
+        if duties is not None:
+            overdue = sum(bool(each["overdue"]) for each in duties)
+            words = [f"As of {date.today()}: {overdue} overdue, of {len(duties)} in the register.", *words]
+        self.summary.setText("\n".join(words))
+        self._filter()
+
+    def _filter(self) -> None:
+        name = self.projects.currentData()
+        self.due.list_duties([each for each in self._duties or () if name in (None, each["project"] or "")])

@@ -1,0 +1,182 @@
+"""Run inside the QGIS desktop by test_register.py."""
+
+import sys
+from datetime import date, timedelta
+
+import qgis.utils
+from driving import (
+    FOLDER,
+    PLUGIN,
+    click,
+    finish,
+    group,
+    iface,
+    message,
+    picture,
+    press_ok,
+    project,
+    reviewed,
+    run,
+    wait_for,
+)
+from qgis.core import QgsSettings
+from qgis.PyQt.QtCore import QDate, QObject, QUrl, pyqtSlot
+from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtWidgets import QDialog, QDockWidget
+
+opened = []
+
+
+class Viewer(QObject):
+    @pyqtSlot(QUrl)
+    def show(self, url):
+        opened.append(url.toLocalFile())
+
+
+def listed(desk):
+    wait_for(lambda: not (desk.office.writing and desk.office.writing.running) and not desk.office.listing.running)
+    assert desk.office.panel.summary.text().startswith("As of"), desk.office.panel.summary.text()
+    return desk.office.panel
+
+
+def layer(name):
+    (found,) = project.mapLayersByName(name)
+    return found
+
+
+def question(desk):
+    wait_for(lambda: not desk.office.writing.running)
+    (asked,) = (each for each in desk.dialog.findChildren(QDialog) if each.isVisible())
+    return asked
+
+
+def open_the_sample(desk):
+    assert f"{PLUGIN}.plugin.office" not in sys.modules
+    desk.actions["Permits and inspections"].trigger()
+    press_ok(desk, "which")
+    panel = listed(desk)
+    assert panel.due.tree.topLevelItem(0).text(0).startswith("Overdue")
+    states = layer("Projects by state")
+    assert states.featureCount() == layer("Projects").featureCount() and states.renderer().type() == "RuleRenderer"
+    assert layer("Events").editorWidgetSetup(1).config()["Layer"] == layer("Projects").id()
+    iface.mainWindow().resizeDocks([panel], [560], 1)
+    picture(panel, "panel")
+    desk.office._zoom(None)
+    picture(iface.mainWindow(), "register")
+    whole = iface.mapCanvas().extent()
+    overdue = group(panel.due.tree, "Overdue")
+    row = next(each for each in map(overdue.child, range(overdue.childCount())) if each.text(1))
+    click(panel.due.tree, row)
+    (shape,) = (each.geometry() for each in layer("Projects").getFeatures() if each["name"] == row.text(1))
+    view = iface.mapCanvas().extent()
+    assert view.contains(shape.boundingBox()) and view.area() < whole.area()
+    panel.projects.setCurrentText(name := row.text(1))
+    assert {each["project"] for each in panel.due.duties} == {name}
+    picture(iface.mainWindow(), "project")
+
+
+def record_and_supersede(desk):
+    panel, before = desk.office.panel, layer("Events").featureCount()
+    panel.record.click()
+    dialog = desk.dialog
+    dialog.kind.setCurrentText("Deficiency noted")
+    dialog.note.setText("Inlet <b>clogged")
+    dialog.day.setDate(QDate.currentDate().addDays(3))
+    press_ok(desk, "event")
+    picture(asked := question(desk), "question")
+    asked.reject()
+    assert dialog.isVisible() and len(list(layer("Events").getFeatures())) == before
+    press_ok(desk)
+    question(desk).ok.click()
+    history = listed(desk).history
+    wrong = history.events[0]
+    assert (wrong["date"], wrong["until"]) == (str(date.today() + timedelta(3)), None) and not dialog.isVisible()
+    panel.tabs.setCurrentWidget(history)
+    click(history.tree, history.tree.topLevelItem(0))
+    assert "Inlet <b>clogged" in history.details.toPlainText()
+    history.supersede.click()
+    desk.dialog.day.setDate(QDate.currentDate())
+    press_ok(desk, "supersede")
+    listed(desk)
+    right = history.events[1]
+    assert (right["supersedes"], right["note"], right["date"]) == (wrong["fid"], wrong["note"], str(date.today()))
+    click(history.tree, history.tree.topLevelItem(0))
+    assert not history.supersede.isEnabled() and layer("Events").featureCount() == before + 2
+    picture(panel, "history")
+
+
+def draft_a_paper(desk):
+    before = layer("Events").featureCount()
+    desk.office.panel.draft.click()
+    desk.dialog.kind.setCurrentIndex(desk.dialog.kind.findData("deficiency"))
+    desk.dialog.note.setText("The inlet is clogged.")
+    desk.dialog.paper.setFilePath(str(FOLDER / "notice.docx"))
+    press_ok(desk, "paper")
+    listed(desk)
+    assert opened == [str(FOLDER / "notice.docx")], message()
+    assert len(list(layer("Events").getFeatures())) == before
+
+
+def give_a_village_its_register(desk):
+    desk.actions["Settings"].trigger()
+    desk.dialog.add.click()
+    form = desk.dialog.forms[0]
+    form.name.setText("Millbrook")
+    form.ordinance.choose("wales-384", "")
+    form.register.line.setText("service=village password=hunter2")
+    press_ok(desk)
+    assert desk.dialog.isVisible() and "hunter2" not in str(QgsSettings().value("stormwater_review/villages"))
+    form.register.new.click()
+    form.register.dialog.place.line.setText(str(FOLDER / "millbrook"))
+    picture(form.register.dialog, "new")
+    form.register.dialog.ok.click()
+    assert form.register.chosen() == str(FOLDER / "millbrook.gpkg")
+    press_ok(desk, "settings")
+    box = desk.office.panel.registers
+    wait_for(lambda: box.findText("Millbrook") >= 0)
+    box.setCurrentText("Millbrook")
+    box.activated.emit(box.currentIndex())
+    assert listed(desk).due.duties == []
+
+
+def issue_a_letter(desk):
+    """The register has a project one letter from the site's name."""
+    from stormwater_review.plugin.register_layers import layers_of
+
+    desk.office.panel.record.click()
+    desk.dialog.project.setCurrentText("Mill Pont")
+    desk.dialog.kind.setCurrentText("Application received")
+    press_ok(desk)
+    listed(desk)
+    given = {"SUBMITTAL": str(FOLDER / "plan.gpkg"), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True}
+    desk.review({**given, "OUTPUT_FOLDER": str(FOLDER / "review")})
+    reviewed(desk)
+    QgsSettings().setValue("stormwater_review/village", "Millbrook")
+    desk.panel.issue.click()
+    desk.dialog.addressee.setPlainText("Owner")
+    desk.dialog.engineer.setText("The engineer")
+    desk.dialog.outcome.setCurrentIndex(desk.dialog.outcome.findData("disapproved"))
+    press_ok(desk)
+    wait_for(lambda: not desk.job.running)
+    assert desk.dialog.windowTitle() == "Is this right?" and not (FOLDER / "review" / "rounds" / "1").exists(), (
+        message()
+    )
+    press_ok(desk, "letter")
+    finish(desk)
+    desk.dialog.reject()
+    wait_for(lambda: desk.office.panel.projects.findText("Mill Pond") >= 0)
+    assert "disapproved" in [each["event"] for each in layers_of(desk.office.location)["events"].getFeatures()]
+
+
+def unload(desk):
+    desk.office.panel.again.click()
+    assert qgis.utils.unloadPlugin(PLUGIN)
+    assert not [each for each in iface.mainWindow().findChildren(QDockWidget) if "Stormwater" in each.objectName()]
+    assert not project.mapLayersByName("Projects by state")
+    events = project.mapLayersByName("Events")[0]
+    assert events.startEditing() and events.commitChanges()
+
+
+viewer = Viewer()
+QDesktopServices.setUrlHandler("file", viewer.show)
+run(open_the_sample, record_and_supersede, draft_a_paper, give_a_village_its_register, issue_a_letter, unload)
