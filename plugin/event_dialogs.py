@@ -78,7 +78,7 @@ class EventDialog(_Form):
         super().__init__(parent, title, action, rows)
         self.project, self.kind, self.day, self.until, self.note = project, event, day, until, note
         self.facility, self.outfall, self.person, self.review, self.paper = facility, outfall, person, review, paper
-        self._facilities, self._number = facilities, number
+        self.known, self._facilities, self._number = ["", *projects], facilities, number
         project.currentTextChanged.connect(self._list_facilities)
         event.currentIndexChanged.connect(self._need_enough)
         day.dateValueChanged.connect(self._need_enough)

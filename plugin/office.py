@@ -225,8 +225,14 @@ class Office(QObject):
             self.desk.tell("The event is recorded.", Qgis.MessageLevel.Success)
             self.refresh()
 
-        dialog = self._dialog(superseded)
-        self.desk._ask(dialog, lambda: self._write(dialog, dialog.answers(), stored))
+        def store() -> None:
+            answers, village = dialog.answers(), self._village()
+            # With no ordinance, a new project would have no clocks.
+            if answers["PROJECT"] not in dialog.known and not answers["REVIEW"]:
+                answers |= {"ORDINANCE": village.ordinance, "RULE_PACK": village.rule_pack}
+            self._write(dialog, answers, stored)
+
+        self.desk._ask(dialog := self._dialog(superseded), store)
 
     def ask_for_paper(self) -> None:
         from ..core.register.papers import KINDS

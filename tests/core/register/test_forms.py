@@ -8,9 +8,12 @@ from datetime import date
 from pathlib import Path
 from uuid import uuid4
 
+from qgis.core import QgsProject
+
 from stormwater_review.core.register.frames import read_contents
 from stormwater_review.core.register.opening import is_connection, open_register
 from stormwater_review.core.register.tables import ONLY_ADDED
+from stormwater_review.plugin.register_layers import load_register
 from support import run
 
 
@@ -49,3 +52,11 @@ def test_a_user_who_may_not_store_styles_still_gets_a_register(postgis):
     )
     place = run("newregister", CRS="EPSG:6609", OUTPUT=f"{postgis} user={name} schema={name}")["OUTPUT"]
     assert run("recordevent", REGISTER=place, PROJECT="Mill Pond", EVENT="received")["EVENT_ID"] == 1
+    try:
+        layers = load_register(place, "Millbrook")
+        chosen_from = layers["events"].editorWidgetSetup(layers["events"].fields().indexOf("project")).config()
+        assert [each["name"] for each in QgsProject.instance().mapLayer(chosen_from["Layer"]).getFeatures()] == [
+            "Mill Pond"
+        ]
+    finally:
+        QgsProject.instance().clear()
