@@ -12,7 +12,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QCoreApplication, QEventLoop
 
-from ..core.errors import Cancelled
+from ..core.errors import Cancelled, ReviewError
 
 
 class _Feedback(QgsProcessingFeedback):
@@ -33,11 +33,13 @@ class Job:
     """`finished` gets the error, or None on success. It is not called once the job has been abandoned."""
 
     def __init__(self, algorithm: str, parameters: dict[str, Any], finished: Callable[[str | None], None]) -> None:
+        if (tool := QgsApplication.processingRegistry().algorithmById(f"stormwater:{algorithm}")) is None:
+            raise ReviewError(f"QGIS has not loaded stormwater:{algorithm}. Reinstall the plugin.")
         self.feedback, self._context, self.running = _Feedback(), QgsProcessingContext(), True
         self._finished: Callable[[str | None], None] | None = finished
         self._context.setProject(QgsProject.instance())
         self._task = QgsProcessingAlgRunnerTask(
-            QgsApplication.processingRegistry().algorithmById(f"stormwater:{algorithm}"),
+            tool,
             parameters,
             self._context,
             self.feedback,

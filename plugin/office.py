@@ -129,8 +129,8 @@ class Office(QObject):
         settings.remember(settings.REGISTER, location)
         self.panel.rain.setFilePath(settings.recall(self._rain_key()))
         self.panel.setUserVisible(True)
-        self.refresh()
-        projects = layers_of(location)[PROJECTS.name]
+        projects = load_register(location, self._village().name)[PROJECTS.name]
+        self.desk._plainly(self.refresh)()
         if was_empty:
             QgsProject.instance().setCrs(projects.crs())
         if is_other:
@@ -168,7 +168,6 @@ class Office(QObject):
             with suppress(TypeError):  # it is connected already
                 layer.afterCommitChanges.connect(self.refresh_soon, Qt.ConnectionType.UniqueConnection)
         self._show_history()
-        self.panel.show_duties(None, ["Working out what is due…"])
         parameters = {
             "REGISTER": self.location,
             "HOLIDAYS": village.holidays,
@@ -178,6 +177,7 @@ class Office(QObject):
             "PROJECTS": str(folder / "states.gpkg"),
         }
         self.listing = Job("duelist", parameters, lambda error: self.desk._plainly(partial(self._listed, error))())
+        self.panel.show_duties(None, ["Working out what is due…"])
 
     def _listed(self, error: str | None) -> None:
         if error is not None:

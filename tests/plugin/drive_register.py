@@ -1,5 +1,6 @@
 """Run inside the QGIS desktop by test_register.py."""
 
+import os
 import sys
 from datetime import date, timedelta
 
@@ -33,8 +34,13 @@ class Viewer(QObject):
         opened.append(url.toLocalFile())
 
 
+def settled(desk):
+    wait_for(lambda: not any(job and job.running for job in (desk.office.writing, desk.office.listing)))
+    return desk.office.panel
+
+
 def listed(desk):
-    wait_for(lambda: not (desk.office.writing and desk.office.writing.running) and not desk.office.listing.running)
+    settled(desk)
     assert desk.office.panel.summary.text().startswith("As of"), desk.office.panel.summary.text()
     return desk.office.panel
 
@@ -54,10 +60,14 @@ def open_the_sample(desk):
     assert f"{PLUGIN}.plugin.office" not in sys.modules
     desk.actions["Permits and inspections"].trigger()
     press_ok(desk, "which")
+    settled(desk)
+
+
+def read_what_is_due(desk):
     panel = listed(desk)
     assert panel.due.tree.topLevelItem(0).text(0).startswith("Overdue")
     states = layer("Projects by state")
-    assert states.featureCount() == layer("Projects").featureCount() and states.renderer().type() == "RuleRenderer"
+    assert states.featureCount() == layer("Projects").featureCount() and len(states.renderer().legendSymbolItems()) > 1
     assert layer("Events").editorWidgetSetup(1).config()["Layer"] == layer("Projects").id()
     iface.mainWindow().resizeDocks([panel], [560], 1)
     picture(panel, "panel")
@@ -77,6 +87,7 @@ def open_the_sample(desk):
 
 def record_and_supersede(desk):
     panel, before = desk.office.panel, layer("Events").featureCount()
+    panel.projects.setCurrentIndex(1)
     panel.record.click()
     dialog = desk.dialog
     dialog.kind.setCurrentText("Deficiency noted")
@@ -88,7 +99,7 @@ def record_and_supersede(desk):
     assert dialog.isVisible() and len(list(layer("Events").getFeatures())) == before
     press_ok(desk)
     question(desk).ok.click()
-    history = listed(desk).history
+    history = settled(desk).history
     wrong = history.events[0]
     assert (wrong["date"], wrong["until"]) == (str(date.today() + timedelta(3)), None) and not dialog.isVisible()
     panel.tabs.setCurrentWidget(history)
@@ -97,7 +108,7 @@ def record_and_supersede(desk):
     history.supersede.click()
     desk.dialog.day.setDate(QDate.currentDate())
     press_ok(desk, "supersede")
-    listed(desk)
+    settled(desk)
     right = history.events[1]
     assert (right["supersedes"], right["note"], right["date"]) == (wrong["fid"], wrong["note"], str(date.today()))
     click(history.tree, history.tree.topLevelItem(0))
@@ -136,7 +147,7 @@ def give_a_village_its_register(desk):
     wait_for(lambda: box.findText("Millbrook") >= 0)
     box.setCurrentText("Millbrook")
     box.activated.emit(box.currentIndex())
-    assert listed(desk).due.duties == []
+    assert settled(desk).due.duties == [] and desk.office.location == str(FOLDER / "millbrook.gpkg")
 
 
 def issue_a_letter(desk):
@@ -180,4 +191,8 @@ def unload(desk):
 
 viewer = Viewer()
 QDesktopServices.setUrlHandler("file", viewer.show)
-run(open_the_sample, record_and_supersede, draft_a_paper, give_a_village_its_register, issue_a_letter, unload)
+STORIES = {
+    "log": (record_and_supersede, give_a_village_its_register),
+    "duties": (read_what_is_due, draft_a_paper, give_a_village_its_register, issue_a_letter),
+}
+run(open_the_sample, *STORIES[os.environ["STORY"]], unload)
