@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from typing import Any
 
 import shapely
 
+from .calendars import holidays_of
 from .drainage.design import Design
 from .drainage.model.account import account_of
 from .drainage.performance import Performance
 from .drainage.runoff import Catchment
-from .errors import ReviewError, Unavailable
+from .errors import Unavailable
 from .facts import Facts, Quantity
 from .geometry.exclusions import ExclusionZones
 from .geometry.plausibility import doubt_implausible
 from .geometry.water_classes import Widths
-from .inputs import values
 from .inputs.frame import Frame
 from .inputs.notes import Notes
 from .inputs.spec import LAYERS, WATERS
@@ -139,13 +138,6 @@ def applicability(study: Study) -> Review:
     return _finished(study, *_determine(study))
 
 
-def _holidays(text: str) -> list[date]:
-    try:
-        return [values.day(part) for part in text.replace(";", ",").split(",") if part.strip()]
-    except values.Unrecognised:
-        raise ReviewError(f"HOLIDAYS is '{text}', but must be dates as YYYY-MM-DD with commas between.") from None
-
-
 def _cut_and_fill(study: Study) -> Figures:
     earthwork = study.earthwork
     if isinstance(earthwork, Unavailable) or earthwork.total.value is None:
@@ -155,7 +147,7 @@ def _cut_and_fill(study: Study) -> Figures:
 
 def review_site(study: Study) -> Review:
     pack, site, progress = study.pack, study.site, study.progress
-    holidays = _holidays(site.option("holidays", ""))
+    holidays = holidays_of(site.option("holidays"))
     step(progress, 5, "Measuring the site")
     # First, as it may put a layer in doubt.
     differences = base_differences(study)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
+from ..calendars import working_days_after
 from ..facts import Facts
 from ..needs import Need, Needs
 from ..ordinances.conditions import evaluate
@@ -37,13 +38,6 @@ class Owed:
     due: date | None
     amount: float | None
     needs: Needs
-
-
-def working_days_after(start: date, days: int, holidays: Collection[date] = ()) -> date:
-    while days:
-        start += timedelta(days=1)
-        days -= start.weekday() < 5 and start not in holidays
-    return start
 
 
 def _assurance(cost: float | None, pct: float) -> tuple[float | None, Reason]:

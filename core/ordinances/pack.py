@@ -11,6 +11,7 @@ from ..entries import Among, Mark, Rule, WrongKey
 from ..facts import QUANTITIES, Facts
 from ..inputs.spec import LAYERS, RASTERS
 from ..inputs.values import key
+from .clocks import Clock, ReleaseCondition
 from .conditions import Condition, evaluate
 
 FORMAT = 2
@@ -117,6 +118,7 @@ class Obligation(Rule, Condition):
     under: Annotated[Under | None, "it is owed only under this determination"] = None
     shown_by: Annotated[tuple[str, ...], "the layers that show the whole of it", Among((*LAYERS, *RASTERS))] = ()
     working_days: Annotated[int | None, "a deadline, counted from receipt"] = None
+    silence_approves: Annotated[bool, "a plan is approved if that deadline passes with no answer"] = False
     plus_pct: Annotated[float | None, "the margin of an assurance over the cost"] = None
 
     @property
@@ -161,6 +163,8 @@ class Pack:
     average_year: Annotated[AverageYear | None, "the rain that annual figures rest on"] = None
     standards: Annotated[tuple[StandardEntry, ...], "what a plan is checked against"] = ()
     obligations: Annotated[tuple[Obligation, ...], "what the applicant owes"] = ()
+    clocks: Annotated[tuple[Clock, ...], "what falls due after an application, besides the first answer to it"] = ()
+    release_conditions: Annotated[tuple[ReleaseCondition, ...], "what the end of a permit waits for"] = ()
     exhibit: Annotated[Exhibit | None, "the map's scale and contours"] = None
     sections: Annotated[tuple[Section, ...], "a table of contents, for the docs"] = ()
     # What the loader adds. These are not keys, and so have no words.
