@@ -1,22 +1,16 @@
 """Puts a register into the QGIS project as one group, with each project drawn by its state."""
 
-from itertools import cycle
-
 from qgis.core import (
     Qgis,
-    QgsCategorizedSymbolRenderer,
     QgsDataSourceUri,
     QgsEditorWidgetSetup,
-    QgsFillSymbol,
     QgsLayerTreeGroup,
     QgsProject,
-    QgsRendererCategory,
     QgsVectorLayer,
 )
 
 from ..core.about import STYLES
 from ..core.errors import ReviewError
-from ..core.outputs.colours import BLUE, BROWN, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW
 from ..core.register.forms import LISTS
 from ..core.register.opening import is_connection
 from ..core.register.tables import TABLES
@@ -81,15 +75,6 @@ def load_register(location: str, title: str) -> dict[str, QgsVectorLayer]:
     return layers
 
 
-def _by_state(states: QgsVectorLayer) -> QgsCategorizedSymbolRenderer:
-    categories, found = [], sorted(map(str, states.uniqueValues(states.fields().indexOf("state"))))
-    for state, colour in zip(found, cycle((ORANGE, GREEN, BLUE, YELLOW, PURPLE, SKY, BROWN, RED, GREY))):
-        symbol = QgsFillSymbol.createSimple({"color": colour, "outline_style": "no"})
-        symbol.setOpacity(0.45)
-        categories.append(QgsRendererCategory(state, symbol, state.replace("_", " ")))
-    return QgsCategorizedSymbolRenderer("state", categories)
-
-
 def show_states(location: str, states: QgsVectorLayer | None) -> None:
     """They are true only of today, so they are never saved."""
     if earlier := layers_of(location).get(_STATES):
@@ -97,6 +82,6 @@ def show_states(location: str, states: QgsVectorLayer | None) -> None:
     if states is not None and _group(location) is not None:
         states.setName("Projects by state")
         states.setCustomProperty("skipMemoryLayersCheck", 1)
-        states.setRenderer(_by_state(states))
+        states.loadNamedStyle(str(STYLES / "project_states.qml"))
         states.setReadOnly(True)
         _add(location, _STATES, states)

@@ -25,6 +25,7 @@ ALGORITHMS = (
     "review_batch",
     "new_register",
     "record_event",
+    "due_list",
     "check_as_built",
     "annual_report",
     "new_submittal",

@@ -23,6 +23,7 @@ from .threads import Bridge
 
 if TYPE_CHECKING:
     from ..core.inputs.site import Site
+    from ..core.report.vector_files import Stored
     from ..core.study import Study
     from .sinks import Sink
 
@@ -199,9 +200,13 @@ class Run:
         """Write each table that has a sink which was asked for."""
         from ..core.report.vector_files import stored
 
-        by_name = {table.output.name: table for table in tables}
+        asked = {self._job.sinks[name] for name, sink in self.sinks.items() if sink.destination}
+        for table in (each for each in tables if each.output.name in asked):
+            self.write_stored(stored(table, self.site.frame if self._job.anchors else None))
+
+    def write_stored(self, *layers: "Stored") -> None:
+        by_name = {layer.output.name: layer for layer in layers}
         for name, sink in self.sinks.items():
-            if sink.destination and self._job.sinks[name] in by_name:
+            if sink.destination and (layer := by_name.get(self._job.sinks[name])):
                 stop_if_cancelled(self.progress)
-                layer = stored(by_name[self._job.sinks[name]], self.site.frame if self._job.anchors else None)
                 self._results[name] = self.progress.in_qgis(partial(sink.write, layer, self.scratch_for))

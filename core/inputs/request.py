@@ -65,7 +65,7 @@ class Request:
         found += [self.submittal, *(raster.path for raster in (*self.rasters.values(), *self.base_rasters.values()))]
         found += [
             Path(self.settings[name])
-            for name in ("rule_pack", "mapping", "decisions", "model", "rainfall_file", "letterhead")
+            for name in ("rule_pack", "mapping", "decisions", "model", "rainfall_file", "letterhead", "register")
             if self.settings.get(name)
         ]
         return [path for path in found if path is not None]

@@ -31,6 +31,7 @@ from .columns import (
     WATER_SOURCE,
 )
 from .comparisons import COMPARISONS
+from .duties import DUTIES, PROJECT_STATES
 from .markup import BORINGS, COMMENTS, DRAINAGE_AREAS, EASEMENTS
 from .records import LINE, POINT, POLYGON, Column, Output, Symbol, by_name
 from .routing import CONVEYANCES, POOLS, ROUTING
@@ -601,4 +602,6 @@ _OUTPUTS = (
         ),
     ),
 )
-OUTPUTS = {each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT)}
+OUTPUTS = {
+    each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, DUTIES, PROJECT_STATES)
+}

@@ -1,0 +1,32 @@
+"""The rains in a record that call for an inspection."""
+
+from datetime import date, timedelta
+
+from ..inputs.formats.rain import RainRecord
+
+# Rain with a longer dry spell in it is two storms.
+_APART = timedelta(hours=6)
+
+
+class Rains:
+    def __init__(self, record: RainRecord) -> None:
+        days = [moment.date() for moment in record.depths_in]
+        self._first, self._last = min(days, default=date.max), max(days, default=date.min)
+        self._missing = {moment.date() for moment, depth_in in record.depths_in.items() if depth_in is None}
+        # The day on which each ended, and its depth. In a daily record, each day is a storm.
+        self._storms: list[tuple[date, float]] = []
+        self._heavy: dict[float, list[tuple[date, float]]] = {}
+        previous = None
+        for moment, depth_in in sorted((moment, each) for moment, each in record.depths_in.items() if each):
+            goes_on = previous is not None and moment - previous <= _APART
+            self._storms.append((moment.date(), depth_in + (self._storms.pop()[1] if goes_on else 0)))
+            previous = moment
+
+    def of_at_least(self, rain_in: float) -> list[tuple[date, float]]:
+        if rain_in not in self._heavy:
+            self._heavy[rain_in] = [each for each in self._storms if round(each[1], 2) >= rain_in]
+        return self._heavy[rain_in]
+
+    def covers(self, first: date, last: date) -> bool:
+        is_within = self._first <= first and last <= self._last
+        return first > last or (is_within and not any(first <= each <= last for each in self._missing))

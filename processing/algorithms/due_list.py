@@ -1,0 +1,68 @@
+"""stormwater:duelist"""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ...core.inputs.spec import ORDINANCES
+from ...core.outputs.duties import DUTIES, PROJECT_STATES
+from ..base import LAW, StormwaterAlgorithm
+
+if TYPE_CHECKING:
+    from ..run import Run
+
+
+class Algorithm(StormwaterAlgorithm):
+    algorithm_id = "duelist"
+    title = "What is due"
+    section = "After approval"
+    about = (
+        "Lists what is due or overdue for each project of the register, with its section, and maps each project by "
+        "its state. ORDINANCE serves projects that have none on record, and RULE_PACK those and its own. Inspections "
+        "after rain need RAINFALL_FILE."
+    )
+    inputs = ("REGISTER", "AS_OF", "HOLIDAYS", "RAINFALL_FILE")
+    advanced_inputs = LAW
+    sinks = {"OUTPUT": DUTIES.name, "PROJECTS": PROJECT_STATES.name}
+
+    def declare_more(self) -> None:
+        self.addOutput(QgsProcessingOutputNumber("OVERDUE", "Duties that are overdue"))
+
+    def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.calendars import holidays_of
+        from ...core.inputs.formats.rain import read_rain
+        from ...core.register.duties import due_list
+        from ...core.register.frames import read_contents
+        from ...core.register.opening import open_register
+        from ...core.register.rainfall import Rains
+        from ...core.register.timekeeping import Keeper
+        from ...core.report.vector_files import Stored
+        from ...core.standards import bundled, choose_pack
+
+        setting = run.request.setting
+        rains = Rains(read_rain(Path(path))) if (path := setting("rainfall_file")) else None
+        keeper = Keeper(setting("as_of") or date.today(), holidays_of(setting("holidays")), rains)
+        own = choose_pack(setting("rule_pack"), setting("ordinance"), has_default=True)
+        with open_register(setting("register")) as register:
+            contents, crs_wkt = read_contents(register), register.crs_wkt()
+        found = due_list(
+            contents,
+            keeper,
+            lambda name: own if name in (None, own.id) else bundled(name) if name in ORDINANCES else None,
+        )
+        run.warn(*found.warnings)
+        shapes = contents.projects.geometry.to_wkb()
+        run.write_stored(
+            Stored(DUTIES, "", [(None, [*map(row.get, DUTIES.columns)]) for row in found.duties]),
+            Stored(
+                PROJECT_STATES,
+                crs_wkt,
+                [
+                    (shape or None, [*map(row.get, PROJECT_STATES.columns)])
+                    for shape, row in zip(shapes.fillna(b""), found.states)
+                ],
+            ),
+        )
+        return {"OVERDUE": sum(each["overdue"] for each in found.duties)}
