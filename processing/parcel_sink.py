@@ -1,9 +1,9 @@
-"""Writes screened parcels: through Arrow from file to GeoPackage, else feature by feature to any destination."""
+"""Writes parcels or pipes with their own fields: through Arrow from file to GeoPackage, else one by one."""
 
 import importlib.util
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsGeometry, QgsVectorLayer, QgsWkbTypes
@@ -12,7 +12,8 @@ from ..core.county.screening import Screening, own_names
 from ..core.errors import ReviewError
 from ..core.inputs.formats.gdal_sources import GdalSource
 from ..core.inputs.formats.wkb import storable
-from ..core.outputs import OUTPUTS
+from ..core.outputs import LINE, OUTPUTS, Output
+from ..core.inputs.sources import Source
 from ..core.progress import stop_if_cancelled
 from .run import Run
 from .sinks import fields_of
@@ -20,12 +21,21 @@ from .sinks import fields_of
 _BATCH = 10_000
 
 
-def _polygon_wkb(geometry: QgsGeometry, kind: Qgis.WkbType) -> bytes | None:
-    shapes = geometry.coerceToType(kind) if geometry.type() == Qgis.GeometryType.Polygon else []
+class Findings(Protocol):
+    """Our values for the features of a source."""
+
+    @property
+    def source(self) -> Source: ...
+
+    def columns(self, ids: np.ndarray) -> dict[str, np.ndarray]: ...
+
+
+def _wkb(geometry: QgsGeometry, kind: Qgis.WkbType) -> bytes | None:
+    shapes = geometry.coerceToType(kind) if geometry.type() == QgsWkbTypes.geometryType(kind) else []
     return bytes((shapes[0] if len(shapes) == 1 else geometry).asWkb()) if shapes else None
 
 
-def _as_screened(run: Run, screening: Screening) -> Any:
+def _as_screened(run: Run, layer_name: str, screening: Findings) -> Any:
     """QGIS would open a zip, a KML or a shapefile of no stated encoding in its own way, and see other rows or text."""
     source = screening.source
     if isinstance(source, GdalSource) and (source.encoding or source.location.startswith("/vsi")):
@@ -33,11 +43,16 @@ def _as_screened(run: Run, screening: Screening) -> Any:
         if source.encoding:
             layer.setProviderEncoding("windows-1252")
         return layer if layer.isValid() else None
-    return run.source("PARCELS")
+    return run.source(layer_name)
 
 
 def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
-    sink, output = run.sinks["OUTPUT"], OUTPUTS["parcels"]
+    return write_with_own_fields(run, "OUTPUT", "PARCELS", screening, OUTPUTS["parcels"])
+
+
+def write_with_own_fields(run: Run, sink_name: str, layer_name: str, screening: Findings, output: Output, only: list[int] | None = None) -> dict[str, Any]:
+    """`only` holds the ids to write, if not all."""
+    sink, wanted = run.sinks[sink_name], set(only or ())
     if not sink.destination:
         return {}
     if (
@@ -48,17 +63,17 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
     ):
         from ..core.county.parcel_file import write_parcel_file
 
-        write_parcel_file(run.scratch_for(sink.path.parent) / sink.path.name, screening.source, screening, run.progress)
+        write_parcel_file(run.scratch_for(sink.path.parent) / sink.path.name, screening.source, output, screening.columns, only, run.progress)
         run.style_on_loading(sink.destination, output.name)
-        return {"OUTPUT": sink.destination}
+        return {sink_name: sink.destination}
 
     def stream() -> str:
-        parcels, fields = _as_screened(run, screening), QgsFields()
+        parcels, fields = _as_screened(run, layer_name, screening), QgsFields()
         if parcels is None:
             raise ReviewError(
                 f"{screening.source.name} cannot be copied to this output. Save it as a GeoPackage first."
             )
-        for field, name in zip(parcels.fields(), own_names(parcels.fields().names())):
+        for field, name in zip(parcels.fields(), own_names(parcels.fields().names(), output)):
             renamed = QgsField(field)
             renamed.setName(name)
             fields.append(renamed)
@@ -68,6 +83,9 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
             if QgsWkbTypes.geometryType(parcels.wkbType()) == Qgis.GeometryType.Polygon
             else Qgis.WkbType.MultiPolygon
         )
+        if output.geometry == LINE:
+            is_line = QgsWkbTypes.geometryType(parcels.wkbType()) == Qgis.GeometryType.Line
+            kind = QgsWkbTypes.multiType(parcels.wkbType()) if is_line else Qgis.WkbType.MultiLineString
 
         def rows() -> Iterator[tuple[bytes | None, list[Any]]]:
             features = (
@@ -77,16 +95,17 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
                     QgsFeatureRequest(), Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
                 )
             )
-            while batch := list(islice(features, _BATCH)):
+            kept = (each for each in features if only is None or each.id() in wanted)
+            while batch := list(islice(kept, _BATCH)):
                 stop_if_cancelled(run.progress)
                 columns = screening.columns(np.array([feature.id() for feature in batch]))
                 ours = zip(
                     *([value if value == value else None for value in each.tolist()] for each in columns.values())
                 )
-                for feature, values, problem in zip(batch, ours, columns["problem"]):
-                    wkb = _polygon_wkb(feature.geometry(), kind)
+                for feature, values, problem in zip(batch, ours, columns.get("problem", [None] * len(batch))):
+                    wkb = _wkb(feature.geometry(), kind)
                     yield storable(wkb) if problem else wkb, [*feature.attributes(), *values]
 
         return sink.stream(output, fields, kind, screening.source.crs_wkt, rows(), run.scratch_for)
 
-    return {"OUTPUT": run.progress.in_qgis(stream)}
+    return {sink_name: run.progress.in_qgis(stream)}

@@ -26,6 +26,7 @@ ALGORITHMS = (
     "new_register",
     "record_event",
     "check_as_built",
+    "trace_discharge",
     "annual_report",
     "new_submittal",
     "map_submittal",

@@ -10,7 +10,7 @@ from ..arrays import objects
 from ..errors import ReviewError
 from ..inputs.sources import Source
 from ..inputs.spec import WATERS
-from ..outputs import OUTPUTS, PARCEL_FIGURES, Table
+from ..outputs import Output, OUTPUTS, PARCEL_FIGURES, Table
 
 FIGURES = [column.name for column in PARCEL_FIGURES]
 # Held beside the figures: 1 where something unknown could put a parcel in a protective area or exclusion.
@@ -98,9 +98,9 @@ class Screening:
         return Table(output, sorted(rows, key=lambda row: str(row["group"])))
 
 
-def own_names(field_names: list[str]) -> list[str]:
+def own_names(field_names: list[str], output: Output = OUTPUTS["parcels"]) -> list[str]:
     """A parcel's own fields keep their names, unless one of ours or an earlier one has it, in any case."""
-    ours = {*OUTPUTS["parcels"].columns, "geom"}
+    ours = {*output.columns, "geom"}
     taken, names = ours | {name.lower() for name in field_names}, list[str]()
     for name in field_names:
         if name.lower() in ours or name.lower() in map(str.lower, names):

@@ -81,6 +81,12 @@ _OPTIONS = (
         minimum=0.001,
     ),
     Field("tile_parcels", "Parcels in a tile (it changes memory and speed, never an answer)", Kind.NUMBER, minimum=1),
+    Field("direction", "Direction of the trace", Kind.CHOICE, ("upstream", "downstream")),
+    Field("join_ft", "Pipe ends this near each other join (ft; 1 if blank)", Kind.NUMBER, minimum=0.001),
+    Field("gap_ft", "A loose end this near a pipe is shown as a gap (ft; 10 if blank)", Kind.NUMBER),
+    Field("start_ft", "Farthest that a start may move to a pipe (ft; 50 if blank)", Kind.NUMBER, minimum=0.001),
+    Field("water_ft", "A pipe that ends this near a water discharges to it (ft; 50 if blank)", Kind.NUMBER),
+    Field("parcel_ft", "Parcels this near the trace are listed (ft; 100 if blank)", Kind.NUMBER),
     Field("year", "Calendar year (last year if blank)", Kind.NUMBER),
     Field("crs", "Coordinate system", Kind.CRS),
 )

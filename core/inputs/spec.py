@@ -378,10 +378,11 @@ _LAYERS = (
             _number("value", "Value", None),
         ),
     ),
+    LayerSpec("START", "Start", (POINT,), "The outfalls or spills to trace from.", (NAME,)),
     LayerSpec("PARCELS", "Parcels", (POLYGON,), "The parcels to screen.", base=True),
 )
 LAYERS = {layer.name: layer for layer in _LAYERS}
-SUBMITTAL_LAYERS = tuple(name for name in LAYERS if name != "PARCELS")
+SUBMITTAL_LAYERS = tuple(name for name in LAYERS if name not in ("START", "PARCELS"))
 WATERS = ("STREAMS", "LAKES", "WETLANDS")
 EXCLUSION_LAYERS = ("WELLS", "KARST", "SOURCE_AREAS")
 

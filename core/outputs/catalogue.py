@@ -1,6 +1,7 @@
 """The output layers."""
 
 from .annual import ANNUAL
+from .tracing import TRACING
 from .as_built import AS_BUILT
 from .claims import CLAIMS
 from .colours import BLUE, BROWN, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, YELLOW
@@ -601,4 +602,4 @@ _OUTPUTS = (
         ),
     ),
 )
-OUTPUTS = {each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT)}
+OUTPUTS = {each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, *TRACING)}

@@ -1,0 +1,1 @@
+"""Follows a discharge along the storm sewers, and over the ground."""
