@@ -12,8 +12,8 @@ from ..core.county.screening import Screening, own_names
 from ..core.errors import ReviewError
 from ..core.inputs.formats.gdal_sources import GdalSource
 from ..core.inputs.formats.wkb import storable
-from ..core.outputs import LINE, OUTPUTS, Output
 from ..core.inputs.sources import Source
+from ..core.outputs import LINE, OUTPUTS, Output
 from ..core.progress import stop_if_cancelled
 from .run import Run
 from .sinks import fields_of
@@ -50,7 +50,9 @@ def write_parcels(run: Run, screening: Screening) -> dict[str, Any]:
     return write_with_own_fields(run, "OUTPUT", "PARCELS", screening, OUTPUTS["parcels"])
 
 
-def write_with_own_fields(run: Run, sink_name: str, layer_name: str, screening: Findings, output: Output, only: list[int] | None = None) -> dict[str, Any]:
+def write_with_own_fields(
+    run: Run, sink_name: str, layer_name: str, screening: Findings, output: Output, only: list[int] | None = None
+) -> dict[str, Any]:
     """`only` holds the ids to write, if not all."""
     sink, wanted = run.sinks[sink_name], set(only or ())
     if not sink.destination:
@@ -63,7 +65,14 @@ def write_with_own_fields(run: Run, sink_name: str, layer_name: str, screening: 
     ):
         from ..core.county.parcel_file import write_parcel_file
 
-        write_parcel_file(run.scratch_for(sink.path.parent) / sink.path.name, screening.source, output, screening.columns, only, run.progress)
+        write_parcel_file(
+            run.scratch_for(sink.path.parent) / sink.path.name,
+            screening.source,
+            output,
+            screening.columns,
+            only,
+            run.progress,
+        )
         run.style_on_loading(sink.destination, output.name)
         return {sink_name: sink.destination}
 

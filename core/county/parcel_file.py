@@ -19,13 +19,19 @@ def _as_multiline(wkb: bytes | None) -> bytes | None:
     return wkb and bytes(ogr.ForceToMultiLineString(ogr.CreateGeometryFromWkb(wkb)).ExportToIsoWkb())
 
 
-def write_parcel_file(path: Path, source: GdalSource, output: Output, values_of: Callable[[np.ndarray], dict[str, np.ndarray]], only: list[int] | None, progress: Progress) -> None:
+def write_parcel_file(
+    path: Path,
+    source: GdalSource,
+    output: Output,
+    values_of: Callable[[np.ndarray], dict[str, np.ndarray]],
+    only: list[int] | None,
+    progress: Progress,
+) -> None:
     """`only` holds the ids to write, if not all."""
     is_line = output.geometry == LINE
     single, as_multi = (ogr.wkbLineString, _as_multiline) if is_line else (ogr.wkbPolygon, as_multipolygon)
     ours = {
-        name: pyarrow.float64() if column.type is float else pyarrow.string()
-        for name, column in output.columns.items()
+        name: pyarrow.float64() if column.type is float else pyarrow.string() for name, column in output.columns.items()
     }
     names = own_names(source.field_names, output)
     fid = next(name for name in ("fid", "fid_1", "parcel_fid") if name not in map(str.lower, names))
@@ -40,10 +46,12 @@ def write_parcel_file(path: Path, source: GdalSource, output: Output, values_of:
         kind = parcels.GetGeomType()
         # A shapefile says Polygon and holds multipolygons too; a layer of mixed shapes is still one of polygons.
         promote = kind == ogr.wkbUnknown or (ogr.GT_Flatten(kind) == single and not parcels.GetFIDColumn())
-        multi = ogr.GT_SetModifier(ogr.wkbMultiLineString, ogr.GT_HasZ(kind), ogr.GT_HasM(kind)) if is_line else ogr.wkbMultiPolygon
-        layer = dataset.CreateLayer(
-            path.stem, reference(source.crs_wkt), multi if promote else kind, [f"FID={fid}"]
+        multi = (
+            ogr.GT_SetModifier(ogr.wkbMultiLineString, ogr.GT_HasZ(kind), ogr.GT_HasM(kind))
+            if is_line
+            else ogr.wkbMultiPolygon
         )
+        layer = dataset.CreateLayer(path.stem, reference(source.crs_wkt), multi if promote else kind, [f"FID={fid}"])
         id_column, geometry = parcels.GetFIDColumn() or "OGC_FID", parcels.GetGeometryColumn() or "wkb_geometry"
         dataset.StartTransaction()
         for whole in parcels.GetArrowStreamAsPyArrow(["MAX_FEATURES_IN_BATCH=20000"]):
@@ -60,9 +68,7 @@ def write_parcel_file(path: Path, source: GdalSource, output: Output, values_of:
                 continue
             problems = found.get("problem", np.zeros(len(ids), dtype=bool))
             if promote or any(problems):
-                kept = [
-                    storable(each) if problem else each for each, problem in zip(shapes.to_pylist(), problems)
-                ]
+                kept = [storable(each) if problem else each for each, problem in zip(shapes.to_pylist(), problems)]
                 shapes = pyarrow.array([*map(as_multi, kept)] if promote else kept, pyarrow.binary())
             table = pyarrow.RecordBatch.from_pydict({fid: ids, "geom": getattr(shapes, "storage", shapes), **columns})
             layer.WritePyArrow(table, [f"FID={fid}", "GEOMETRY_NAME=geom"])

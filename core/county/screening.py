@@ -10,7 +10,7 @@ from ..arrays import objects
 from ..errors import ReviewError
 from ..inputs.sources import Source
 from ..inputs.spec import WATERS
-from ..outputs import Output, OUTPUTS, PARCEL_FIGURES, Table
+from ..outputs import OUTPUTS, PARCEL_FIGURES, Output, Table
 
 FIGURES = [column.name for column in PARCEL_FIGURES]
 # Held beside the figures: 1 where something unknown could put a parcel in a protective area or exclusion.

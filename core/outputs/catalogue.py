@@ -1,7 +1,6 @@
 """The output layers."""
 
 from .annual import ANNUAL
-from .tracing import TRACING
 from .as_built import AS_BUILT
 from .claims import CLAIMS
 from .colours import BLUE, BROWN, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, YELLOW
@@ -35,6 +34,7 @@ from .comparisons import COMPARISONS
 from .markup import BORINGS, COMMENTS, DRAINAGE_AREAS, EASEMENTS
 from .records import LINE, POINT, POLYGON, Column, Output, Symbol, by_name
 from .routing import CONVEYANCES, POOLS, ROUTING
+from .tracing import TRACING
 
 # In drawing order, top first.
 _OUTPUTS = (

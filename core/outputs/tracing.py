@@ -13,7 +13,9 @@ TRACING = (
         by_name(
             _START,
             Column("trace_ft", float, "Distance along the trace to its nearer end", "ft"),
-            Column("basis", str, "Of its direction: inverts, reversed (by inverts), or as drawn: drawn, flat, implausible"),
+            Column(
+                "basis", str, "Of its direction: inverts, reversed (by inverts), or as drawn: drawn, flat, implausible"
+            ),
         ),
         symbols=(
             Symbol("Direction from inverts", BLUE, 0.9, where=("basis", "inverts")),

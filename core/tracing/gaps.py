@@ -59,8 +59,7 @@ def joints(network: Network, reach: Reach) -> Iterator[Gap]:
     # Downstream, a link that comes in is a tributary, unless it is flat. Upstream, one that leaves may be backward.
     side = 0 if reach.upstream else 1
     unsure = network.basis != "inverts" if reach.upstream else network.basis == "flat"
-    is_way_on = np.isin(upper, list(reach.first_nodes)) & (network.leaving[upper] == 1) & reach.upstream
-    for link in np.flatnonzero(~inside & met[side] & unsure & ~is_way_on):
+    for link in np.flatnonzero(~inside & met[side] & unsure):
         text = f"{network.label(link)} joins the trace but runs the other way, so it was not followed. Check which way."
         yield Gap("direction", network.ends[side, link], text)
     for link in np.flatnonzero(inside & (network.basis == "implausible")):

@@ -126,14 +126,22 @@ class Trace:
     def _doubt_entries(self, entries: list[Entry]) -> None:
         network, reach = self.network, self.reach
         for entry in entries:
-            if reach.upstream and not np.isfinite(reach.distances[network.nodes[1] == network.nodes[0, entry.link]]).any() and reach.pieces[entry.link] is None:
-                text = f"Nothing flows to {entry.start}: {network.label(entry.link)} runs away from it. Check which way."
+            if (
+                reach.upstream
+                and not np.isfinite(reach.distances[network.nodes[1] == network.nodes[0, entry.link]]).any()
+                and reach.pieces[entry.link] is None
+            ):
+                text = (
+                    f"Nothing flows to {entry.start}: {network.label(entry.link)} runs away from it. Check which way."
+                )
                 self.gaps.append(Gap("start", entry.point, text))
             radius = entry.point.distance(network.lines[entry.link]) + self._gap_ft
             others = [
                 network.label(link)
                 for link in network.tree.query(entry.point, "dwithin", radius)
-                if link != entry.link and reach.pieces[link] is None and reach.nodes.keys().isdisjoint(network.nodes[:, link])
+                if link != entry.link
+                and reach.pieces[link] is None
+                and reach.nodes.keys().isdisjoint(network.nodes[:, link])
             ]
             if others:
                 text = f"{entry.start} was put on {network.label(entry.link)}, but is also near {listed(others)}."

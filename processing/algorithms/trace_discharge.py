@@ -31,6 +31,7 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("CONVEYANCES",)
 
     def declare_more(self) -> None:
+        self.parameterDefinition("PARCELS_REACHED").setCreateByDefault(True)
         self.addOutput(QgsProcessingOutputString("RECEIVING_WATERS", "Receiving waters"))
         self.addOutput(QgsProcessingOutputNumber("GAP_COUNT", "Gaps and doubtful joints found"))
 
@@ -40,7 +41,10 @@ class Algorithm(StormwaterAlgorithm):
 
         trace, results = Trace(run.site, run.progress), {}
         run.progress.report(70, "Writing the trace")
-        for name, layer, find in (("OUTPUT", "CONVEYANCES", trace.conveyances), ("PARCELS_REACHED", "PARCELS", trace.parcels)):
+        for name, layer, find in (
+            ("OUTPUT", "CONVEYANCES", trace.conveyances),
+            ("PARCELS_REACHED", "PARCELS", trace.parcels),
+        ):
             if not run.sinks[name].destination:
                 continue
             run.warn_if_lacking(layer)
