@@ -54,7 +54,7 @@ class Network:
         self.nodes = _nodes(self.ends.ravel(), join_ft).reshape(2, -1)
         self.leaving, self.arriving = (np.bincount(each, minlength=self.nodes.size) for each in self.nodes)
 
-    def label(self, link: int) -> str:
+    def label(self, link: int | np.integer) -> str:
         row = self.rows[link]
         name = self.pipes.columns["name"][row] if "name" in self.pipes.columns else None
         return name or f"feature {self.pipes.ids[row]}"

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from ..errors import ReviewError
+from ..inputs.layer import ADJOINING_FT
 from ..inputs.site import Site
 from ..inputs.sources import Source
 from ..outputs import OUTPUTS, Output, Table
@@ -212,8 +213,9 @@ class Trace:
             for row, line in pairs[:, apart <= near_ft].T.tolist():
                 rows[int(parcels.ids[row])] = starts[line], distances[row], "nearby"
             for land in self._land:
-                shapely.prepare(land["geometry"])
-                for row in np.flatnonzero(shapely.intersects(land["geometry"], parcels.shapes)).tolist():
+                inner = land["geometry"].buffer(-ADJOINING_FT, join_style="mitre")  # to touch it is not to drain
+                shapely.prepare(inner)
+                for row in np.flatnonzero(shapely.intersects(inner, parcels.shapes)).tolist():
                     rows[int(parcels.ids[row])] = land["start"], distances[row], "drains"
         if reach.upstream and not site.has("DEM"):
             site.notes.add(f"With no DEM, the parcels are those within {near_ft:g} ft. Others may drain to the trace.")

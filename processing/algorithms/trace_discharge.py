@@ -39,7 +39,8 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.tracing.trace import Trace
         from ..parcel_sink import write_with_own_fields
 
-        trace, results = Trace(run.site, run.progress), {}
+        trace = Trace(run.site, run.progress)
+        results: dict[str, Any] = {}
         run.progress.report(70, "Writing the trace")
         for name, layer, find in (
             ("OUTPUT", "CONVEYANCES", trace.conveyances),

@@ -4,6 +4,7 @@ import geopandas as gpd
 import numpy as np
 import pytest
 import shapely
+from osgeo import gdal, ogr
 from shapely import LineString, MultiLineString, Point, box
 
 from stormwater_review.core.inputs.layer import Layer
@@ -71,8 +72,6 @@ def test_a_loop_with_no_way_out(tmp_path):
 
 def test_measures_are_kept(tmp_path):
     (tmp_path / "in.csv").write_text('WKT,name\n"LINESTRING ZM (-89 43 1 2,-89 43.001 3 4)",a\n')
-    from osgeo import gdal, ogr
-
     gdal.VectorTranslate(str(tmp_path / "in.shp"), str(tmp_path / "in.csv"), options="-a_srs EPSG:4269 -dim XYZM")
     gpd.GeoSeries([Point(-89, 43)], crs=4269).to_file(tmp_path / "start.gpkg")
     run(
@@ -89,7 +88,10 @@ def test_measures_are_kept(tmp_path):
 
 def test_over_the_ground(tmp_path):
     """A ridge along y = 600 parts the land that falls south, across the pipe, from the rest."""
-    lots = [(box(150, y, 250, y + 40), {"name": name}) for name, y in (("below", -80), ("above", 300), ("beyond", 640))]
+    lots = [
+        (box(150, y, 250, y + 40), {"name": name})
+        for name, y in (("below", -80), ("above", 300), ("edge", -45), ("beyond", 640))
+    ]
     given = {
         "DEM": dem(tmp_path / "dem.tif", lambda x, y: 950 - 0.05 * abs(y - 600), (-100, -100, 500, 700), cell=5),
         "PARCELS": save(tmp_path / "lots.gpkg", lots),
@@ -99,7 +101,11 @@ def test_over_the_ground(tmp_path):
     main = [pipe("main", (400, 0), (0, 0))]
     trace(tmp_path, main, (0, 0), **given)
     assert read(given["LAND"]).area.sum() == pytest.approx(400 * 600, rel=0.04)
-    assert read(given["PARCELS_REACHED"]).set_index("name").basis.to_dict() == {"below": "nearby", "above": "drains"}
+    assert read(given["PARCELS_REACHED"]).set_index("name").basis.to_dict() == {
+        "below": "nearby",
+        "above": "drains",
+        "edge": "nearby",
+    }
     found, gaps, done = trace(tmp_path, main, (202, 502), "downstream", **given)
     assert found.trace_ft["main"] == pytest.approx(492, abs=6)
     assert gaps == ["inlet"] and done["RECEIVING_WATERS"] == "Mud Lake"
