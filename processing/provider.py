@@ -27,6 +27,7 @@ ALGORITHMS = (
     "record_event",
     "due_list",
     "check_as_built",
+    "trace_discharge",
     "annual_report",
     "new_submittal",
     "map_submittal",

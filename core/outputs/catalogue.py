@@ -35,6 +35,7 @@ from .duties import DUTIES, PROJECT_STATES
 from .markup import BORINGS, COMMENTS, DRAINAGE_AREAS, EASEMENTS
 from .records import LINE, POINT, POLYGON, Column, Output, Symbol, by_name
 from .routing import CONVEYANCES, POOLS, ROUTING
+from .tracing import TRACING
 
 # In drawing order, top first.
 _OUTPUTS = (
@@ -603,5 +604,5 @@ _OUTPUTS = (
     ),
 )
 OUTPUTS = {
-    each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, DUTIES, PROJECT_STATES)
+    each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, DUTIES, PROJECT_STATES, *TRACING)
 }
