@@ -8,9 +8,9 @@ import shapely
 from ..geometry import shapes
 from ..geometry.paving import paved_after, paved_before
 from ..judging.verdicts import Status
+from ..report.approved import Row
 from ..standards.protective_areas import ProtectiveAreas
 from ..units import listed
-from .approved import Row
 from .checks import EDGE_FT, PATCH_SQFT, PAVING_SHARE, Check
 from .studies import Studies
 

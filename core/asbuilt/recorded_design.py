@@ -13,9 +13,9 @@ from ..drainage.runoff import COMPUTED, Catchment, with_storms
 from ..geometry import shapes
 from ..hydrology.curve_numbers import IMPERVIOUS_CN, LOWEST_CN
 from ..inputs.values import key
+from ..report.approved import Row
 from ..terrain.catchments import Subwatershed, as_drawn
 from ..units import SQFT_PER_ACRE
-from .approved import Row
 from .paving import Paving
 from .studies import Studies
 

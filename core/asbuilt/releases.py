@@ -12,9 +12,9 @@ from ..drainage.network import Kind, Place
 from ..drainage.releases import Release, releases
 from ..judging.phrases import say
 from ..judging.verdicts import Status
+from ..report.approved import Row
 from ..standards.peak_discharge import PeakDischarge
 from ..standards.routing_doubts import AtPoint, doubts_at, rate_doubts, untested
-from .approved import Row
 from .basins import datum_doubt
 from .checks import PATCH_SQFT, Check
 from .outlets import assumptions_changed, gaps_in

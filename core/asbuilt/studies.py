@@ -15,9 +15,9 @@ from ..inputs.values import key
 from ..ordinances.pack import Pack
 from ..progress import Progress
 from ..report import names
+from ..report.approved import Approved
 from ..standards import choose_pack
 from ..study import Study
-from .approved import Approved
 
 # What no survey measures, and so the approved plan may lend.
 _LENT = ("name", "kind", "rate_inhr")

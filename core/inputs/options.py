@@ -70,6 +70,7 @@ _OPTIONS = (
     Field("supersedes", "Number of the event that this one replaces", Kind.NUMBER, minimum=1),
     Field("disturbed_sqft", "Disturbed area, where there is no review (sq ft)", Kind.NUMBER),
     Field("as_of", "Day to list for (YYYY-MM-DD; today if blank)", Kind.DATE),
+    Field("draft_only", "Only draft the paper, and store nothing", Kind.BOOLEAN, _YES_NO),
     Field("confirm", "Store it, though it is questioned", Kind.BOOLEAN, _YES_NO),
     Field("dissolve", "Dissolve into one shape", Kind.BOOLEAN, _YES_NO),
     Field("skip_exhibit", "Leave out exhibit.pdf", Kind.BOOLEAN, _YES_NO),

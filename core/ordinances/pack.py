@@ -13,6 +13,7 @@ from ..inputs.spec import LAYERS, RASTERS
 from ..inputs.values import key
 from .clocks import Clock, ReleaseCondition
 from .conditions import Condition, evaluate
+from .papers import Papers
 
 FORMAT = 2
 # For the maps, where the ordinance says nothing of them.
@@ -165,6 +166,7 @@ class Pack:
     obligations: Annotated[tuple[Obligation, ...], "what the applicant owes"] = ()
     clocks: Annotated[tuple[Clock, ...], "what falls due after an application, besides the first answer to it"] = ()
     release_conditions: Annotated[tuple[ReleaseCondition, ...], "what the end of a permit waits for"] = ()
+    papers: Annotated[Papers | None, "the permit, notices and checklist"] = None
     exhibit: Annotated[Exhibit | None, "the map's scale and contours"] = None
     sections: Annotated[tuple[Section, ...], "a table of contents, for the docs"] = ()
     # What the loader adds. These are not keys, and so have no words.

@@ -604,5 +604,6 @@ _OUTPUTS = (
     ),
 )
 OUTPUTS = {
-    each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, DUTIES, PROJECT_STATES, *TRACING)
+    each.name: each
+    for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, DUTIES, PROJECT_STATES, *TRACING)
 }

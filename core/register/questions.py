@@ -9,7 +9,7 @@ from .store import Row
 
 _EARLIEST = date(1980, 1, 1)
 _LONGEST_TERM_DAYS = 10 * 366
-_ENDINGS = ("terminated", "withdrawn")
+ENDINGS = ("terminated", "withdrawn")
 
 
 def _is_one_slip(one: str, other: str) -> bool:
@@ -59,7 +59,7 @@ def on_order(new: Row, history: Sequence[Row]) -> Iterator[str]:
         yield f"It repeats {_said(twin)}."
     if event.answers and not any(each["event"] in event.answers for each in before):
         yield f"Nothing before it is {' or '.join(f'“{EVENTS[name].label}”' for name in event.answers)}."
-    ended = next((each for each in before if each["event"] in _ENDINGS and each["date"] < day), None)
+    ended = next((each for each in before if each["event"] in ENDINGS and each["date"] < day), None)
     if (
         ended
         and not event.is_lasting

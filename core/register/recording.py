@@ -1,13 +1,17 @@
 """Adds an event to the register, and with it the project, if it is new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+
+import shapely
 
 from ..errors import ReviewError
 from ..events import EVENTS, VOID
 from ..inputs.values import key
+from ..ordinances.pack import Pack
 from . import questions
+from .release import unmet
 from .store import Register, Row
 from .tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
 
@@ -24,6 +28,8 @@ class Entry:
     project: Row = field(default_factory=dict)
     # The approved facilities, which replace the project's earlier ones; None leaves those as they are.
     facilities: Sequence[Row] | None = None
+    # Its ordinance, which says what the end of its permit waits for.
+    pack_named: Callable[[str | None], Pack | None] | None = None
 
 
 def _known(name: str | None, rows: Sequence[Row], what: str) -> str | None:
@@ -35,16 +41,20 @@ def _known(name: str | None, rows: Sequence[Row], what: str) -> str | None:
     raise ReviewError(f"There is no {what} “{name}”{others and f'; there is {others}'}. Add it to the register first.")
 
 
-def _project_named(register: Register, name: str) -> tuple[Row | None, list[str]]:
+def project_named(register: Register, name: str) -> tuple[Row | None, list[str]]:
     """Case, spaces and punctuation make no other project, unless the register has both."""
     names = [each for each in register.columns(PROJECTS)["name"] if each]
     alike = [name] if name in names else [each for each in names if key(each) == key(name) != ""]
     return (register.rows(PROJECTS, shapes=True, name=alike[0])[0] if alike else None), names
 
 
+def is_same_land(old: shapely.Geometry | None, new: shapely.Geometry | None) -> bool:
+    return bool(old and new and old.buffer(0).intersection(new).area >= _SAME_SITE_SHARE * max(old.area, new.area))
+
+
 def _on_project(known: Row, given: Row) -> Iterator[str]:
     old, new = known["geometry"], given.get("geometry")
-    if old and new and old.buffer(0).intersection(new).area < _SAME_SITE_SHARE * max(old.area, new.area):
+    if old and new and not is_same_land(old, new):
         yield f"The review is of other land than the register's “{known['name']}”."
     if known["ordinance"] and given.get("ordinance") not in (None, known["ordinance"]):
         yield f"The register has “{known['name']}” under {known['ordinance']}, not {given['ordinance']}."
@@ -63,6 +73,13 @@ def _on_superseded(register: Register, event: Row) -> Iterator[str]:
         yield f"Event {number} is of “{old[0]['project'] or 'no project'}”."
 
 
+def _on_release(entry: Entry, project: Row, history: Sequence[Row]) -> Iterator[str]:
+    is_ending = entry.event["event"] in ("assurance_released", "terminated")
+    if is_ending and entry.pack_named and (pack := entry.pack_named(project["ordinance"])):
+        for each in unmet(pack, project, history):
+            yield f"This is not on record: {each.title[0].lower()}{each.title[1:]} (§ {each.citation})."
+
+
 def _replace_facilities(register: Register, project: str, facilities: Sequence[Row], day: date) -> None:
     """Owners that the office has entered are kept."""
     earlier = {key(each["name"]): each for each in register.rows(FACILITIES, project=project)}
@@ -78,32 +95,36 @@ def _replace_facilities(register: Register, project: str, facilities: Sequence[R
 
 def record(register: Register, entry: Entry, confirmed: bool = False) -> tuple[int, list[str]]:
     """The event's number, and the questions that were confirmed. It checks and writes in one transaction."""
+    with register.writing():
+        return add_event(register, entry, confirmed)
+
+
+def add_event(register: Register, entry: Entry, confirmed: bool) -> tuple[int, list[str]]:
+    """As `record`, within the caller's transaction."""
     event = dict(entry.event)
     name = " ".join((event.get("project") or "").split()) or None
     if name is None and not EVENTS[event["event"]].is_outside:
         raise ReviewError("Give PROJECT, the project's name.")
-    with register.writing():
-        known, names = _project_named(register, name) if name else (None, [])
-        event["project"] = name = known["name"] if known else name
-        event["facility"] = _known(event.get("facility"), register.rows(FACILITIES, project=name), "facility")
-        event["outfall"] = _known(event.get("outfall"), register.rows(OUTFALLS), "outfall")
-        history = questions.standing(register.rows(EVENT_LOG, project=name))
-        asked = [
-            *(_on_project(known, entry.project) if known else questions.on_name(name, names) if name else ()),
-            *questions.on_dates(event["date"], event.get("until"), date.today()),
-            *_on_superseded(register, event),
-            *questions.on_order(event, [each for each in history if each["fid"] != event.get("supersedes")]),
-        ]
-        if asked and not confirmed:
-            raise ReviewError(
-                f"{QUESTIONED} {' '.join(dict.fromkeys(asked))} Correct it, or give CONFIRM if it is right."
-            )
-        given = {column: value for column, value in entry.project.items() if value is not None}
-        if known:
-            register.change(PROJECTS, known["fid"], given)
-        elif name:
-            register.add(PROJECTS, {**given, "name": name})
-        if name and entry.facilities is not None:
-            _replace_facilities(register, name, entry.facilities, event["date"])
-        recorded = datetime.now().astimezone().isoformat(timespec="seconds")
-        return register.add(EVENT_LOG, {**event, "recorded": recorded}), asked
+    known, names = project_named(register, name) if name else (None, [])
+    event["project"] = name = known["name"] if known else name
+    event["facility"] = _known(event.get("facility"), register.rows(FACILITIES, project=name), "facility")
+    event["outfall"] = _known(event.get("outfall"), register.rows(OUTFALLS), "outfall")
+    history = questions.standing(register.rows(EVENT_LOG, project=name))
+    asked = [
+        *(_on_project(known, entry.project) if known else questions.on_name(name, names) if name else ()),
+        *questions.on_dates(event["date"], event.get("until"), date.today()),
+        *_on_superseded(register, event),
+        *(_on_release(entry, known, history) if known and history else ()),
+        *questions.on_order(event, [each for each in history if each["fid"] != event.get("supersedes")]),
+    ]
+    if asked and not confirmed:
+        raise ReviewError(f"{QUESTIONED} {' '.join(dict.fromkeys(asked))} Correct it, or give CONFIRM if it is right.")
+    given = {column: value for column, value in entry.project.items() if value is not None}
+    if known:
+        register.change(PROJECTS, known["fid"], given)
+    elif name:
+        register.add(PROJECTS, {**given, "name": name})
+    if name and entry.facilities is not None:
+        _replace_facilities(register, name, entry.facilities, event["date"])
+    recorded = datetime.now().astimezone().isoformat(timespec="seconds")
+    return register.add(EVENT_LOG, {**event, "recorded": recorded}), asked

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
@@ -42,9 +43,16 @@ def _ready(folder: Path, day: date) -> Document:
 
 
 def issue_letter(
-    folder: Path, outcome: str, day: date, addressee: str, engineer: str, letterhead: Letterhead | None = None
+    folder: Path,
+    outcome: str,
+    day: date,
+    addressee: str,
+    engineer: str,
+    letterhead: Letterhead | None = None,
+    last_step: Callable[[Document], object] | None = None,
 ) -> tuple[Round, Document]:
-    """A blank addressee or engineer is that of the review, or of the last letter."""
+    """A blank addressee or engineer is that of the review, or of the last letter. If `last_step` fails, nothing is
+    issued."""
     if outcome not in rounds.OUTCOMES:
         raise ReviewError(f"Choose the letter's outcome: one of {', '.join(rounds.OUTCOMES)}.")
     document = _ready(folder, day)
@@ -74,6 +82,8 @@ def issue_letter(
             report = with_letter((folder / names.REPORT).read_text(encoding="utf-8"), paper)
             (frozen / names.REPORT).write_text(report, encoding="utf-8")
             write_document(document, frozen / names.FINDINGS)
+            if last_step:
+                last_step(document)
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
         raise ReviewError(f"The round could not be saved in {folder}: {cause}. Nothing was issued.") from error

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,6 +38,12 @@ def choose_pack(rule_pack: str | None, ordinance: str | None, has_default: bool 
     if ordinance or has_default:
         return bundled(ordinance or DEFAULT_PACK)
     raise ReviewError(f"Choose an ORDINANCE ({', '.join(ORDINANCES)}), or give a RULE_PACK of your own.")
+
+
+def packs_at_hand(rule_pack: str | None, ordinance: str | None) -> Callable[[str | None], Pack | None]:
+    """Finds a pack by its id. The run's own, or else the default, stands for a project that names none."""
+    own = choose_pack(rule_pack, ordinance, has_default=True)
+    return lambda name: own if name in (None, own.id) else bundled(name) if name in ORDINANCES else None
 
 
 def pack_for(site: Site, has_default: bool = False) -> Pack:

@@ -57,9 +57,9 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name, f"Number of checks: {name.replace('_', ' ').lower()}"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.asbuilt.approved import open_approved
         from ...core.asbuilt.comparison import write_comparison
         from ...core.asbuilt.studies import open_studies
+        from ...core.report.approved import open_approved
         from ...core.staging import refuse_overwriting
 
         if not (review := run.request.setting("review")):

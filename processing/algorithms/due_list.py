@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ...core.inputs.spec import ORDINANCES
 from ...core.outputs.duties import DUTIES, PROJECT_STATES
 from ..base import LAW, StormwaterAlgorithm
 
@@ -39,19 +38,14 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.register.rainfall import Rains
         from ...core.register.timekeeping import Keeper
         from ...core.report.vector_files import Stored
-        from ...core.standards import bundled, choose_pack
+        from ...core.standards import packs_at_hand
 
         setting = run.request.setting
         rains = Rains(read_rain(Path(path))) if (path := setting("rainfall_file")) else None
         keeper = Keeper(setting("as_of") or date.today(), holidays_of(setting("holidays")), rains)
-        own = choose_pack(setting("rule_pack"), setting("ordinance"), has_default=True)
         with open_register(setting("register")) as register:
             contents, crs_wkt = read_contents(register), register.crs_wkt()
-        found = due_list(
-            contents,
-            keeper,
-            lambda name: own if name in (None, own.id) else bundled(name) if name in ORDINANCES else None,
-        )
+        found = due_list(contents, keeper, packs_at_hand(setting("rule_pack"), setting("ordinance")))
         run.warn(*found.warnings)
         shapes = contents.projects.geometry.to_wkb()
         run.write_stored(

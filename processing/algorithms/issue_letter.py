@@ -1,6 +1,7 @@
 """stormwater:issueletter"""
 
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from ...core.report import names
 from ..base import StormwaterAlgorithm
 
 if TYPE_CHECKING:
+    from ...core.casefile.records import Document
     from ..run import Run
 
 
@@ -21,9 +23,10 @@ class Algorithm(StormwaterAlgorithm):
     about = (
         "Writes the letter of a finished review with your outcome, and freezes that round, with its inputs' hashes, "
         "in the folder's rounds. The next review into the folder is the next round: it keeps each comment's number, "
-        "and marks it resolved, still open or new."
+        "and marks it resolved, still open or new. With REGISTER, the letter is recorded there."
     )
-    inputs = ("REVIEW", "OUTCOME", "DATE", "ADDRESSEE", "ENGINEER", "LETTERHEAD")
+    inputs = ("REVIEW", "OUTCOME", "DATE", "ADDRESSEE", "ENGINEER", "LETTERHEAD", "REGISTER")
+    advanced_inputs = ("PROJECT", "CONFIRM")
 
     def declare_more(self) -> None:
         self.addOutput(QgsProcessingOutputFile("LETTER", names.LETTER))
@@ -40,14 +43,20 @@ class Algorithm(StormwaterAlgorithm):
         if not setting("review"):
             raise ReviewError("Give REVIEW, the folder of the review.")
         folder, outcome = Path(setting("review")), setting("outcome")
-        issued, document = issue_letter(
-            folder,
-            outcome,
-            setting("date") or date.today(),
-            setting("addressee") or "",
-            setting("engineer") or "",
-            letterhead_of(run.request),
-        )
+        signed = (setting("date") or date.today(), setting("addressee") or "", setting("engineer") or "")
+        issue = partial(issue_letter, folder, outcome, *signed, letterhead_of(run.request))
+        if setting("register"):
+            from ...core.register.letters import record_letter
+            from ...core.register.opening import open_register
+
+            def record(document: "Document") -> None:
+                run.warn(*record_letter(register, document, folder, setting("project"), bool(setting("confirm"))))
+
+            # The events are kept only if the round is frozen, and it is frozen only if they can be stored.
+            with open_register(setting("register"), writable=True) as register, register.writing():
+                issued, document = issue(record)
+        else:
+            issued, document = issue()
         frozen = folder_of(folder, issued["number"])
         try:
             replace_drafts(folder, issued["number"])

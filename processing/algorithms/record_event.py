@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingOutputNumber
+from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFileDestination
 
 from ...core.errors import ReviewError
 from ..base import LAW, TRIGGER_FACTS, StormwaterAlgorithm
@@ -14,24 +14,22 @@ if TYPE_CHECKING:
     from ..run import Run
 
 
-def _project(run: "Run", crs_wkt: str) -> "Row":
-    """What is known of the project: from its review, its submittal, or the parameters alone."""
-    from ...core.register.from_review import project_row
-    from ...core.report import names
-    from ...core.report.findings_file import read_document
+def _project(run: "Run", crs_wkt: str) -> tuple["Row", "list[Row] | None"]:
+    """What is known of the project and its facilities: from its review, its submittal, or the parameters alone."""
+    from ...core.register.from_review import project_row, reviewed
 
     setting = run.request.setting
     if folder := setting("review"):
-        return project_row(read_document(Path(folder) / names.FINDINGS), crs_wkt, Path(folder))
+        return reviewed(Path(folder), setting("event"), crs_wkt, run.warn)
     if run.request.submittal:
         from ...core.report.document import build_document
         from ...core.review import applicability
 
-        return project_row(build_document(applicability(run.study), [], run.qgis_version), crs_wkt)
+        return project_row(build_document(applicability(run.study), [], run.qgis_version), crs_wkt), None
     from ...core.standards import load_pack
 
     ordinance = load_pack(Path(path)).id if (path := setting("rule_pack")) else setting("ordinance")
-    return {"ordinance": ordinance, "land_use": setting("land_use"), "disturbed_sqft": setting("disturbed_sqft")}
+    return {"ordinance": ordinance, "land_use": setting("land_use"), "disturbed_sqft": setting("disturbed_sqft")}, None
 
 
 class Algorithm(StormwaterAlgorithm):
@@ -41,7 +39,8 @@ class Algorithm(StormwaterAlgorithm):
     about = (
         "Adds one event to the register's log. The first event of a project creates it; give REVIEW or SUBMITTAL to "
         "carry its outline and facts. An event that is out of order, has a doubtful date, or names a project one "
-        "letter from another is not stored until you give CONFIRM. To mend a mistake, give SUPERSEDES."
+        "letter from another is not stored until you give CONFIRM. To mend a mistake, give SUPERSEDES. "
+        "PAPER is a draft of the permit, notice, termination letter or checklist that goes with the event."
     )
     inputs = ("REGISTER", "PROJECT", "EVENT", "DATE", "NOTE", "UNTIL", "REVIEW", "CONFIRM")
     advanced_inputs = (
@@ -49,6 +48,9 @@ class Algorithm(StormwaterAlgorithm):
         "OUTFALL",
         "PERSON",
         "SUPERSEDES",
+        "DRAFT_ONLY",
+        "LETTERHEAD",
+        "ENGINEER",
         "SUBMITTAL",
         *LAW,
         "DISTURBED_SQFT",
@@ -57,11 +59,19 @@ class Algorithm(StormwaterAlgorithm):
     has_default_pack = False
 
     def declare_more(self) -> None:
+        self.addParameter(
+            QgsProcessingParameterFileDestination(
+                "PAPER", "Draft of the event's paper", "Word (*.docx)", optional=True, createByDefault=False
+            )
+        )
         self.addOutput(QgsProcessingOutputNumber("EVENT_ID", "The event's number"))
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.register.opening import open_register
         from ...core.register.recording import Entry, record
+        from ...core.report.letterhead import letterhead_of
+        from ...core.report.word_file import write_word
+        from ...core.standards import packs_at_hand
 
         setting = run.request.setting
         event = {name: setting(name) for name in ("project", "event", "note", "until", "facility", "outfall", "person")}
@@ -69,10 +79,21 @@ class Algorithm(StormwaterAlgorithm):
             raise ReviewError("Give EVENT, such as received or inspection.")
         if (number := setting("supersedes")) is not None and not number.is_integer():
             raise ReviewError(f"SUPERSEDES is {number:g}, but must be an event's number.")
-        with open_register(setting("register"), writable=True) as register:
-            project = _project(run, register.crs_wkt())
+        paper, is_draft = run.staged_file("PAPER"), setting("draft_only")
+        if (is_draft and not paper) or (paper and paper.suffix.lower() != ".docx"):
+            raise ReviewError("Give PAPER, as a file that ends in .docx.")
+        packs, letterhead = packs_at_hand(setting("rule_pack"), setting("ordinance")), letterhead_of(run.request)
+        with open_register(setting("register"), writable=not is_draft) as register:
+            project, facilities = _project(run, register.crs_wkt())
             event |= {"date": setting("date") or date.today(), "review": project.get("review")}
             event["supersedes"] = None if number is None else int(number)
-            stored, confirmed = record(register, Entry(event, project), bool(setting("confirm")))
+            entry = Entry(event, project, facilities, packs)
+            if paper:
+                from ...core.register.papers import draft_paper
+
+                write_word(draft_paper(register, entry, setting("engineer") or ""), paper, letterhead)
+            if is_draft:
+                return {}
+            stored, confirmed = record(register, entry, bool(setting("confirm")))
         run.warn(*confirmed)
         return {"EVENT_ID": stored}

@@ -15,9 +15,9 @@ from ..errors import ReviewError
 from ..geopackages import connect
 from ..inputs.formats.gdal_sources import GdalSource
 from ..inputs.frame import Frame
-from ..report import names
-from ..report.findings_file import read_document
 from ..units import listed
+from . import names
+from .findings_file import read_document
 
 Row = dict[str, Any]
 _APPROVED = ("approved", "approved_with_conditions")
@@ -54,7 +54,7 @@ class Approved:
         ]
 
 
-def _round_in(folder: Path) -> tuple[Path, Round | None]:
+def approved_folder(folder: Path) -> tuple[Path, Round | None]:
     if (folder / rounds.FILE).is_file():
         return folder, read_stored(folder / rounds.FILE, "The round", Round, (rounds.FORMAT,))
     approved = [each for each in rounds.issued_rounds(folder) if each["letter"]["outcome"] in _APPROVED]
@@ -63,7 +63,7 @@ def _round_in(folder: Path) -> tuple[Path, Round | None]:
 
 def open_approved(given: Path) -> Approved:
     """`given` is a round's folder or a project's."""
-    folder, issued = _round_in(given)
+    folder, issued = approved_folder(given)
     if lacking := [name for name in _READ if not (folder / name).is_file()]:
         raise ReviewError(
             f"REVIEW ({folder}) has no {listed(lacking)}. Choose the project's folder, or review the approved plan "

@@ -1,0 +1,126 @@
+"""The permit, the notices and the termination letter."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from ...casefile.comments import outstanding
+from ...errors import ReviewError
+from ...events import EVENTS
+from ...report.approved import approved_folder
+from ...report.findings_file import read_document
+from ...report.letter.sentences import ended, joined, long_date, section, uncapitalised
+from ...report.names import FINDINGS
+from ...report.paper import Block, Heading, Item, Paragraph, Rows
+from ..release import unmet
+from ..timekeeping import Happening, Keeper
+from .case import Case, headed
+
+
+def _day(case: Case) -> tuple[date | None, str]:
+    """The event's own `until`, or else that of the clock that it starts; and that clock's section."""
+    event = case.event
+    started = [Happening(0, event["event"], event["date"], event["until"], event["facility"], None, None)]
+    keeper = Keeper(event["date"], (), None)
+    for clock in (each for each in case.pack.clocks if each.takes_until and not each.ahead):
+        for due in keeper.dues(clock, started, ()):
+            return due.date, f" ({section(clock.citation)})"
+    return event["until"], ""
+
+
+def _by(day: date | None) -> str:
+    return long_date(day.isoformat()) if day else "[date]"
+
+
+def _letters_conditions(case: Case) -> Iterator[Block]:
+    approval = case.last("approved")
+    try:
+        folder, issued = approved_folder(Path((approval and approval["review"]) or case.event["review"] or "?"))
+        document = read_document(folder / FINDINGS) if issued else None
+    except ReviewError:
+        document = None
+    if document is None:
+        yield Paragraph("[The approving letter is not at hand. Add any conditions that it set.]")
+    elif document["letter"]["outcome"] == "approved_with_conditions":
+        yield Heading(f"Conditions of the approval of {long_date(document['letter']['date'])}")
+        for each in outstanding(document):
+            heading = joined(each["title"], f"({section(each['citation'])})" if each["citation"] else "")
+            yield Item(f"{each['number']}.", each["text"], ended(heading))
+
+
+def permit(case: Case) -> Iterator[Block]:
+    decision, (expiry, cited) = case.last("approved", "disapproved"), _day(case)
+    is_approved = decision and decision["event"] == "approved"
+    when = long_date(decision["date"]) if decision and is_approved else "[no approval is on record]"
+    yield Paragraph(
+        f"Under {case.pack.title}, you may carry out the work in the plans approved on {when}, on the conditions below."
+    )
+    yield Paragraph("", f"This permit expires on {_by(expiry)}{cited}.")
+    if amount := case.project.get("assurance"):
+        received = case.last("assurance_received")
+        state = f"It was received on {long_date(received['date'])}." if received else "[Its receipt is not on record.]"
+        yield Paragraph(f"At least ${amount:,.0f}. {state}", "Financial assurance.")
+    if case.event["note"]:
+        yield Paragraph(case.event["note"])
+    yield Heading("General conditions")
+    yield from case.listed("–", case.papers.permit_conditions, "the conditions of a permit")
+    yield from _letters_conditions(case)
+    yield case.signature()
+
+
+def _forfeiture(case: Case) -> Paragraph:
+    if not (rule := case.papers.enforcement):
+        return case.lacks("its penalties")
+    sums = ""
+    if rule.most_forfeiture:
+        least = f"${rule.least_forfeiture:,.0f} to" if rule.least_forfeiture else "up to"
+        sums = f"A violation may bring a forfeiture of {least} ${rule.most_forfeiture:,.0f} for each day that it lasts."
+    return Paragraph(joined(sums, rule.text), headed(rule))
+
+
+def deficiency(case: Case) -> Iterator[Block]:
+    day, cited = _day(case)
+    yield Paragraph(f"We found the following, which must be corrected under {case.pack.title}:")
+    yield Item("–", case.event["note"] or "[What was found, and what must be done]")
+    yield Paragraph(
+        "Tell us in writing when it is done, or at once if you need longer.", f"Correct it by {_by(day)}{cited}."
+    )
+    yield Paragraph("If it is not corrected, we may treat it as a violation.")
+    yield _forfeiture(case)
+    yield case.signature()
+
+
+def violation(case: Case) -> Iterator[Block]:
+    yield Paragraph(f"We find the following to be in violation of {case.pack.title}:")
+    yield Item("–", case.event["note"] or "[The violation, its section, and what must be done to remedy it]")
+    notice, mended = case.last("deficiency"), case.last("corrected")
+    if notice and not (mended and mended["date"] >= notice["date"]):
+        yield Paragraph(f"We noted a deficiency on {long_date(notice['date'])}, and have no record of its correction.")
+    yield Paragraph("Tell us in writing when it is done.", f"Remedy it by {_by(_day(case)[0])}.")
+    yield _forfeiture(case)
+    appeal = case.papers.appeal
+    yield Paragraph(appeal.text, headed(appeal)) if appeal else case.lacks("the right of appeal")
+    yield case.signature()
+
+
+def termination(case: Case) -> Iterator[Block]:
+    lacking = [uncapitalised(each.title) for each in unmet(case.pack, case.project, case.history)]
+    kinds = [each["event"] for each in case.history]
+    orders = max(kinds.count(each) for each in ("deficiency", "violation_notice", "stop_work"))
+    lacking += ["the correction of every deficiency and violation"] * (orders > kinds.count("corrected"))
+    if lacking:
+        yield Paragraph(f"These are not on record: {'; '.join(lacking)}.]", "[Not ready.")
+    issued = case.last("permit_issued")
+    when = long_date(issued["date"]) if issued else "[date]"
+    yield Paragraph(f"This concerns the permit issued on {when} under {case.pack.title}.")
+    met = [(each, case.last(*each.met_by)) for each in case.pack.release_conditions]
+    if met:
+        yield Rows(
+            ("Condition", "Section", "On record"),
+            [(each.title, each.citation, long_date(by["date"]) if by else "[not on record]") for each, by in met],
+        )
+    rule = case.papers.termination
+    yield Paragraph(rule.text, headed(rule)) if rule else Paragraph(f"{EVENTS['terminated'].label}.")
+    if names := [each["name"] for each in case.facilities]:
+        yield Paragraph(f"These facilities must still be maintained: {', '.join(map(str, names))}.")
+    yield case.signature()
