@@ -6,7 +6,7 @@ from .errors import Cancelled
 
 
 class Progress(Protocol):
-    def report(self, percent: float, text: str) -> None: ...
+    def report(self, percent: float | None, text: str) -> None: ...
 
     def cancelled(self) -> bool: ...
 
@@ -17,7 +17,7 @@ class Silent:
     def __init__(self, parent: Progress | None = None) -> None:
         self._parent = parent
 
-    def report(self, percent: float, text: str) -> None:
+    def report(self, percent: float | None, text: str) -> None:
         pass
 
     def cancelled(self) -> bool:
@@ -29,6 +29,7 @@ def stop_if_cancelled(progress: Progress) -> None:
         raise Cancelled
 
 
-def step(progress: Progress, percent: float, text: str = "") -> None:
+def step(progress: Progress, percent: float | None, text: str = "") -> None:
+    """A part that cannot know how far the whole run has come gives only its name."""
     stop_if_cancelled(progress)
     progress.report(percent, text)

@@ -157,7 +157,7 @@ def review_site(study: Study) -> Review:
     facts = {**study.facts, **{name: study.all_facts[name] for name in later}}
     figures, standards = _cut_and_fill(study), pack.standards_of(Standard)
     for done, standard in enumerate(standards):
-        step(progress, 50 + 18 * done / len(standards), "" if done else "Checking the standards")
+        step(progress, 50 + 18 * done / len(standards), f"Checking: {standard.title}")
         verdicts, own_figures = apply(standard, study)
         verdicts = held_to_base(verdicts, standard, study)
         if (governing := determined.get(standard.under or "")) and not governing.may_apply:

@@ -37,7 +37,7 @@ from .needs import Need, Needs, inputs
 from .ordinances.conditions import Condition, Truth, evaluate, quantity, with_practice
 from .ordinances.own_facts import own_facts
 from .ordinances.pack import Pack, activities_named
-from .progress import Progress, Silent, stop_if_cancelled
+from .progress import Progress, Silent, step, stop_if_cancelled
 from .terrain.catchments import Subwatershed, as_drawn
 from .units import SQFT_PER_ACRE, listed
 
@@ -100,6 +100,13 @@ class Study:
             if not isinstance(reason, NotSupplied):
                 self.site.notes.add(f"{reason} {consequence}")
             return reason
+
+    @_kept
+    def standing_paving(self, surfaces: tuple[str | None, ...]) -> list[Feature]:
+        """Those of some surfaces that the plan leaves on the site."""
+        paving = self.site.paving.where("surface", *surfaces).where("status", "existing", "proposed", None)
+        areas = shapely.area(shapes.overlaps(paving.shapes, self.metrics.land.post))
+        return [each for each, sqft in zip(paving, areas) if sqft > shapes.SLIVER_SQFT]
 
     def require(self, *layers: str) -> None:
         if lacking := self.site.lacking(*layers):
@@ -538,6 +545,7 @@ class Study:
             sheds = traced | {"proposed": divided(self._basin_areas[0], traced["proposed"], self._basin_areas[1])}
         if self.model:
             sheds = sheds | {"proposed": [*sheds["proposed"], *self.model.undrawn]}
+        step(self.progress, None, "Computing runoff")
         return self.attempt(lambda: compute_runoff(self.site, sheds, rules, self.progress), "Runoff was not computed.")
 
     @cached_property
@@ -548,8 +556,9 @@ class Study:
             return rain
         if isinstance(design := self.design, Unavailable):
             return design
+        step(self.progress, None, "Running the average year")
         try:
-            return performance_of(self.site, design, rain, parameters_of(rule))
+            return performance_of(self.site, design, rain, parameters_of(rule), self.progress)
         except Unavailable as reason:  # what it lacks has been noted where it was found
             return reason
 

@@ -155,6 +155,7 @@ class Desk:
 
         self.job = Job(algorithm, parameters, finished)
         self.job.feedback.progressChanged.connect(self.panel.show_progress)
+        self.job.feedback.stepped.connect(self.panel.progress.setFormat)
         self.panel.set_busy(True)
 
     def _load_submittal(self, path: Path, advice: str) -> None:

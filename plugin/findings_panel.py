@@ -98,6 +98,7 @@ class FindingsPanel(QgsDockWidget):
 
     def set_busy(self, busy: bool) -> None:
         self.progress.setValue(0)
+        self.progress.resetFormat()
         self.progress.setVisible(busy)
         self.cancel.setVisible(busy)
         self._enable()

@@ -10,12 +10,14 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProject,
 )
-from qgis.PyQt.QtCore import QCoreApplication, QEventLoop
+from qgis.PyQt.QtCore import QCoreApplication, QEventLoop, pyqtSignal
 
 from ..core.errors import Cancelled, ReviewError
 
 
 class _Feedback(QgsProcessingFeedback):
+    stepped = pyqtSignal(str)
+
     def __init__(self) -> None:
         super().__init__(False)
         self.error, self.warnings = "", list[str]()
@@ -23,6 +25,9 @@ class _Feedback(QgsProcessingFeedback):
     def pushWarning(self, warning: str) -> None:
         self.warnings.append(warning)
         super().pushWarning(warning)
+
+    def setProgressText(self, text: str) -> None:
+        self.stepped.emit(text)
 
     def reportError(self, error: str, fatalError: bool = False) -> None:
         self.error = error

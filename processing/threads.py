@@ -58,8 +58,9 @@ class Bridge:
         self._feedback = feedback
         self._posted: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
 
-    def report(self, percent: float, text: str) -> None:
-        self._posted.put(lambda: self._feedback.setProgress(percent))
+    def report(self, percent: float | None, text: str) -> None:
+        if percent is not None:
+            self._posted.put(lambda: self._feedback.setProgress(percent))
         if text:
             self._posted.put(lambda: self._feedback.setProgressText(text))
 

@@ -123,7 +123,8 @@ def review_folder(
             marker.unlink(missing_ok=True)
             with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *written)) as scratch:
                 reviewed = review_site(Study(site, pack_for(site), Silent(progress)))
-                write_review(reviewed, request, scratch, folder, qgis_version, draw_exhibit if with_exhibit else None)
+                draw = draw_exhibit if with_exhibit else None
+                write_review(reviewed, request, scratch, folder, qgis_version, draw, Silent(progress))
                 (scratch / FINGERPRINT).write_text(fingerprint)
             return _row(path, folder, "reviewed")
         except Cancelled:

@@ -17,6 +17,7 @@ from ..hydrology.routing import Node
 from ..inputs.layer import Feature
 from ..inputs.site import Site
 from ..needs import Need, Needs
+from ..progress import Progress, stop_if_cancelled
 from .average_year import Parameter, Rain
 from .design import Design
 from .network import Kind, Network, Place
@@ -170,7 +171,9 @@ def _site_sqft(site: Site, network: Network) -> float:
     return (land if site.boundary.is_empty else land.intersection(site.boundary)).area
 
 
-def performance_of(site: Site, design: Design, rain: Rain, parameters: dict[str, Parameter]) -> Performance:
+def performance_of(
+    site: Site, design: Design, rain: Rain, parameters: dict[str, Parameter], progress: Progress
+) -> Performance:
     after, before, practices = design.proposed, design.existing, _practices(design.proposed)
     if needs := (*_unknown(after), *(each.need for each in design.faults if each.is_overlap)):
         raise Unavailable("The developed land's runoff is not known.", *needs)
@@ -190,6 +193,7 @@ def performance_of(site: Site, design: Design, rain: Rain, parameters: dict[str,
     rains = short_and_long(rain.depths_in, hours.low, hours.high) if rain.is_daily else [rain.depths_in]
     runs = []
     for is_hopeful in (False, True):
+        stop_if_cancelled(progress)
         values = {name: each.high if is_hopeful else each.low for name, each in parameters.items()}
         treatments = {
             each.place: Treatment(
@@ -205,6 +209,7 @@ def performance_of(site: Site, design: Design, rain: Rain, parameters: dict[str,
             old = _sources(site, before, values["disconnection"] >= 0.5)
             alone: dict[Place, Node[Place]] = {place: Node() for place in old}
             before_cuft = simulate(alone, old, {}, rains[0], values).made[0] * site_sqft / before_sqft
+        stop_if_cancelled(progress)
         runs += [Run(is_hopeful, simulate(nodes, sources, treatments, each, values), before_cuft) for each in rains]
     treated = after.upstream(*(each.place for each in practices))
     bare = shapes.union(

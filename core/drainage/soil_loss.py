@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import shapely
 
+from ..arrays import objects
 from ..errors import NotSupplied, ReviewError
 from ..geometry import shapes
 from ..hydrology.soil_loss import slope_length_factor
@@ -69,11 +70,8 @@ def screen_soil_loss(site: Site, disturbed: shapely.Geometry) -> list[SoilLoss]:
         )
     slopes: list[tuple[shapely.Geometry, float | None, float | None]] = [*_slopes(site, disturbed)]
     slopes.append((shapes.without_slivers(disturbed.difference(shapes.union(each[0] for each in slopes))), None, None))
-    pieces = (
-        (shapes.overlap(shape, soil), k, slope, length_ft)
-        for shape, slope, length_ft in slopes
-        for k, soil in by_k.items()
-    )
+    within = {k: shapes.overlaps(objects([each[0] for each in slopes]), soil) for k, soil in by_k.items()}
+    pieces = ((within[k][at], k, slope, length_ft) for at, (_, slope, length_ft) in enumerate(slopes) for k in by_k)
     return [
         SoilLoss(shape, r, k, slope, site.option("slope_length_ft", length_ft), c, p)
         for shape, k, slope, length_ft in pieces

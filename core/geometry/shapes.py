@@ -33,6 +33,15 @@ def overlap(first: shapely.Geometry, second: shapely.Geometry) -> shapely.Geomet
     return polygonal(first.intersection(second))
 
 
+def overlaps(many: np.ndarray, other: shapely.Geometry) -> np.ndarray:
+    """`overlap` for each of many shapes, with no overlay for those that lie wholly inside or outside."""
+    shapely.prepare(other)
+    found = np.where(inside := shapely.covers(other, many), many, EMPTY)
+    for at in np.flatnonzero(~inside & shapely.intersects(other, many)):
+        found[at] = overlap(many[at], other)
+    return found
+
+
 def _quarter_segments(radius_ft: float, stretch: float = 1) -> int:
     return max(math.ceil(stretch * math.pi / 4 / math.acos(1 - _ARC_ERROR_FT / radius_ft)), _FEWEST_QUARTER_SEGMENTS)
 

@@ -13,6 +13,7 @@ from ..casefile.records import Document, LetterEntry, Round
 from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
+from ..progress import Progress, step, stop_if_cancelled
 from ..review import Review
 from . import review_file
 from .comment_pins import comments_table
@@ -73,6 +74,7 @@ def write_review(
     folder: Path,
     qgis_version: str,
     draw_exhibit: DrawExhibit | None,
+    progress: Progress,
 ) -> Document:
     """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
 
@@ -100,15 +102,18 @@ def write_review(
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
+    step(progress, 78, "Writing the layers")
     write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
     for text in draw_exhibit(scratch, project.own) if draw_exhibit else []:
         review.notes.add(text)
     document["warnings"] = review.notes.texts()
     if review.has_constraints:
         write_dxf(scratch / CONSTRAINTS, layers, frame)
+    step(progress, 94, "Writing the letter and the report")
     letter = review_letter(document)
     write_word(letter, scratch / LETTER, letterhead)
     (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
     write_document(document, scratch / FINDINGS)
+    stop_if_cancelled(progress)
     project.make_room()
     return document

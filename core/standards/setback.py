@@ -84,8 +84,7 @@ class Surroundings:
 
 
 def paved(study: Study, *surfaces: str | None) -> list[Feature]:
-    paving = study.site.paving.where("surface", *surfaces).where("status", "existing", "proposed", None)
-    return [each for each in paving if each.geometry.intersection(study.metrics.land.post).area > shapes.SLIVER_SQFT]
+    return study.standing_paving(surfaces)
 
 
 def may_be_roofs(study: Study) -> list[Feature]:

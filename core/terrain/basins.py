@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import roots
+from ..progress import Progress, Silent, stop_if_cancelled
 from .flats import Flats, level_cells
 from .neighbours import STEPS, dilated, shifted
 
@@ -44,9 +45,11 @@ class Saddles:
 
 
 class Basins:
-    def __init__(self, elevations: np.ndarray) -> None:
+    def __init__(self, elevations: np.ndarray, progress: Progress | None = None) -> None:
+        self._progress = progress or Silent()
         self.z = elevations.ravel()
         self.down = steepest_descent(elevations)
+        stop_if_cancelled(self._progress)
         is_pit = (self.down == np.arange(self.z.size, dtype=np.int32)) & ~np.isnan(self.z)
         self.pits = np.concatenate([[-1], np.flatnonzero(is_pit)])
         self.of_cell = (np.cumsum(is_pit, dtype=np.int32) * is_pit)[roots(self.down)]
@@ -63,6 +66,7 @@ class Basins:
             cells = np.flatnonzero((other != labels) & (other != OUTSIDE) & (labels != OUTSIDE)).astype(np.int32)
             firsts.append(cells)
             seconds.append(cells + (row * labels.shape[1] + column))
+        stop_if_cancelled(self._progress)
         first, second = np.concatenate(firsts), np.concatenate(seconds)
         height = np.where(second < 0, self.z[first], np.maximum(self.z[first], self.z[second]))
         order = np.argsort(height, kind="stable")
@@ -75,6 +79,7 @@ class Basins:
         index, (first, second) = np.arange(len(crossings.height), dtype=np.int32), crossings.basins
         count, chosen = len(self.pits), [np.empty(0, dtype=np.int32)]
         while len(index):
+            stop_if_cancelled(self._progress)
             lowest, order = np.full(count, len(index), dtype=np.int32), np.arange(len(index), dtype=np.int32)
             np.minimum.at(lowest, first, order)
             np.minimum.at(lowest, second, order)

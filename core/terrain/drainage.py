@@ -12,7 +12,7 @@ from ..geometry.waters import standing
 from ..inputs.site import Site
 from ..inputs.spec import LAYERS
 from ..needs import Need
-from ..progress import Progress
+from ..progress import Progress, stop_if_cancelled
 from ..units import acres, listed
 from . import features
 from .catchments import Subwatershed, moved_by_grading
@@ -119,6 +119,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
         usable = on_site & (grid.accumulation > 0)
         if not usable.any():
             raise ReviewError(f"{dem.name} has no data under the site. Choose another DEM.")
+        stop_if_cancelled(router.progress)
         discharges = find_discharges(model, usable, earlier.discharges if earlier else None)
         sheds = from_discharges(model, discharges, lambda line: _receiver(site, line, max(dem.cell_ft, 10)))
         kept = (
@@ -133,6 +134,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
             else Quantity.between(low, 100, Need("Z_UNIT"))
         )
     truncated = any(shed.truncated for shed in sheds)
+    stop_if_cancelled(router.progress)
     if len(outlets):
         model, sheds = from_outlets(router, outlets, site.option("snap_ft", DEFAULT_SNAP_FT), site.notes)
         models.append(model)
@@ -142,6 +144,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
             "area, and every figure that rests on it, is a lower bound; use a wider DEM.",
             "DEM",
         )
+    stop_if_cancelled(router.progress)
     culverts = features.likely_culverts(models[0])
     for number, culvert in enumerate(culverts if earlier is None else [], 1):
         site.notes.add(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..inputs.window import Window
-from ..progress import Progress, stop_if_cancelled
+from ..progress import Progress, step, stop_if_cancelled
 from .basins import OUTSIDE, Basins
 from .flats import level_cells, straightened, ways_out
 from .kettles import find_kettles
@@ -95,8 +95,9 @@ def route(
     elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path, progress: Progress
 ) -> FlowGrid:
     """WhiteboxTools routes all land but the kettles' catchments, which it would breach; those drain to their pits."""
-    basins = Basins(elevations)
-    stop_if_cancelled(progress)
+    step(progress, None, f"Finding the depressions in {elevations.size:,} cells")
+    basins = Basins(elevations, progress)
+    step(progress, None, "Finding which depressions are kettles")
     hollows, ends_in, to_kettles, spill_levels = find_kettles(basins, cell_ft**2, runoff_ft, progress)
     valid, held = ~np.isnan(elevations), ends_in > 0
     tilted = elevations
@@ -108,6 +109,7 @@ def route(
         if hollows:
             to_kettles = straightened(to_kettles, elevations, water, level[held[level]], ways)
         stop_if_cancelled(progress)
+    step(progress, None, "Routing flow")
     offsets = np.zeros(256, dtype=np.int32)
     offsets[1 << np.arange(8)] = [row * elevations.shape[1] + column for row, column in STEPS]
     with whitebox(program, elevations.shape, progress) as tools:
@@ -122,6 +124,7 @@ def route(
         accumulation = tools.accumulation(pointer.reshape(elevations.shape), valid).ravel()
     down = np.where(pointer > 0, np.arange(pointer.size, dtype=np.int32) + offsets[pointer], -1).astype(np.int32)
 
+    step(progress, None, "Tracing the watersheds")
     kettles = np.array(
         [(pit := basins.pits[each.basin], basins.z[pit], each.spill_ft, each.storage_cuft) for each in hollows],
         dtype=KETTLE,

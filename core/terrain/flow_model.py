@@ -49,7 +49,7 @@ class Router:
     def __init__(
         self, ground: Ground, runoff_ft: float, program: Path, cache_folder: Path | None, progress: Progress
     ) -> None:
-        self.ground, self._runoff_ft, self._program, self._progress = ground, runoff_ft, program, progress
+        self.ground, self._runoff_ft, self._program, self.progress = ground, runoff_ft, program, progress
         self._cache = Cache(cache_folder, ground.dem.signature())
         self._whole, self._cell_ft = ground.dem.whole, round(ground.dem.cell_ft, 3)
         self.whitebox_version = whitebox.version(program)
@@ -67,7 +67,7 @@ class Router:
         elevations, digest = self._conditioned(window)
         grid = self._cache.get(FlowGrid, window, digest)
         if grid is None:
-            grid = route(elevations, window, self._cell_ft, self._runoff_ft, self._program, self._progress)
+            grid = route(elevations, window, self._cell_ft, self._runoff_ft, self._program, self.progress)
             self._cache.put(grid, digest)
         return grid
 
@@ -82,7 +82,7 @@ class Router:
                 and (found := self._cache.get(Overview, held, digest))
             ):
                 return found
-        overview = survey(self.ground.dem, window.padded(reach) & self._whole, self._progress)
+        overview = survey(self.ground.dem, window.padded(reach) & self._whole, self.progress)
         self._cache.put(overview, digest)
         return overview
 
@@ -116,7 +116,7 @@ class Router:
         ) & self._whole
         while True:
             grid = self._grid(window)
-            stop_if_cancelled(self._progress)
+            stop_if_cancelled(self.progress)
             if not overview.window.covers(window.padded(_CONTEXT // 4) & self._whole):
                 overview = self._overview(window)
             land = grid.at_stake(seeds(grid))

@@ -42,8 +42,10 @@ class _Filling:
         cells = ranges(self._starts[index], self._starts[index + 1] - self._starts[index])
         return float(np.clip(height - self._ponded_z[cells], 0, None).sum() * self.cell_sqft)
 
-    def run(self, overflowing: set[tuple[int, int]]) -> tuple[list[tuple[Hollow, float]], list[int]]:
-        """The hollows that stay, each with its final catchment, and the saddles that water crosses."""
+    def run(self, least_sqft: dict[int, float]) -> tuple[list[tuple[Hollow, float]], list[int]]:
+        """The hollows that stay, each with its final catchment, and the saddles that water crosses.
+
+        `least_sqft` is the catchment that some basins are already known to end with."""
         count, saddles = len(self.areas), self.basins.saddles
         group, deepest, area = list(range(count)), list(range(count)), self.areas.copy()
         members = [[basin] for basin in range(count)]
@@ -51,6 +53,7 @@ class _Filling:
         # An upper bound on each group's storage at `level`, so that the exact sum is seldom needed.
         level, bound = bottom.copy(), [0.0] * count
         drained = [basin == OUTSIDE for basin in range(count)]
+        least = [least_sqft.get(basin, 0.0) for basin in range(count)]
         hollows, crossed = [], []
 
         def find(basin: int) -> int:
@@ -66,12 +69,8 @@ class _Filling:
                     continue
                 bound[side] += (height - level[side]) * area[side]
                 level[side] = height
-                needed = max(MIN_STORAGE_CUFT, self.runoff_ft * area[side])
-                if (
-                    height - bottom[side] >= MIN_DEPTH_FT
-                    and bound[side] >= needed
-                    and (deepest[side], saddle) not in overflowing
-                ):
+                needed = max(MIN_STORAGE_CUFT, self.runoff_ft * max(area[side], least[side]))
+                if height - bottom[side] >= MIN_DEPTH_FT and bound[side] >= needed:
                     bound[side] = self.storage_cuft(members[side], height)
                     if bound[side] >= needed:
                         drained[side] = True
@@ -85,6 +84,7 @@ class _Filling:
             members[first] += members[second]
             area[first] += area[second]
             bound[first] += bound[second]
+            least[first] = max(least[first], least[second])
             drained[first] |= drained[second]
             if bottom[second] < bottom[first]:
                 bottom[first], deepest[first] = bottom[second], deepest[second]
@@ -100,14 +100,16 @@ def find_kettles(
     if not (depths >= MIN_DEPTH_FT).any():
         return [], np.zeros(basins.z.size, dtype=np.int32), basins.down, basins.level
     filling = _Filling(basins, cell_sqft, runoff_ft)
-    overflowing: set[tuple[int, int]] = set()
-    while True:  # hollows higher up may spill in and overfill one that held its own catchment
+    least_sqft: dict[int, float] = {}
+    # Hollows higher up may spill in and overfill one that held its own catchment. Catchments only grow from pass to
+    # pass, so the next one skips every level that is too low for it.
+    while True:
         stop_if_cancelled(progress)
-        found, crossed = filling.run(overflowing)
-        overfilled = {(each.basin, each.saddle) for each, sqft in found if each.storage_cuft < runoff_ft * sqft}
+        found, crossed = filling.run(least_sqft)
+        overfilled = {each.basin: sqft for each, sqft in found if each.storage_cuft < runoff_ft * sqft}
         if not overfilled:
             break
-        overflowing |= overfilled
+        least_sqft |= overfilled
     ends = [hollow.basin for hollow, _ in found]
     parent, exits, entries, levels = basins.towards([OUTSIDE, *ends], np.array(crossed, dtype=int))
     numbers = np.zeros(len(basins.pits), dtype=np.int32)

@@ -1,13 +1,15 @@
 """How steep the ground is."""
 
 import math
+from itertools import count
 
 import numpy as np
 import shapely
+from rasterio.features import rasterize, sieve
 from rasterio.features import shapes as trace
-from rasterio.features import sieve
 
 from .. import limits
+from ..arrays import objects
 from ..errors import ReviewError
 from ..geometry import shapes
 from ..inputs.surface import Surface
@@ -40,12 +42,13 @@ def slope_patches(
     classes = np.digitize(np.round(np.nan_to_num(slope), 3), _SLOPE_CLASSES).astype(np.uint8) + 1
     if 1 < (cells := math.ceil(_SMALLEST_PATCH_SQFT / dem.cell_ft**2)) < classes.size:
         classes = sieve(classes, cells, mask=usable)
-    found = []
-    for outline, _ in trace(classes, usable, transform=window.offset):
-        shape = dem.to_feet(shapely.make_valid(shapely.geometry.shape(outline)))
-        part = dem.window(shape) & window
-        inside = dem.mask(shape, part) & usable[part.slices_in(window)]
-        heights, mean = ground[part.slices_in(window)][inside], float(slope[part.slices_in(window)][inside].mean())
-        length_ft = float(np.ptp(heights)) / mean if mean > 1e-6 else math.sqrt(shape.area)
-        found.append((shapes.overlap(shape, disturbed), mean, min(max(length_ft, _SHORTEST_FT), _LONGEST_FT)))
-    return found
+    outlines = [each for each, _ in trace(classes, usable, transform=window.offset)]
+    patch = rasterize(zip(outlines, count()), window.shape, transform=window.offset, dtype="int32")[usable]
+    means = np.bincount(patch, slope[usable]) / np.bincount(patch)
+    low, high = np.full(len(outlines), np.inf), np.full(len(outlines), -np.inf)
+    np.minimum.at(low, patch, heights := ground[usable].astype(float))
+    np.maximum.at(high, patch, heights)
+    whole = dem.to_feet(shapely.make_valid(objects([shapely.geometry.shape(each) for each in outlines])))
+    lengths_ft = np.where(means > 1e-6, (high - low) / np.maximum(means, 1e-6), np.sqrt(shapely.area(whole)))
+    lengths_ft = lengths_ft.clip(_SHORTEST_FT, _LONGEST_FT)
+    return list(zip(shapes.overlaps(whole, disturbed), means.tolist(), lengths_ft.tolist()))

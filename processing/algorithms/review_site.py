@@ -11,7 +11,7 @@ from qgis.core import (
 )
 
 from ...core.errors import ReviewError
-from ...core.progress import stop_if_cancelled
+from ...core.progress import step
 from ...core.report import names
 from ..base import EVERYTHING, StormwaterAlgorithm
 
@@ -65,14 +65,15 @@ class Algorithm(StormwaterAlgorithm):
             raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
 
         def draw(scratch: Path, own: Path | None) -> list[str]:
-            run.progress.report(85, "Drawing the exhibit")
+            step(run.progress, 85, "Drawing the exhibit")
             told = run.progress.in_qgis(lambda: write_exhibit(scratch, own), on_main_thread=True)
-            stop_if_cancelled(run.progress)
             return told
 
         study, scratch = run.study, run.scratch_for(folder, replaces=written)
         exhibit = None if run.request.setting("skip_exhibit") else draw
-        document = write_review(review_site(study), run.request, scratch, folder, run.qgis_version, exhibit)
+        document = write_review(
+            review_site(study), run.request, scratch, folder, run.qgis_version, exhibit, run.progress
+        )
         run.say(text := summary(document))
         return {
             "SUMMARY": text,

@@ -18,9 +18,26 @@ from stormwater_review.core.inputs.formats.files import open_raster, open_vector
 from stormwater_review.core.inputs.request import Request
 from stormwater_review.core.inputs.site import Site
 from stormwater_review.core.progress import Silent
+from stormwater_review.core.terrain.basins import Basins
 from stormwater_review.core.terrain.drainage import router_for
+from stormwater_review.core.terrain.kettles import find_kettles
 from stormwater_review.core.terrain.subwatersheds import from_outlets
 from support import Feedback, Refused, by_id, dem, read, review, run, save, shared
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_kettle_holds_all_that_ends_in_it_and_few_passes_find_them(seed):
+    passes = []
+
+    class Counting(Silent):
+        def cancelled(self):
+            return passes.append(1)
+
+    ground = hummocky(seed, 300).astype("float32")
+    kettles, ends_in, *_ = find_kettles(Basins(ground), 9, 0.5, Counting())
+    assert kettles and len(passes) < 10
+    for number, kettle in enumerate(kettles, 1):
+        assert kettle.storage_cuft >= 0.5 * 9 * np.count_nonzero(ends_in == number)
 
 
 def hummocky(seed, side=560):
