@@ -4,6 +4,7 @@ from pathlib import Path
 
 from qgis.core import QgsFeatureRequest, QgsRuleBasedRenderer, QgsVectorLayer
 
+from ..core.about import STYLES
 from ..core.outputs import OUTPUTS
 from ..core.report.review_file import layers_with_rows
 
@@ -22,10 +23,15 @@ def open_layers(path: Path, only_mapped: bool = False) -> dict[str, QgsVectorLay
     """The layers that have rows, top first."""
     filled = layers_with_rows(path)
     options = QgsVectorLayer.LayerOptions()
-    options.forceReadOnly = True
+    options.forceReadOnly, options.loadDefaultStyle = True, False
     layers = {}
     for name, output in OUTPUTS.items():
         if name in filled and (output.maps or not only_mapped):
             layers[name] = QgsVectorLayer(f"{path}|layername={name}", output.title, "ogr", options)
+            # Finding its own style in the file takes three times as long, so only a layer with other fields does.
+            if output.symbols and set(output.columns) <= set(layers[name].fields().names()):
+                layers[name].loadNamedStyle(str(STYLES / f"{name}.qml"), True)
+            else:
+                layers[name].loadDefaultStyle()
             _drop_unused_classes(layers[name])
     return layers

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -102,17 +103,24 @@ def write_review(
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
-    step(progress, 78, "Writing the layers")
+    step(progress, 78, "Writing the layers, the letter and the report")
     write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
-    for text in draw_exhibit(scratch, project.own) if draw_exhibit else []:
-        review.notes.add(text)
-    document["warnings"] = review.notes.texts()
-    if review.has_constraints:
-        write_dxf(scratch / CONSTRAINTS, layers, frame)
-    step(progress, 94, "Writing the letter and the report")
     letter = review_letter(document)
-    write_word(letter, scratch / LETTER, letterhead)
-    (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+
+    def write_report() -> None:
+        document["warnings"] = review.notes.texts()
+        (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+
+    with ThreadPoolExecutor(1) as pool:  # QGIS draws on one core while the rest is written on another
+        drawing = pool.submit(draw_exhibit or (lambda *_: []), scratch, project.own)
+        if review.has_constraints:
+            write_dxf(scratch / CONSTRAINTS, layers, frame)
+        write_word(letter, scratch / LETTER, letterhead)
+        write_report()
+    if told := drawing.result():
+        for text in told:
+            review.notes.add(text)
+        write_report()
     write_document(document, scratch / FINDINGS)
     stop_if_cancelled(progress)
     project.make_room()
