@@ -171,6 +171,7 @@ class Office(QObject):
         parameters = {
             "REGISTER": self.location,
             "HOLIDAYS": village.holidays,
+            "ORDINANCE": village.ordinance,
             "RULE_PACK": village.rule_pack,
             "RAINFALL_FILE": self.panel.rain.filePath(),
             "OUTPUT": str(folder / "due.gpkg"),

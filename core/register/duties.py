@@ -15,7 +15,7 @@ from ..units import listed
 from .frames import Contents
 from .release import facts_of, unmet
 from .store import Row
-from .timekeeping import Happening, Keeper
+from .timekeeping import Happening, Keeper, without_part_cures
 
 _APPROVALS = ("approved", "withdrawn", "permit_issued")
 _SILENCE = "No answer is on record by then, and so silence has approved the plan."
@@ -60,10 +60,14 @@ def clocks_of(pack: Pack) -> list[Clock]:
 def state_of(events: Sequence[Happening]) -> str:
     """An amended plan does not take a permitted project back to its review."""
     state, stops = "unknown", 0
-    for each in events:
+    for each in without_part_cures(events):
         new = _STATE_AFTER.get(each.event, state)
         state = state if state in _LATER_STATES and new not in (*_LATER_STATES, "ended") else new
-        stops = stops + 1 if each.event == "stop_work" else max(stops - (each.event == "corrected"), 0)
+        stops = (
+            stops + 1
+            if each.event == "stop_work"
+            else max(stops - (each.event == "corrected" and not each.facility), 0)
+        )
     return "stopped" if stops and state != "ended" else state
 
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -35,6 +36,16 @@ class Due(NamedTuple):
     facility: str | None = None
 
 
+def without_part_cures(events: Sequence[Happening]) -> Iterator[Happening]:
+    """A correction that leaves another deficiency open at its place lifts no order."""
+    faults = Counter[tuple[str | None, str | None]]()
+    for each in events:
+        place = each.facility, each.outfall
+        faults[place] = max(faults[place] + (each.event == "deficiency") - (each.event == "corrected"), 0)
+        if each.event != "corrected" or not faults[place]:
+            yield each
+
+
 @dataclass(frozen=True)
 class Keeper:
     """Events come by date, and none is after `as_of`."""
@@ -60,7 +71,7 @@ class Keeper:
 
     def _single(self, clock: Clock, events: Sequence[Happening]) -> Iterator[Due]:
         running: list[Happening] = []
-        for event in events:
+        for event in events if clock.kind == "once" or "deficiency" in clock.starts else without_part_cures(events):
             if running and (event.event in clock.ends or event.event in clock.ends_if_late):
                 ended = [each for each in running if self._is_ended(clock, each, event)]
                 if clock.kind == "each":  # one correction mends one fault, at its own place
@@ -116,6 +127,8 @@ class Keeper:
             day, depth_in = rains[first]
             more = f", and {last - first - 1} more since" * (last - first > 1)
             yield Due(self.after(clock, day), f"{depth_in:.2f} in of rain on {day}{more}.")
+        elif done and first and rains[first - 1][0] == since:
+            yield Due(None, f"It rained on {since}, the day of the last one. Check that the inspection came after it.")
         elif not self.rains.covers(since + _DAY, self.as_of - _DAY):
             yield Due(None, f"Not checked: the record of rain does not cover every day since {since}.")
 

@@ -9,7 +9,7 @@ import pytest
 from stormwater_review.core.inputs.formats.rain import read_rain
 from stormwater_review.core.inputs.spec import ORDINANCES
 from stormwater_review.core.ordinances.conditions import evaluate
-from stormwater_review.core.register.duties import clocks_of
+from stormwater_review.core.register.duties import clocks_of, state_of
 from stormwater_review.core.register.opening import open_register
 from stormwater_review.core.register.rainfall import Rains
 from stormwater_review.core.register.release import facts_of
@@ -20,7 +20,7 @@ from support import read, released_pack, run
 
 CASES = tomllib.loads(Path(__file__).with_name("clock-cases.toml").read_text())["cases"]
 DAY, HOLIDAYS = timedelta(days=1), {date(2025, 3, 17)}
-RAIN = "date,precip_in\n2025-03-01,0\n2025-03-25,0.49\n2025-03-27,0.50\n2025-04-30,0\n"
+RAIN = "date,precip_in\n2025-03-01,0\n2025-03-25,0.49\n2025-03-27,0.50\n2025-04-20,0\n"
 
 
 def happening(number, text):
@@ -71,6 +71,19 @@ def test_one_correction_mends_one_fault_at_its_own_place():
     assert left == [date(2025, 10, 11), date(2025, 10, 13)]
 
 
+def test_a_stop_work_order_stands_while_any_fault_on_the_site_does():
+    events = ["work_started 2025-05-01", "deficiency 2025-05-02", "deficiency 2025-05-03", "stop_work 2025-05-04"]
+    for more, is_stopped in (("facility=Pond", True), ("", True), ("", False)):
+        events.append(f"corrected 2025-05-{len(events) + 10} {more}")
+        assert dues("wales-384", "stop_work", events, date(2025, 6, 1)) == [None] * is_stopped
+        assert (state_of([happening(*each) for each in enumerate(events)]) == "stopped") == is_stopped
+
+
+def test_rain_on_the_day_of_an_inspection_is_asked_about(tmp_path):
+    events = ["work_started 2025-03-18", "holder_inspection 2025-03-27"]
+    assert dues("wales-384", "holder_after_rain", events, date(2025, 3, 30), rains_of(tmp_path, RAIN)) == [None]
+
+
 def test_an_inspection_of_no_named_facility_speaks_for_neither_of_two():
     events = ["stabilized 2025-08-29", "facility_inspection 2026-08-01"]
     found = dues("wales-384", "facility_inspection", events, date(2026, 9, 1), facilities=("A", "B"))
@@ -82,6 +95,8 @@ def test_an_inspection_of_no_named_facility_speaks_for_neither_of_two():
     [
         ("date,precip_in\n2025-03-01 00:00,0\n2025-03-25 23:00,0.3\n2025-03-26 01:00,0.2\n", [date(2025, 3, 27)]),
         ("date,precip_in\n2025-03-01,0\n2025-03-22,0.1\n", [None]),
+        ("date,precip_in\n2024-03-01,0\n2024-03-02,0.1\n2025-12-01,0\n", [None]),
+        ("date,precip_in\n2025-03-01,0\n2025-03-22,0.4\n2025-03-23,0.4\n2025-03-31,0\n", [date(2025, 3, 24)]),
         ("date,precip_in\n2025-03-01,0\n2025-03-22,0.1\n2025-03-31,0\n", []),
     ],
 )

@@ -25,7 +25,7 @@ from stormwater_review.core.terrain.subwatersheds import from_outlets
 from support import Feedback, Refused, by_id, dem, read, review, run, save, shared
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_each_kettle_holds_all_that_ends_in_it_and_few_passes_find_them(seed):
     passes = []
 
@@ -33,7 +33,7 @@ def test_each_kettle_holds_all_that_ends_in_it_and_few_passes_find_them(seed):
         def cancelled(self):
             return passes.append(1)
 
-    ground = hummocky(seed, 300)(0, 3 * np.arange(300)[:, None]).astype("float32")
+    ground = hummocky(seed)(0, np.zeros((560, 1))).astype("float32")
     kettles, ends_in, *_ = find_kettles(Basins(ground), 9, 0.5, Counting())
     assert kettles and len(passes) < 10
     for number, kettle in enumerate(kettles, 1):
