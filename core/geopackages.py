@@ -19,6 +19,12 @@ def connect(path: Path, mode: str = "ro") -> "closing[sqlite3.Connection]":
     return closing(sqlite3.connect(f"{uri_of(path.absolute())}?mode={mode}", uri=True, timeout=_WAIT_FOR_LOCK_S))
 
 
+def _stop_if_locked(status: int, remaining: int, total: int) -> None:
+    """Left to itself, a backup waits for a lock for ever."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("database is locked")
+
+
 def copy_geopackage(source: Path, target: Path) -> None:
     with connect(source) as original, connect(target, "rwc") as copy:
-        original.backup(copy)
+        original.backup(copy, progress=_stop_if_locked)

@@ -15,6 +15,7 @@ from ..core.errors import ReviewError
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.spec import Kind
 from ..core.report.names import CHOICES
+from ..core.staging import staged
 from .choices import ApplicantsFiles, Choices, Parcels, Picked
 
 FORMAT = 1
@@ -80,9 +81,8 @@ def inputs_digest(document: Document) -> str:
 
 def save_in_folder(choices: Choices) -> None:
     path = Path(choices.folder) / CHOICES
-    partial = path.with_name(f".{CHOICES}.partial")
-    partial.write_text(to_text([choices], QgsPathResolver(str(path))), encoding="utf-8")
-    partial.replace(path)
+    with staged(path.parent) as scratch:
+        (scratch / CHOICES).write_text(to_text([choices], QgsPathResolver(str(path))), encoding="utf-8")
 
 
 def read_from_folder(folder: Path) -> Choices | None:

@@ -1,7 +1,6 @@
 """What every algorithm shares: parameters from the declarations, core on its own thread, and plain errors."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
@@ -125,10 +124,11 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
         try:
             if isinstance(self._request, ReviewError):
                 raise self._request
+            from ..core.staging import Staging
             from .run import Job, Run
 
             job = Job(self.work, self.sinks, self.anchors, self.has_default_pack)
-            with ExitStack() as staging:
+            with Staging() as staging:
                 return Run(self, job, self._request, parameters, context, feedback, staging).execute()
         except (ReviewError, ImportError, MemoryError) as error:
             message = _plain_words(error)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
@@ -16,7 +15,7 @@ from ..core.errors import ReviewError
 from ..core.inputs.request import Request
 from ..core.outputs import Table
 from ..core.progress import stop_if_cancelled
-from ..core.staging import refuse_issued, refuse_overwriting, staged
+from ..core.staging import Staging, refuse_issued, refuse_overwriting
 from .database_tables import input_tables
 from .gather import value_of
 from .threads import Bridge
@@ -49,12 +48,11 @@ class Run:
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
-        staging: ExitStack,
+        staging: Staging,
     ) -> None:
         self._algorithm, self._open, self._parameters, self.context = algorithm, request, parameters, context
         self._job, self._feedback, self._staging = job, feedback, staging
         self.progress = Bridge(feedback)
-        self._scratch: dict[Path, Path] = {}
         self._results: dict[str, Any] = {}
 
     def execute(self) -> dict[str, Any]:
@@ -171,9 +169,7 @@ class Run:
 
     def scratch_for(self, folder: Path, replaces: tuple[str, ...] = ()) -> Path:
         """Files written here move into the folder when the whole run has succeeded."""
-        if folder not in self._scratch:
-            self._scratch[folder] = self._staging.enter_context(staged(folder, replaces))
-        return self._scratch[folder]
+        return self._staging.scratch_for(folder, replaces)
 
     def staged_file(self, name: str) -> Path | None:
         path = self.destination(name)

@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from ..staging import ROUND, ROUNDS
+from ..swapping import new_scratch, patiently, remove_scratch
 from .records import Round
 from .stored import encoded, read_stored
 
@@ -48,8 +47,7 @@ def altered_files(project: Path, issued: Round) -> list[str]:
 @contextmanager
 def freezing(project: Path, issued: Round) -> Iterator[Path]:
     """A folder to fill, which becomes the round if the block succeeds."""
-    scratch = project / FOLDER / f".partial-{uuid4().hex}"
-    scratch.mkdir(parents=True)
+    scratch = new_scratch(project / FOLDER)
     try:
         yield scratch
         issued["files"] = [{"name": each.name, "sha256": sha256_of(each)} for each in sorted(scratch.iterdir())]
@@ -59,8 +57,6 @@ def freezing(project: Path, issued: Round) -> Iterator[Path]:
                 os.fsync(file.fileno())
             path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
         # Fails if someone else has just issued the same round, as that folder is not empty.
-        scratch.rename(folder_of(project, issued["number"]))
+        patiently(os.rename, scratch, folder_of(project, issued["number"]))
     finally:
-        for path in scratch.iterdir() if scratch.exists() else ():
-            path.chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows will not delete a read-only file
-        shutil.rmtree(scratch, ignore_errors=True)
+        remove_scratch(scratch)

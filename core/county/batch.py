@@ -5,6 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 
 from ..errors import Cancelled, ReviewError
@@ -21,13 +22,15 @@ from ..report.packet import DrawExhibit, write_review
 from ..report.plan_file import replaceable
 from ..report.wording import still_needed
 from ..review import review_site
-from ..staging import refuse_overwriting, staged
+from ..staging import before_swap, refuse_overwriting, staged
 from ..standards import pack_for
 from ..study import Study
+from ..swapping import Undo, refuse_held
 from .fingerprints import review_fingerprint, shared_fingerprint
 
 # Moves into place last, so a review that was cut short has none, and is done again.
 FINGERPRINT = ".fingerprint"
+_SUMMARY, _INDEX = "summary.csv", "index.html"
 _HELD_FEATURES = 100_000
 _MOST_THREADS = 4
 
@@ -75,16 +78,28 @@ def _row(submittal: Path, folder: Path, status: str) -> Row:
     )
 
 
+def _unmark(marker: Path, undo: Undo) -> None:
+    if marker.exists():
+        undo.append(partial(marker.write_bytes, marker.read_bytes()))
+        marker.unlink()
+
+
+def _folder_name(submittal: Path) -> str:
+    """Windows cannot end a folder's name with a dot or a space."""
+    name = submittal.stem.strip(".")
+    return name if name and not name.endswith(" ") else submittal.name
+
+
 def _write_summary(output: Path, rows: list[Row]) -> None:
     with staged(output) as scratch:
-        with (scratch / "summary.csv").open("w", newline="", encoding="utf-8") as file:
+        with (scratch / _SUMMARY).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(
                 [
                     [each.name for each in fields(Row)],
                     *([as_text(value) for value in asdict(row).values()] for row in rows),
                 ]
             )
-        (scratch / "index.html").write_text(templates().get_template("index.html").render(rows=rows), encoding="utf-8")
+        (scratch / _INDEX).write_text(templates().get_template("index.html").render(rows=rows), encoding="utf-8")
 
 
 def review_folder(
@@ -101,6 +116,7 @@ def review_folder(
     paths = [each for each in paths if not any(base.exists() and each.samefile(base) for base in shared.paths())]
     if not paths:
         raise ReviewError(f"There is no submittal in {submittals}. SUBMITTALS must be a folder of GeoPackages.")
+    refuse_held([output / _SUMMARY, output / _INDEX])
     step(progress, 1, "Reading the base layers")
     held = {name: [*map(_held, sources)] for name, sources in shared.layers.items()}
     shared = replace(
@@ -112,7 +128,7 @@ def review_folder(
 
     def review(path: Path) -> Row:
         stop_if_cancelled(progress)
-        folder, request = output / (path.stem.strip(".") or path.name), replace(shared, submittal=path)
+        folder, request = output / _folder_name(path), replace(shared, submittal=path)
         try:
             fingerprint, marker = review_fingerprint(base, path, folder), folder / FINGERPRINT
             finished = all((folder / name).is_file() for name in (*expected, FINGERPRINT))
@@ -120,11 +136,11 @@ def review_folder(
                 return _row(path, folder, "unchanged")
             written = replaceable(folder)
             refuse_overwriting([folder / name for name in written], request.paths())
-            marker.unlink(missing_ok=True)
             with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *written)) as scratch:
                 reviewed = review_site(Study(site, pack_for(site), Silent(progress)))
                 write_review(reviewed, request, scratch, folder, qgis_version, draw_exhibit if with_exhibit else None)
                 (scratch / FINGERPRINT).write_text(fingerprint)
+                before_swap(scratch, partial(_unmark, marker))
             return _row(path, folder, "reviewed")
         except Cancelled:
             raise

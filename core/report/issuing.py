@@ -9,6 +9,7 @@ from ..casefile import remarks, rounds
 from ..casefile.records import Document, Round
 from ..errors import ReviewError
 from ..staging import refuse_issued, staged
+from ..swapping import refuse_held
 from . import names
 from .findings_file import read_document, write_document
 from .html import with_letter
@@ -63,6 +64,7 @@ def issue_letter(
         "inputs": document["provenance"]["inputs"],
         "files": [],
     }
+    refuse_held(folder / name for name in _REWRITTEN)
     paper = review_letter(document)
     try:
         with rounds.freezing(folder, issued) as frozen:

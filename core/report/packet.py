@@ -14,6 +14,7 @@ from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
 from ..review import Review
+from ..staging import before_swap
 from . import review_file
 from .comment_pins import comments_table
 from .document import build_document, findings_table
@@ -76,7 +77,7 @@ def write_review(
 ) -> Document:
     """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
 
-    Another site's review there is set aside, as the last step. Returns findings.json's content."""
+    Another site's review there is set aside with that move. Returns findings.json's content."""
     letterhead = letterhead_of(request)
     project = open_project(folder, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
     decisions_path = project.decisions_path(request.setting("decisions"))
@@ -110,5 +111,5 @@ def write_review(
     write_word(letter, scratch / LETTER, letterhead)
     (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
     write_document(document, scratch / FINDINGS)
-    project.make_room()
+    before_swap(scratch, project.make_room)
     return document

@@ -20,6 +20,7 @@ from ..inputs.mappings import Mappings
 from ..inputs.notes import Notes
 from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
+from ..swapping import Held
 from . import names
 from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
 
@@ -43,7 +44,9 @@ def replaceable(folder: Path) -> tuple[str, ...]:
         if (folder / names.PLAN).exists():
             with connect(folder / names.PLAN) as database:
                 database.execute("SELECT options FROM stormwater_submittal")
-    except sqlite3.Error:
+    except sqlite3.Error as error:
+        if "locked" in str(error):
+            raise Held(folder / names.PLAN) from error
         return tuple(name for name in names.ALL if name != names.PLAN)
     return names.ALL
 

@@ -3,13 +3,14 @@
 A review of another site takes none of them: they are set aside, whole, in a folder of their own."""
 
 import hashlib
+import os
 import re
 import shutil
 import sqlite3
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
-from uuid import uuid4
 
 from ..casefile import remarks, rounds
 from ..casefile.comments import number_comments
@@ -19,6 +20,7 @@ from ..casefile.records import Document, Outline
 from ..errors import ReviewError
 from ..geopackages import copy_geopackage
 from ..inputs.notes import Notes
+from ..swapping import Undo, move, new_scratch, patiently, refuse_held, remove_scratch
 from ..units import listed
 from . import names
 from .findings_file import read_document
@@ -55,16 +57,27 @@ def _occupant_of(folder: Path) -> Occupant | None:
     return None
 
 
+def _move_engineers_files(folder: Path, target: Path, undo: Undo) -> None:
+    for name in _ENGINEERS:
+        if (folder / name).exists():
+            move(folder / name, target / name, undo)
+    if (folder / names.FINDINGS).exists():
+        patiently(os.unlink, folder / names.FINDINGS)
+        undo.append(partial(shutil.copyfile, target / names.FINDINGS, folder / names.FINDINGS))
+
+
+def _refuse_held(folder: Path) -> None:
+    refuse_held(folder / name for name in (*_ENGINEERS, names.FINDINGS))
+
+
 def finish_setting_aside(folder: Path) -> None:
-    """Also ends a move that was killed half way."""
+    """Ends a move that was killed half way."""
     if not (marker := folder / _MOVING).is_file():
         return
     target = folder / SET_ASIDE / Path(marker.read_text(encoding="utf-8")).name
     if target != folder / SET_ASIDE and target.is_dir():
-        for name in _ENGINEERS:
-            if (folder / name).exists():
-                (folder / name).rename(target / name)
-        (folder / names.FINDINGS).unlink(missing_ok=True)
+        _refuse_held(folder)
+        _move_engineers_files(folder, target, [])
     marker.unlink()
 
 
@@ -74,26 +87,31 @@ def _place_aside(folder: Path, occupant: Occupant) -> Path:
     return next(each for each in places if not each.exists())
 
 
-def _set_aside(folder: Path, target: Path) -> None:
+def _set_aside(folder: Path, target: Path, undo: Undo) -> None:
     """The results are copied, as QGIS may hold them open; the new review then replaces them."""
-    scratch = target.with_name(f".partial-{uuid4().hex}")
+    _refuse_held(folder)
+    marker = folder / _MOVING
     try:
-        scratch.mkdir(parents=True)
+        if not target.parent.exists():
+            target.parent.mkdir()
+            undo.append(target.parent.rmdir)
+        scratch = new_scratch(target.parent)
+        undo.append(partial(remove_scratch, scratch))
         copy_results(folder, scratch)
         if (folder / names.CHOICES).is_file():
             shutil.copyfile(folder / names.CHOICES, scratch / names.CHOICES)
         if (folder / names.MAPPINGS).is_dir():
             shutil.copytree(folder / names.MAPPINGS, scratch / names.MAPPINGS)
-        scratch.rename(target)
-        (folder / _MOVING).write_text(target.name, encoding="utf-8")
-        finish_setting_aside(folder)
+        move(scratch, target, undo)
+        undo.append(partial(marker.unlink, missing_ok=True))
+        marker.write_text(target.name, encoding="utf-8")
+        _move_engineers_files(folder, target, undo)
+        patiently(os.unlink, marker)
     except (OSError, sqlite3.Error) as error:
         raise ReviewError(
             f"The earlier review in {folder} could not be set aside: {getattr(error, 'strerror', None) or error}. "
             "Close any program that has its files open, or choose another folder."
         ) from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def copy_results(folder: Path, target: Path) -> None:
@@ -117,9 +135,9 @@ class Project:
         path = Path(given) if given else self.folder / names.DECISIONS
         return None if self.aside and path.resolve() == (self.folder / names.DECISIONS).resolve() else path
 
-    def make_room(self) -> None:
+    def make_room(self, undo: Undo) -> None:
         if self.aside:
-            _set_aside(self.folder, self.aside)
+            _set_aside(self.folder, self.aside, undo)
 
 
 def open_project(folder: Path, name: str, outline: Outline, notes: Notes) -> Project:

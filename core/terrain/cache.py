@@ -4,7 +4,6 @@ import dataclasses
 import io
 import os
 import re
-import tempfile
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..inputs.window import Window
+from ..swapping import new_scratch, remove_scratch
 
 Entry = TypeVar("Entry")
 _MOST_BYTES = 2_000_000_000
@@ -61,10 +61,12 @@ class Cache:
             return
         arrays = {name: value for name, value in vars(entry).items() if name != "window"}
         with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
-                np.savez(Path(scratch) / "entry.npz", **arrays)
-                os.replace(Path(scratch) / "entry.npz", self._path(type(entry), entry.window, digest))
+            scratch = new_scratch(self._folder)
+            try:
+                np.savez(scratch / "entry.npz", **arrays)
+                os.replace(scratch / "entry.npz", self._path(type(entry), entry.window, digest))
+            finally:
+                remove_scratch(scratch)
             held = 0
             for path in sorted(self._folder.glob("*.npz"), key=os.path.getmtime, reverse=True):
                 held += path.stat().st_size

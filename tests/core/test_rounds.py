@@ -202,6 +202,8 @@ folder, left, work = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
 
 def kill(event, arguments):
     global left
+    if event == "os.rename" and arguments[0] == arguments[1]:  # only asks whether the file is open
+        return
     if event in ("os.rename", "os.remove", "shutil.copyfile") and (left := left - 1) < 0:
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -209,7 +211,7 @@ sys.addaudithook(kill)
 if work == "issue":
     issuing.issue_letter(folder, "approved", date.today(), "Owner", "")
 else:
-    project_folder.Project(folder, folder / "set-aside" / "old").make_room()
+    project_folder.Project(folder, folder / "set-aside" / "old").make_room([])
 """
 
 

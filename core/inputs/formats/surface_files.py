@@ -196,7 +196,9 @@ def open_surface(
 
     with ExitStack() as scratch:
         if landxml.is_landxml(raster.path):
-            folder = Path(scratch.enter_context(tempfile.TemporaryDirectory(prefix="stormwater-")))
+            folder = Path(
+                scratch.enter_context(tempfile.TemporaryDirectory(prefix="stormwater-", ignore_cleanup_errors=True))
+            )
             landxml.write_grid(raster, surface_name, frame, notes, str(folder / "surface.tif"))
             raster, own_unit = replace(raster, location=str(folder / "surface.tif")), None
         tiles = _open_tiles(layer, raster, frame, notes, own_unit, fallback_unit)
