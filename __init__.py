@@ -9,7 +9,11 @@ for _stale in [name for name in sys.modules if name.startswith(f"{__name__}.")]:
 
 
 def classFactory(iface: Any) -> Any:
-    """The entry point that QGIS calls."""
+    """The entry point that QGIS calls. Up to the check, it must run on Python 3.9."""
+    from .plugin.old_python import NEEDED, SwitchedOff
+
+    if sys.version_info < NEEDED:
+        return SwitchedOff(iface)
     from .plugin.shell import StormwaterReviewPlugin
 
     return StormwaterReviewPlugin(iface)

@@ -46,7 +46,10 @@ class _Form(QDialog):
             QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel),
         )
         for label, widget in rows:
-            form.addRow(*([label] if label else []), widget)
+            if label:
+                form.addRow(label, widget)
+            else:
+                form.addRow(widget)
         self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setText(action)
         buttons.accepted.connect(self.accept)

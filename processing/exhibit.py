@@ -282,7 +282,8 @@ class _Sheet:
 
 
 def _legend_part(name: str) -> Any:
-    return getattr(getattr(Qgis, "LegendComponent", None) or QgsLegendStyle.Style, name)  # the enum moved in QGIS 3.42
+    """The enum moved in QGIS 3.42."""
+    return getattr(getattr(Qgis, "LegendComponent", None) or vars(QgsLegendStyle)["Style"], name)
 
 
 def _without_labels(layer: QgsVectorLayer) -> str:

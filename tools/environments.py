@@ -60,6 +60,10 @@ def _install_with_rattler(prefix: Path, packages: list[str]) -> None:
     _run(python, "-I", "-c", RATTLER_SCRIPT, prefix, *packages)
 
 
+def python_of(prefix: Path) -> Path:
+    return prefix / ("python.exe" if WINDOWS else "bin/python")
+
+
 def build(spec: Path = CURRENT) -> Path:
     """The environment's folder, built if it is not there yet."""
     conda, pip = _packages(spec)
@@ -74,7 +78,7 @@ def build(spec: Path = CURRENT) -> Path:
     else:
         _install_with_rattler(prefix, conda)
     if pip:
-        _run(prefix / ("python.exe" if WINDOWS else "bin/python"), "-I", "-m", "pip", "install", "--quiet", *pip)
+        _run(python_of(prefix), "-I", "-m", "pip", "install", "--quiet", *pip)
     (prefix / ".complete").touch()
     return prefix
 
