@@ -1,5 +1,6 @@
 """The settings of a run that are not facts of the project."""
 
+from ..events import EVENTS
 from .spec import LAYERS, PROJECT_FACTS, SUBMITTAL_LAYERS, Field, Kind
 
 _YES_NO = ("yes", "no")
@@ -38,7 +39,7 @@ _OPTIONS = (
         minimum=0.01,
     ),
     Field("rainfall_in", "Rain of an extra 24-hour storm (in)", Kind.NUMBER),
-    Field("rainfall_file", "Record of rain for the average year, by the hour or the day (CSV or SWMM)", Kind.FILE),
+    Field("rainfall_file", "Record of rain, by the hour or the day (CSV or SWMM)", Kind.FILE),
     Field("distribution", "Rainfall distribution, if not the rule pack's", Kind.CHOICE, ("mse3", "mse4", "type_ii")),
     Field("sheet_n", "Manning's n for sheet flow (from the cover if blank)", Kind.NUMBER, minimum=0.001),
     Field("channel_n", "Manning's n along mapped streams (0.05 if blank)", Kind.NUMBER, minimum=0.001),
@@ -58,6 +59,19 @@ _OPTIONS = (
         ("approved", "approved_with_conditions", "disapproved", "information_requested"),
     ),
     Field("date", "Date (YYYY-MM-DD; today if blank)", Kind.DATE),
+    Field("register", "Register: a GeoPackage, or a PostGIS connection", Kind.FILE),
+    Field("project", "Name of the project in the register"),
+    Field("event", "Event", Kind.CHOICE, tuple(EVENTS)),
+    Field("note", "Note"),
+    Field("until", "Day on which a permit expires, or by which to correct (YYYY-MM-DD)", Kind.DATE),
+    Field("facility", "Name of the facility"),
+    Field("outfall", "Name of the outfall"),
+    Field("person", "Inspector or official"),
+    Field("supersedes", "Number of the event that this one replaces", Kind.NUMBER, minimum=1),
+    Field("disturbed_sqft", "Disturbed area, where there is no review (sq ft)", Kind.NUMBER),
+    Field("as_of", "Day to list for (YYYY-MM-DD; today if blank)", Kind.DATE),
+    Field("draft_only", "Only draft the paper, and store nothing", Kind.BOOLEAN, _YES_NO),
+    Field("confirm", "Store it, though it is questioned", Kind.BOOLEAN, _YES_NO),
     Field("dissolve", "Dissolve into one shape", Kind.BOOLEAN, _YES_NO),
     Field("skip_exhibit", "Leave out exhibit.pdf", Kind.BOOLEAN, _YES_NO),
     Field("redo", "Review every submittal again, changed or not", Kind.BOOLEAN, _YES_NO),
@@ -69,6 +83,13 @@ _OPTIONS = (
         minimum=0.001,
     ),
     Field("tile_parcels", "Parcels in a tile (it changes memory and speed, never an answer)", Kind.NUMBER, minimum=1),
+    Field("direction", "Direction of the trace", Kind.CHOICE, ("upstream", "downstream")),
+    Field("join_ft", "Pipe ends this near each other join (ft; 1 if blank)", Kind.NUMBER, minimum=0.001),
+    Field("gap_ft", "A loose end this near a pipe is shown as a gap (ft; 10 if blank)", Kind.NUMBER),
+    Field("start_ft", "Farthest that a start may move to a pipe (ft; 50 if blank)", Kind.NUMBER, minimum=0.001),
+    Field("water_ft", "A pipe that ends this near a water discharges to it (ft; 50 if blank)", Kind.NUMBER),
+    Field("parcel_ft", "Parcels this near the trace are listed (ft; 100 if blank)", Kind.NUMBER),
+    Field("year", "Calendar year (last year if blank)", Kind.NUMBER),
     Field("crs", "Coordinate system", Kind.CRS),
 )
 SETTINGS = {each.name: each for each in (*PROJECT_FACTS, *_OPTIONS)}

@@ -1,6 +1,7 @@
 """The output layers."""
 
 from .annual import ANNUAL
+from .as_built import AS_BUILT
 from .claims import CLAIMS
 from .colours import BLUE, BROWN, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, YELLOW
 from .columns import (
@@ -30,9 +31,11 @@ from .columns import (
     WATER_SOURCE,
 )
 from .comparisons import COMPARISONS
+from .duties import DUTIES, PROJECT_STATES
 from .markup import BORINGS, COMMENTS, DRAINAGE_AREAS, EASEMENTS
 from .records import LINE, POINT, POLYGON, Column, Output, Symbol, by_name
 from .routing import CONVEYANCES, POOLS, ROUTING
+from .tracing import TRACING
 
 # In drawing order, top first.
 _OUTPUTS = (
@@ -600,4 +603,7 @@ _OUTPUTS = (
         ),
     ),
 )
-OUTPUTS = {each.name: each for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS)}
+OUTPUTS = {
+    each.name: each
+    for each in (*COMPARISONS, *_OUTPUTS, *ROUTING, *ANNUAL, CLAIMS, AS_BUILT, DUTIES, PROJECT_STATES, *TRACING)
+}
