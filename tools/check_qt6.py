@@ -29,6 +29,8 @@ _QT_MODULES = ("QtCore", "QtGui", "QtWidgets", "QtXml", "QtNetwork", "QtPrintSup
 _KEPT_IN_WIDGETS = ("QAction", "QActionGroup", "QShortcut")
 # sip leaves exceptions out of the stubs.
 _EXCEPTIONS = ("QgsCsException", "QgsProcessingException", "QgsProviderConnectionException", "QgsNotSupportedException")
+# The Processing plugin puts these into qgis.processing as it starts.
+_OF_PROCESSING = ("run", "runAndLoadResults", "execAlgorithmDialog", "createAlgorithmDialog")
 _SETTINGS = """[mypy]
 ignore_missing_imports = True
 strict_optional = False
@@ -70,8 +72,9 @@ class Api:
             return match[1] not in self._bases or any(
                 self._is_a(each, match[1]) for each in self.owners.get(match[2], ())
             )
-        # A sort's key may take a subclass too; and a name with a question mark is a type that needs core.
-        return bool(re.match(r'Argument "key"|\w+\? ', error))
+        if match := re.match(r'Argument \S+ to (?:"\w+" of )?"(\w+)"', error):
+            return match[1] not in self._bases  # a call of ours or of Python's
+        return bool(re.match(r"\w+\? ", error))  # a type that needs core
 
 
 def _write_qt_stubs(installed: Path, target: Path) -> None:
@@ -92,6 +95,8 @@ def _write_qgis_stubs(installed: Path, target: Path) -> None:
     for name in _QT_MODULES:
         kept = [f"from PyQt6.QtGui import {each} as {each}\n" for each in _KEPT_IN_WIDGETS if name == "QtWidgets"]
         (target / "PyQt" / f"{name}.pyi").write_text(f"from PyQt6.{name} import *\n{''.join(kept)}", encoding="utf-8")
+    functions = "".join(f"def {name}(*args: object) -> Any: ...\n" for name in _OF_PROCESSING)
+    (target / "processing.pyi").write_text(f"from typing import Any\n{functions}", encoding="utf-8")
     for name in ("core", "gui"):
         text = (installed / f"_{name}.pyi").read_text(encoding="utf-8").replace("PyQt5", "PyQt6")
         text = re.sub(r"try:\s+from warnings import deprecated\s+except ImportError:\s+pass", "", text)
@@ -148,7 +153,7 @@ def faults(root: Path = ROOT) -> list[str]:
         errors = re.findall(rf"^{PLUGIN}.(\S+:\d+): error: (.*)  \[(?:{_KINDS})\]", done.stdout, re.MULTILINE)
         api = Api([*work.glob("PyQt6/*.pyi"), *work.glob("qgis/_*.pyi")])
         typed = [f"{place}: {error}" for place, error in errors if not api.excuses(error)]
-        return [*typed, *_by_name(work / PLUGIN, set(api.owners))]
+        return [*typed, *_by_name(work / PLUGIN, {*api.owners, *_OF_PROCESSING})]
 
 
 if __name__ == "__main__":

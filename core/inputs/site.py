@@ -440,5 +440,8 @@ class Site:
     def close(self) -> None:
         for surface in self._surfaces.values():
             surface.close()
+        for source in (source for sources in self._sources.values() for source in sources):
+            if release := getattr(source, "release", None):
+                release()
         for other in self._copies:
             other.close()

@@ -72,6 +72,7 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.report.letterhead import letterhead_of
         from ...core.report.word_file import write_word
         from ...core.standards import packs_at_hand
+        from ...core.swapping import refuse_held
 
         setting = run.request.setting
         event = {name: setting(name) for name in ("project", "event", "note", "until", "facility", "outfall", "person")}
@@ -82,6 +83,8 @@ class Algorithm(StormwaterAlgorithm):
         paper, is_draft = run.staged_file("PAPER"), setting("draft_only")
         if (is_draft and not paper) or (paper and paper.suffix.lower() != ".docx"):
             raise ReviewError("Give PAPER, as a file that ends in .docx.")
+        if paper:  # afterwards, the event would be stored without its paper
+            refuse_held([run.required_destination("PAPER")])
         packs, letterhead = packs_at_hand(setting("rule_pack"), setting("ordinance")), letterhead_of(run.request)
         with open_register(setting("register"), writable=not is_draft) as register:
             project, facilities = _project(run, register.crs_wkt())

@@ -1,13 +1,16 @@
 """Windows' rules for open and read-only files, staged by an audit hook on the real calls."""
 
 import os
+import shutil
 import sqlite3
 import stat
 import sys
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
+from qgis.core import QgsVectorLayer
 from shapely import affinity, box
 
 from stormwater_review.core import geopackages, swapping
@@ -15,11 +18,13 @@ from stormwater_review.core.casefile import remarks
 from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.report.findings_file import read_document
 from stormwater_review.core.staging import Staging, staged
-from support import SQUARE, Refused, read, run, submittal
+from support import SAMPLE, SQUARE, Refused, read, run, submittal
 
 
 class Windows:
-    """`held` are open in some program. `late` are opened just after we have asked whether they are."""
+    """`held` are open in some program. `late` are opened just after we have asked whether they are.
+
+    What this process really has open is held too."""
 
     current = None
 
@@ -33,7 +38,8 @@ class Windows:
             return
         paths = [Path(each) for each in arguments[: 2 if event == "os.rename" else 1]]
         asking = len(paths) == 2 and paths[0] == paths[1]
-        for held in self.held if asking else self.held | self.late:
+        ours = {Path(each.path) for each in psutil.Process().open_files()}
+        for held in ours | self.held | (set() if asking else self.late):
             if any(path == held or path in held.parents for path in paths):
                 raise PermissionError(13, "The file is being used by another process", str(paths[0]))
         if not asking and paths[-1].is_file() and not paths[-1].stat().st_mode & stat.S_IWUSR:
@@ -120,10 +126,40 @@ def test_a_geopackage_in_the_middle_of_an_edit_is_named(tmp_path, windows, name,
     assert "Renamed" not in (folder / "report.html").read_text(encoding="utf-8")
 
 
+def test_the_whole_sample_is_reviewed_again_while_qgis_shows_it(tmp_path, windows):
+    """It also shows that no file of ours is still open when it is moved or deleted."""
+    folder = tmp_path / "review"
+    run("reviewsite", SUBMITTAL=SAMPLE, OUTPUT_FOLDER=folder)
+    layer = QgsVectorLayer(f"{folder / 'review.gpkg'}|layername=findings")
+    before = len(list(layer.getFeatures()))
+    run("reviewsite", SUBMITTAL=SAMPLE, ORDINANCE="village-105", OUTPUT_FOLDER=folder)
+    layer.reload()
+    assert before != len(list(layer.getFeatures())) == len(read(folder / "review.gpkg", "findings"))
+    assert not list(folder.glob(".partial-*"))
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp", "csv"])
+def test_a_single_tools_output_is_closed_before_it_moves(tmp_path, windows, suffix):
+    source, output = plan(tmp_path / "plan.gpkg"), tmp_path / "out" / f"metrics.{suffix}"
+    for _ in range(2):
+        run("sitemetrics", SITE=f"{source}|layername=SITE", OUTPUT=output)
+    assert len(read(output)) and not list(output.parent.glob(".partial-*"))
+
+
+def test_an_event_is_not_stored_while_its_paper_is_open(tmp_path, windows):
+    register, paper = tmp_path / "register.gpkg", tmp_path / "notice.docx"
+    shutil.copyfile(SAMPLE.with_name("sample_register.gpkg"), register)
+    paper.write_bytes(b"an earlier notice")
+    before, windows.held = dump(register), {paper}
+    with pytest.raises(Refused, match="Close notice.docx"):
+        run("recordevent", REGISTER=register, PROJECT="Mill Pond", EVENT="received", PAPER=paper)
+    assert dump(register) == before
+
+
 def test_setting_aside_is_all_or_nothing(tmp_path, windows):
     remarks.add_comment(folder := review(tmp_path / "review"), "", "", "Add a bar scale.")
     issue(review(folder))
-    before = contents(folder)
+    before = contents(review(folder))
     for when, name, told in [
         ("held", "rounds/1/letter.docx", "letter.docx"),
         ("late", "rounds/1/letter.docx", "rounds"),

@@ -113,6 +113,10 @@ class GdalSource:
             yield dataset, layer
             self._held.append(dataset)
 
+    def release(self) -> None:
+        """Windows lets nobody replace the file while a handle is idle. A later read opens it again."""
+        self._held.clear()
+
     @contextmanager
     def opened(self) -> Iterator[Any]:
         is_stale = self._cached_count is not None and self._cached_count != self.count()
