@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -13,6 +14,7 @@ from ..casefile.records import Document, LetterEntry, Round
 from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
+from ..progress import Progress, step, stop_if_cancelled
 from ..review import Review
 from ..staging import before_swap
 from . import review_file
@@ -74,6 +76,7 @@ def write_review(
     folder: Path,
     qgis_version: str,
     draw_exhibit: DrawExhibit | None,
+    progress: Progress,
 ) -> Document:
     """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
 
@@ -101,15 +104,25 @@ def write_review(
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
+    step(progress, 78, "Writing the layers, the letter and the report")
     write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
-    for text in draw_exhibit(scratch, project.own) if draw_exhibit else []:
-        review.notes.add(text)
-    document["warnings"] = review.notes.texts()
-    if review.has_constraints:
-        write_dxf(scratch / CONSTRAINTS, layers, frame)
     letter = review_letter(document)
-    write_word(letter, scratch / LETTER, letterhead)
-    (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+
+    def write_report() -> None:
+        document["warnings"] = review.notes.texts()
+        (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+
+    with ThreadPoolExecutor(1) as pool:  # QGIS draws on one core while the rest is written on another
+        drawing = pool.submit(draw_exhibit or (lambda *_: []), scratch, project.own)
+        if review.has_constraints:
+            write_dxf(scratch / CONSTRAINTS, layers, frame)
+        write_word(letter, scratch / LETTER, letterhead)
+        write_report()
+    if told := drawing.result():
+        for text in told:
+            review.notes.add(text)
+        write_report()
     write_document(document, scratch / FINDINGS)
+    stop_if_cancelled(progress)
     before_swap(scratch, project.make_room)
     return document
