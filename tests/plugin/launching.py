@@ -15,6 +15,8 @@ NewsFeed\httpsfeedqgisorg\disabled=true
 [app]
 news-feed\items\httpsfeedqgisorg\disabled=true
 plugin-manager\automatically-check-for-updates=false
+[fonts]
+downloadMissingFonts=false
 """
 
 
