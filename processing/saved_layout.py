@@ -31,7 +31,7 @@ Layers = dict[str, QgsVectorLayer]
 FORMAT = 1
 _MADE_FOR, _OUR_EXTENT = "stormwater_review/made_for", "stormwater_review/extent"
 # Layers get new ids in each run, so the file holds their names.
-_TOKEN = "stormwater_layer_{}_id"
+_STAND_IN = "stormwater_layer_{}_id"
 _SLACK_FT = 1
 
 
@@ -85,7 +85,7 @@ def save(layout: QgsPrintLayout, ids: dict[str, str], folder: Path) -> None:
     document.appendChild(layout.writeXml(document, QgsReadWriteContext()))
     text = document.toString()
     for name, layer_id in ids.items():
-        text = text.replace(layer_id, _TOKEN.format(name))
+        text = text.replace(layer_id, _STAND_IN.format(name))
     partial = folder / f".partial-{uuid4().hex}"
     try:
         partial.write_text(text, encoding="utf-8")
@@ -106,7 +106,7 @@ def _read(layout: QgsPrintLayout, path: Path, layers: Layers) -> dict[str, Any]:
     """Fills the layout, and returns what it was made for."""
     try:
         text = re.sub(
-            _TOKEN.format(r"(\w+?)"),
+            _STAND_IN.format(r"(\w+?)"),
             lambda found: layers[found[1]].id() if found[1] in layers else found[0],
             path.read_text(encoding="utf-8-sig"),
         )
