@@ -138,6 +138,7 @@ class SettingsDialog(QDialog):
         self.remove.clicked.connect(self._remove)
         for village in served:
             self._add(village)
+        self.finished.connect(self.terrain.abandon)
         self.names.setCurrentRow(0)
         self._show()
 

@@ -6,6 +6,8 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..core import about
+from ..core.terrain.packages import make_importable
+from . import settings
 
 ALGORITHMS = (
     "review_site",
@@ -34,6 +36,7 @@ ALGORITHMS = (
     "import_cad",
     "check_submittal",
     "check_rule_pack",
+    "install_terrain_tools",
 )
 
 
@@ -51,5 +54,6 @@ class StormwaterProvider(QgsProcessingProvider):
         return QIcon(str(about.ROOT / "plugin" / "icons" / "review.svg"))
 
     def loadAlgorithms(self) -> None:
+        make_importable(settings.packages_folder())
         for name in ALGORITHMS:
             self.addAlgorithm(import_module(f".algorithms.{name}", __package__).Algorithm())

@@ -8,6 +8,7 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsSettings
 
 from ..core.errors import ReviewError
+from ..core.terrain import packages
 
 WHITEBOX, ENGINEER, ORDINANCE, RULE_PACK = "whitebox_tools", "engineer", "ordinance", "rule_pack"
 # The list of villages served, and the name of the one whose review is open.
@@ -62,6 +63,10 @@ def letterhead() -> str:
     """The path of the letterhead of the village whose review is open; blank if there is none."""
     village = village_named(recall(VILLAGE))
     return village.letterhead if village else ""
+
+
+def packages_folder() -> Path:
+    return packages.folder_in(Path(QgsApplication.qgisSettingsDirPath()))
 
 
 def cache_folder() -> Path:

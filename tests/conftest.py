@@ -19,6 +19,12 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("STORMWATER_CACHE", str(tmp_path / "cache"))
 
 
+@pytest.fixture(params=["whitebox", "own"])
+def either_engine(request, monkeypatch):
+    if request.param == "own":
+        monkeypatch.setenv("WBT_PATH", "none")
+
+
 @pytest.fixture(scope="session")
 def postgis():
     """A real server on the loopback address. PostgreSQL will not run as root."""

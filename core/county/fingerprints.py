@@ -8,7 +8,7 @@ from ..casefile import remarks
 from ..errors import ReviewError
 from ..inputs.formats import ssurgo
 from ..inputs.formats.memory import MemorySource
-from ..inputs.formats.surface_files import rasterio_step
+from ..inputs.formats.rasterio_loading import has_rasterio
 from ..inputs.request import Request
 from ..report import names
 from ..standards import load_pack
@@ -34,7 +34,7 @@ def shared_fingerprint(request: Request) -> bytes:
     settings = sorted((name, repr(value)) for name, value in request.settings.items() if name != "redo")
     pack = request.setting("rule_pack") and load_pack(Path(request.setting("rule_pack"))).sha256
     digest = hashlib.sha256(
-        repr((about.code_digest(), settings, request.mappings, pack, whitebox, rasterio_step())).encode()
+        repr((about.code_digest(), settings, request.mappings, pack, whitebox, has_rasterio())).encode()
     )
     for name in ("rainfall_file", "letterhead"):
         if (path := Path(request.setting(name) or "")).is_file():

@@ -91,5 +91,7 @@ _OPTIONS = (
     Field("parcel_ft", "Parcels this near the trace are listed (ft; 100 if blank)", Kind.NUMBER),
     Field("year", "Calendar year (last year if blank)", Kind.NUMBER),
     Field("crs", "Coordinate system", Kind.CRS),
+    Field("install_from", "Folder of saved terrain tools, for a computer with no network", Kind.FOLDER),
+    Field("save_to", "Install nothing, and save the terrain tools in this folder", Kind.FOLDER),
 )
 SETTINGS = {each.name: each for each in (*PROJECT_FACTS, *_OPTIONS)}

@@ -18,6 +18,7 @@ KETTLE = np.dtype([("pit", "i8"), ("bottom_ft", "f8"), ("spill_ft", "f8"), ("sto
 _DAMMED_DEPTH_FT = 1.5
 # The fall in each cell given to level ground. WhiteboxTools would cut its own way through any less than its increment.
 _TILT_FT = 2 * FLAT_INCREMENT
+_WALL_FT = 65_536.0
 
 
 @dataclass(frozen=True)
@@ -91,38 +92,66 @@ def trace_upstream(down: np.ndarray, columns: int, seeds: np.ndarray) -> tuple[n
     return labels, distances
 
 
-def route(
-    elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path, progress: Progress
-) -> FlowGrid:
+def _accumulation(down: np.ndarray, valid: np.ndarray, progress: Progress) -> np.ndarray:
+    """Each round doubles the distance over which cells have been counted."""
+    counts, ahead = valid.astype(np.float64), down.copy()
+    cells = np.flatnonzero(down >= 0)
+    for _ in range(down.size.bit_length() + 1):
+        if not len(cells):
+            return counts.astype(np.float32)
+        stop_if_cancelled(progress)
+        targets = ahead[cells]
+        counts += np.bincount(targets, counts[cells], down.size)
+        ahead[cells] = targets = ahead[targets]
+        cells = cells[targets >= 0]
+    raise AssertionError("Flow runs in a circle.")
+
+
+def _by_whitebox(
+    program: Path, ground: np.ndarray, held: np.ndarray, to_kettles: np.ndarray, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
     """WhiteboxTools routes all land but the kettles' catchments, which it would breach; those drain to their pits."""
+    offsets = np.zeros(256, dtype=np.int32)
+    offsets[1 << np.arange(8)] = [row * ground.shape[1] + column for row, column in STEPS]
+    with whitebox(program, ground.shape, progress) as tools:
+        walled = ground
+        if held.any():  # raised out of the way, so that no breach runs from a kettle or through one
+            walled = np.where(held.reshape(ground.shape), np.nanmax(ground) + 1, ground)
+        pointer = tools.pointer(walled).ravel()
+        cells = np.flatnonzero(held)
+        pointer[cells] = 0
+        for code in (1 << np.arange(8)).tolist():
+            pointer[cells[(to_kettles[cells] == cells + offsets[code]) & (to_kettles[cells] >= 0)]] = code
+        accumulation = tools.accumulation(pointer.reshape(ground.shape), ~np.isnan(ground)).ravel()
+    down = np.where(pointer > 0, np.arange(pointer.size, dtype=np.int32) + offsets[pointer], -1).astype(np.int32)
+    return down, accumulation
+
+
+def route(
+    elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path | None, progress: Progress
+) -> FlowGrid:
+    """With no WhiteboxTools, all land drains as a kettle's catchment does: downhill, and over the lowest saddle."""
     step(progress, None, f"Finding the depressions in {elevations.size:,} cells")
     basins = Basins(elevations, progress)
     step(progress, None, "Finding which depressions are kettles")
-    hollows, ends_in, to_kettles, spill_levels = find_kettles(basins, cell_ft**2, runoff_ft, progress)
-    valid, held = ~np.isnan(elevations), ends_in > 0
-    tilted = elevations
+    hollows, ends_in, down, spill_levels = find_kettles(basins, cell_ft**2, runoff_ft, progress)
+    held, tilted = ends_in > 0, elevations
     if len(level := level_cells(elevations)):
         water = np.maximum(basins.z, spill_levels[basins.of_cell]).reshape(elevations.shape)
         ways = ways_out(water, level, ends_in, basins.pits[[each.basin for each in hollows]])
         tilted = elevations.astype(np.float64)
         tilted.flat[ways.cells] += _TILT_FT * ways.distances
         if hollows:
-            to_kettles = straightened(to_kettles, elevations, water, level[held[level]], ways)
-        stop_if_cancelled(progress)
+            down = straightened(down, elevations, water, level[held[level]], ways)
     step(progress, None, "Routing flow")
-    offsets = np.zeros(256, dtype=np.int32)
-    offsets[1 << np.arange(8)] = [row * elevations.shape[1] + column for row, column in STEPS]
-    with whitebox(program, elevations.shape, progress) as tools:
-        walled = tilted
-        if hollows:  # raised out of the way, so that no breach runs from a kettle or through one
-            walled = np.where(held.reshape(elevations.shape), np.nanmax(elevations) + 1, tilted)
-        pointer = tools.pointer(walled).ravel()
-        cells = np.flatnonzero(held)
-        pointer[cells] = 0
-        for code in (1 << np.arange(8)).tolist():
-            pointer[cells[(to_kettles[cells] == cells + offsets[code]) & (to_kettles[cells] >= 0)]] = code
-        accumulation = tools.accumulation(pointer.reshape(elevations.shape), valid).ravel()
-    down = np.where(pointer > 0, np.arange(pointer.size, dtype=np.int32) + offsets[pointer], -1).astype(np.int32)
+    if program:
+        down, accumulation = _by_whitebox(program, tilted, held, down, progress)
+    else:
+        if len(level):  # again on the tilted ground, with the kettles' catchments raised out of the way
+            free = Basins(tilted + _WALL_FT * held.reshape(tilted.shape), progress)
+            down = np.where(held, down, free.spilled(free.exit, free.entry))
+            down[down == np.arange(down.size, dtype=np.int32)] = -1
+        accumulation = _accumulation(down, ~np.isnan(basins.z), progress)
 
     step(progress, None, "Tracing the watersheds")
     kettles = np.array(

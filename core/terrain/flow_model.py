@@ -47,12 +47,12 @@ class FlowModel:
 
 class Router:
     def __init__(
-        self, ground: Ground, runoff_ft: float, program: Path, cache_folder: Path | None, progress: Progress
+        self, ground: Ground, runoff_ft: float, program: Path | None, cache_folder: Path | None, progress: Progress
     ) -> None:
         self.ground, self._runoff_ft, self._program, self.progress = ground, runoff_ft, program, progress
         self._cache = Cache(cache_folder, ground.dem.signature())
         self._whole, self._cell_ft = ground.dem.whole, round(ground.dem.cell_ft, 3)
-        self.whitebox_version = whitebox.version(program)
+        self.whitebox_version = whitebox.version(program) if program else None
         self._method = f"{about.code_digest()} {self.whitebox_version}"
 
     def _conditioned(self, window: Window) -> tuple[np.ndarray, str]:

@@ -94,11 +94,11 @@ class _Filling:
 def find_kettles(
     basins: Basins, cell_sqft: float, runoff_ft: float, progress: Progress
 ) -> tuple[list[Hollow], np.ndarray, np.ndarray, np.ndarray]:
-    """The kettles; for each cell the number, from 1, of the kettle it ends in; the receivers that lead there; and the
-    level at which each basin spills on its way to a kettle or the edge."""
+    """The kettles; for each cell the number, from 1, of the kettle it ends in; the receivers that lead to a kettle or
+    the edge; and the level at which each basin spills on that way."""
     depths = basins.level[1:] - basins.z[basins.pits[1:]]
     if not (depths >= MIN_DEPTH_FT).any():
-        return [], np.zeros(basins.z.size, dtype=np.int32), basins.down, basins.level
+        return [], np.zeros(basins.z.size, dtype=np.int32), basins.spilled(basins.exit, basins.entry), basins.level
     filling = _Filling(basins, cell_sqft, runoff_ft)
     least_sqft: dict[int, float] = {}
     # Hollows higher up may spill in and overfill one that held its own catchment. Catchments only grow from pass to

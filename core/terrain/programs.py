@@ -13,23 +13,21 @@ WHITEBOX = Need(words="WhiteboxTools")
 _PROGRAM = "whitebox_tools.exe" if sys.platform == "win32" else "whitebox_tools"
 
 
-def install_step() -> str:
-    system = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, "Linux")
-    return (
-        f"Download WhiteboxTools Open Core 2.4 for {system} from whiteboxgeo.com and unzip it (with "
-        "conda: conda install "
-        f"-c conda-forge whitebox_tools). Then choose {_PROGRAM} in Stormwater Review's Settings, or set "
-        "WBT_PATH to it."
-    )
+def find_whitebox(setting: str = "") -> Path | None:
+    """From the plugin's setting, WBT_PATH, the PATH, or a `whitebox` package that already holds the program.
 
-
-def find_whitebox(setting: str = "") -> Path:
-    """From the plugin's setting, WBT_PATH, the PATH, or a `whitebox` package that already holds the program."""
+    None if there is none, or if `none` is what was named."""
     for origin, given in (("the plugin's settings", setting), ("WBT_PATH", os.environ.get("WBT_PATH", ""))):
+        if given.lower() == "none":
+            return None
         if given:
             path = Path(given) / _PROGRAM if Path(given).is_dir() else Path(given)
             if not (path.is_file() and os.access(path, os.X_OK)):
-                raise Unavailable(f"WhiteboxTools is not at {given}, which {origin} names. {install_step()}", WHITEBOX)
+                raise Unavailable(
+                    f"WhiteboxTools is not at {given}, which {origin} names. Correct that, or clear it: the plugin can "
+                    "route flow itself.",
+                    WHITEBOX,
+                )
             return path.resolve()
     if found := shutil.which(_PROGRAM):
         return Path(found)
@@ -38,4 +36,4 @@ def find_whitebox(setting: str = "") -> Path:
         for path in (Path(folder) / _PROGRAM, Path(folder) / "WBT" / _PROGRAM):
             if path.is_file():
                 return path
-    raise Unavailable(f"Routing flow needs WhiteboxTools, which was not found. {install_step()}", WHITEBOX)
+    return None

@@ -2,9 +2,7 @@
 
 import re
 import shutil
-import subprocess  # nosec B404
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -13,27 +11,21 @@ from pathlib import Path
 import numpy as np
 import rasterio
 
+from .. import children
 from ..errors import ReviewError, Unavailable
-from ..progress import Progress, stop_if_cancelled
+from ..progress import Progress
 from .programs import WHITEBOX
 
 # The default increment once cut a trench 246 ft deep.
 FLAT_INCREMENT = 0.000001
 _NODATA = -9999
 _BYTES_PER_CELL = 28
-_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 @cache
 def version(program: Path) -> str:
-    try:
-        text = subprocess.run(
-            [program, "--version"], capture_output=True, timeout=20, creationflags=_NO_CONSOLE, stdin=subprocess.DEVNULL
-        ).stdout  # nosec B603
-    except (OSError, subprocess.TimeoutExpired):
-        return "unknown"
-    found = re.search(rb"v(\d+\.\d+\.\d+)", text)
-    return found.group(1).decode() if found else "unknown"
+    found = re.search(r"v(\d+\.\d+\.\d+)", children.answer([program, "--version"]))
+    return found.group(1) if found else "unknown"
 
 
 class Whitebox:
@@ -57,29 +49,10 @@ class Whitebox:
     def _run(self, tool: str, output: str, *arguments: str) -> None:
         # A quote or an equals sign in a path breaks its parser, so it sees only ./name.
         command = [str(self._program), f"--run={tool}", f"--output=./{output}", *arguments]
-        with (self._folder / "log").open("w+b") as log:
-            try:
-                process = subprocess.Popen(
-                    command,
-                    cwd=self._folder,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    creationflags=_NO_CONSOLE,
-                )  # nosec B603
-            except OSError as error:
-                raise self._failed(tool, f"it could not be started ({error.strerror})") from error
-            try:
-                while process.poll() is None:
-                    stop_if_cancelled(self._progress)
-                    time.sleep(0.003)
-            finally:
-                process.kill()
-                process.wait()
-            log.seek(0)
-            said = " ".join(log.read().decode(errors="replace").split())[-200:]
-        if process.returncode or not (self._folder / output).exists():
-            raise self._failed(tool, f"exit status {process.returncode} and no usable output ({said or 'no message'})")
+        status, said = children.run(command, self._folder, self._progress)
+        if status or not (self._folder / output).exists():
+            said = " ".join(said.split())[-200:] or "no message"
+            raise self._failed(tool, f"exit status {status} and no usable output ({said})")
 
     def _read(self, tool: str, name: str, valid: np.ndarray, low: float, high: float) -> np.ndarray:
         try:

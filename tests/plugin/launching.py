@@ -27,6 +27,7 @@ def drive(folder, script, **variables):
         environments.enable_plugin(config)
         settings = next(config.rglob("QGIS3.ini"))
         settings.write_text(settings.read_text() + OFFLINE)
+    base = {**os.environ, **variables}
     outcome.unlink(missing_ok=True)
     with subprocess.Popen(
         [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"],
@@ -35,14 +36,13 @@ def drive(folder, script, **variables):
     ) as display:
         try:
             env = {
-                **os.environ,
-                **variables,
+                **base,
                 "DISPLAY": f":{display.stdout.readline().strip()}",
                 "QT_QPA_PLATFORM": "xcb",
                 "HOME": str(folder),
                 "DRIVE_FOLDER": str(folder),
                 "QGIS_CUSTOM_CONFIG_PATH": str(config),
-                "PYTHONPATH": os.pathsep.join([os.environ["PYTHONPATH"], str(HERE)]),
+                "PYTHONPATH": os.pathsep.join([base["PYTHONPATH"], str(HERE)]),
             }
             command = ["qgis", "--nologo", "--noversioncheck", "--code", HERE / script]
             done = subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True, timeout=360)

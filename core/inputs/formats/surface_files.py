@@ -1,7 +1,5 @@
 """Opens a raster or LandXML file as a surface, and works out its elevation unit."""
 
-import importlib.util
-import sys
 import tempfile
 import warnings
 from contextlib import ExitStack
@@ -21,6 +19,7 @@ from ..notes import Notes
 from ..request import RasterFile
 from ..values import key
 from . import landxml
+from .rasterio_loading import load_rasterio
 
 if TYPE_CHECKING:
     from ..surface import Surface
@@ -31,32 +30,8 @@ _OTHER_UNITS = {"degree", "degrees", "deg", "percent", "pct", "radians"}
 _LOCAL_GRID = "+proj=tmerc +lat_0=0 +lon_0=0 +k=1 +ellps=GRS80 +units={unit} +x_0={x} +y_0={y} +type=crs"
 
 
-def rasterio_step() -> str | None:
-    """None if rasterio is there; otherwise how to install it on this platform."""
-    if importlib.util.find_spec("rasterio") is not None:
-        return None
-    if sys.platform == "win32":
-        return "Open the OSGeo4W Shell from the Start menu, run: python -m pip install rasterio, and restart QGIS."
-    if sys.platform == "darwin":
-        return (
-            "In Terminal, run: /Applications/QGIS.app/Contents/MacOS/bin/python3 -m pip install rasterio, "
-            "and restart QGIS."
-        )
-    return (
-        "Run: sudo apt install python3-rasterio (with conda: conda install -c conda-forge rasterio), and restart QGIS."
-    )
-
-
-def _require_rasterio() -> Any:
-    if how := rasterio_step():
-        raise Unavailable(f"Reading a DEM needs rasterio, which is not installed. {how}", Need(words="rasterio"))
-    import rasterio
-
-    return rasterio
-
-
 def _open(raster: RasterFile, location: str) -> Any:
-    rasterio = _require_rasterio()
+    rasterio = load_rasterio()
     try:
         with warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning):
             dataset = rasterio.open(location)
@@ -191,7 +166,7 @@ def open_surface(
     fallback_unit: str | None,
 ) -> "Surface":
     """`own_unit` outranks what the file declares, and `fallback_unit` serves when it declares nothing."""
-    _require_rasterio()
+    load_rasterio()
     from ..mosaic import Mosaic, is_square
 
     with ExitStack() as scratch:

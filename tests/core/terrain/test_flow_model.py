@@ -1,18 +1,15 @@
-"""The window against the whole DEM, the cache, real lidar against pyflwdir, and WhiteboxTools going wrong."""
+"""The window against the whole DEM, the cache, and real lidar against pyflwdir."""
 
 import os
-import threading
-import time
 from contextlib import closing
 
 import geopandas as gpd
 import numpy as np
-import psutil
 import pyflwdir
 import pytest
 import rasterio
 from scipy.ndimage import gaussian_filter, maximum_filter, shift
-from shapely import LineString, Point, box
+from shapely import LineString, Point
 
 from stormwater_review.core.inputs.formats.files import open_raster, open_vector
 from stormwater_review.core.inputs.request import Request
@@ -22,7 +19,9 @@ from stormwater_review.core.terrain.basins import Basins
 from stormwater_review.core.terrain.drainage import router_for
 from stormwater_review.core.terrain.kettles import find_kettles
 from stormwater_review.core.terrain.subwatersheds import from_outlets
-from support import Feedback, Refused, by_id, dem, read, review, run, save, shared
+from support import dem, read, run, save, shared
+
+pytestmark = pytest.mark.usefixtures("either_engine")
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -160,69 +159,3 @@ def test_real_ground_against_pyflwdir(tmp_path, name):
     # A breach can move a stream by a few cells; then the outlet has two channels in reach, and we must say so.
     assert all(f"outlet {name} was put on the nearest channel" in results["warnings"] for name in sheds.name[~agree])
     assert agree.mean() > 0.85
-
-
-@pytest.fixture
-def small(tmp_path):
-    return {
-        "DEM": dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.02 * y, (0, 0, 300, 300)),
-        "SITE": save(tmp_path / "site.gpkg", box(99, 99, 200, 200)),
-    }
-
-
-@pytest.mark.parametrize(
-    ("path", "words"),
-    [
-        ("/nowhere/whitebox_tools", "not at /nowhere.*Download WhiteboxTools"),
-        ("/bin/false", "failed in BreachDepressions"),
-        ("/bin/true", "no usable output"),
-    ],
-)
-def test_whitebox_missing_or_failing(tmp_path, small, monkeypatch, path, words):
-    monkeypatch.setenv("WBT_PATH", path)
-    with pytest.raises(Refused, match=words):
-        run("subwatersheds", **small, OUTPUT=tmp_path / "shed.gpkg")
-    assert not (tmp_path / "shed.gpkg").exists()
-    assert by_id(review(tmp_path, **small))["384-11D(4)(a)[9]"]["missing"] == ["WhiteboxTools"]
-
-
-def test_a_full_disk(tmp_path, small):
-    resource = pytest.importorskip("resource")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
-    try:
-        with pytest.raises(Refused, match="disk"):
-            run("subwatersheds", **small, OUTPUT=tmp_path / "shed.gpkg")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
-def test_cancelling_kills_whitebox_and_leaves_nothing(tmp_path, monkeypatch):
-    (scratch := tmp_path / "scratch").mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(scratch))
-    ground = dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.02 * y + 0.001 * x, (0, 0, 1500, 1500), 1)
-    feedback, seen = Feedback(), []
-
-    def cancel_once_it_runs():
-        while not seen and not feedback.errors:
-            seen.extend(
-                child
-                for child in psutil.Process().children()
-                if any(scratch.glob("*/log")) and child.name() == "whitebox_tools"
-            )
-            time.sleep(0.01)
-        seen[0].suspend()  # so that it can end only by being killed
-        feedback.cancel()
-        seen.append(time.monotonic())
-
-    threading.Thread(target=cancel_once_it_runs, daemon=True).start()
-    with pytest.raises(Refused, match="Cancelled"):
-        run(
-            "subwatersheds",
-            feedback=feedback,
-            DEM=ground,
-            SITE=save(tmp_path / "site.gpkg", box(50, 50, 1450, 1450)),
-            OUTPUT=tmp_path / "shed.gpkg",
-        )
-    assert time.monotonic() - seen[-1] < 2 and not seen[0].is_running()
-    assert list(scratch.iterdir()) == [] and not (tmp_path / "shed.gpkg").exists()

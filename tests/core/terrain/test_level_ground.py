@@ -19,6 +19,7 @@ from stormwater_review.core.terrain.subwatersheds import from_outlets
 from stormwater_review.core.terrain.terraces import without_terraces
 from support import dem, local, save
 
+pytestmark = pytest.mark.usefixtures("either_engine")
 # A way made of steps in eight directions is longer than the straight line by at most this factor.
 EIGHT_WAYS = 1 / math.cos(math.pi / 8)
 
@@ -34,7 +35,7 @@ def watershed(folder, ground, bounds, outlet, cell=5, unit="ft", runoff_in=9999)
 
 def routed(elevations, runoff_ft=999):
     window = Window(0, 0, *elevations.shape)
-    return route(elevations.astype(np.float32), window, 10, runoff_ft, find_whitebox(None), Silent())
+    return route(elevations.astype(np.float32), window, 10, runoff_ft, find_whitebox(), Silent())
 
 
 def is_direct(length, straight, cell=5):

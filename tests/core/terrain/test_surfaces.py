@@ -35,6 +35,7 @@ def valley(x, y):
 VALLEY = (-90, -90, 693, 990)
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_a_plane_sheds_along_its_low_edge(tmp_path):
     ground = dem(tmp_path / "dem.tif", lambda x, y: 900 - 0.04 * abs(y - 450), (-90, -90, 390, 540))
     found = sheds(tmp_path, DEM=ground, SITE=box(0, 0, 300, 300))
@@ -45,6 +46,7 @@ def test_a_plane_sheds_along_its_low_edge(tmp_path):
     assert (shed.flow_length_ft, shed.flow_slope_pct) == pytest.approx((450, 4), rel=0.015)
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_nested_outlets_tile_a_valley(tmp_path):
     outlets = [(Point(310, 451.5), {"name": "Upper"}), (Point(301.5, 1.5), {"name": "Lower"})]
     found = sheds(tmp_path, DEM=dem(tmp_path / "dem.tif", valley, VALLEY), OUTLETS=outlets)["OUTPUT"].set_index("name")
@@ -63,11 +65,13 @@ def test_two_outlets_in_one_cell_or_of_one_name_keep_their_rows(tmp_path):
     assert "fall in one cell" in found["warnings"]
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_a_watershed_at_the_edge_is_truncated(tmp_path):
     found = sheds(tmp_path, DEM=dem(tmp_path / "dem.tif", valley, (-90, -90, 693, 600)), OUTLETS=Point(301.5, 100))
     assert found["OUTPUT"].truncated[0] and "lower bound" in found["warnings"]
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_snapping_stays_on_the_nearer_stream(tmp_path):
     def two_valleys(x, y):  # a divide at x = 0, a small valley 16.5 ft west of it and a large one as far east
         return 900 + 0.01 * y + 0.1 * abs(abs(x) - 16.5)
@@ -78,6 +82,7 @@ def test_snapping_stays_on_the_nearer_stream(tmp_path):
 
 
 @pytest.mark.parametrize("through", ["CULVERTS", "STREAMS"])
+@pytest.mark.usefixtures("either_engine")
 def test_a_culvert_or_a_mapped_stream_cuts_a_road(tmp_path, through):
     ground = dem(
         tmp_path / "dem.tif",
@@ -98,6 +103,7 @@ def crater(depth):
     return lambda x, y: 900 - depth * abs(np.hypot(x - 1.5, y - 1.5) - 150) / 150
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_a_kettle_has_the_volume_of_its_cone(tmp_path):
     def kettle_with_a_rim(x, y):  # level for two cells, or no cell would lie at the spill elevation
         return np.minimum(900, 900.2 - 10 * abs(np.hypot(x - 1.5, y - 1.5) - 153) / 150)
@@ -111,6 +117,7 @@ def test_a_kettle_has_the_volume_of_its_cone(tmp_path):
 
 
 @pytest.mark.parametrize(("depth", "share", "status"), [(1.7, 100, "needs_decision"), (1.4, 0, "not_applicable")])
+@pytest.mark.usefixtures("either_engine")
 def test_a_hollow_is_a_kettle_only_if_it_holds_the_storm(tmp_path, depth, share, status):
     # A cone holds a third of its depth, and 6.18 in is a third of 1.545 ft.
     document = review(
@@ -119,6 +126,7 @@ def test_a_hollow_is_a_kettle_only_if_it_holds_the_storm(tmp_path, depth, share,
     assert (document["facts"]["internally_drained_pct"], by_id(document)["384-11E(1)(b)"]["status"]) == (share, status)
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_a_cone_sheds_all_round_and_loses_no_land(tmp_path):
     ground = dem(tmp_path / "dem.tif", lambda x, y: 900 - 0.05 * np.hypot(x, y), (-240, -240, 240, 240))
     assert_within_a_cell(
@@ -126,6 +134,7 @@ def test_a_cone_sheds_all_round_and_loses_no_land(tmp_path):
     )
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_grading_that_shifts_a_divide(tmp_path):
     before, after = (
         dem(tmp_path / f"{ridge}.tif", lambda x, y, ridge=ridge: 900 - 0.04 * abs(y - ridge), (-90, -90, 390, 390))
@@ -136,6 +145,7 @@ def test_grading_that_shifts_a_divide(tmp_path):
 
 
 @pytest.mark.parametrize(("acres", "status"), [(128, None), (132, "not_met")])
+@pytest.mark.usefixtures("either_engine")
 def test_an_unmapped_channel_of_over_130_acres_is_protected(tmp_path, acres, status):
     top = acres * ACRE / 2010
 
@@ -263,6 +273,7 @@ def test_an_unknown_elevation_unit_is_asked_for_but_not_for_outlines(tmp_path):
     assert found.flow_slope_pct.isna().all()
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_an_outlet_off_the_dem_and_holes_under_the_site(tmp_path):
     ground = dem(
         tmp_path / "dem.tif", lambda x, y: np.where(np.hypot(x - 200, y - 200) < 30, -9999, valley(x, y)), VALLEY
