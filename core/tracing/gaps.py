@@ -45,6 +45,37 @@ def near_misses(network: Network, reach: Reach, gap_ft: float) -> Iterator[Gap]:
             told.add(pair)
 
 
+def unjoined(network: Network, reach: Reach) -> Iterator[Gap]:
+    """Links that the table ties to the trace, though the shapes do not."""
+    inside = np.isfinite(reach.distances)
+    traced = np.isin(network.rows, network.rows[inside])
+    for link in np.flatnonzero(traced & ~inside):
+        parts = network.nodes[:, network.rows == network.rows[link]]
+        if np.isin(parts, network.nodes[:, link]).sum() == 2:  # its own two ends, and no other part's
+            text = f"A part of {network.label(link)} lies apart from the rest, and was not followed."
+            yield Gap("near_miss", network.ends[int(reach.upstream), link], text)
+    names, targets = (network.pipes[field][network.rows] for field in ("name", "drains_to"))
+    is_traced = {name: is_in for name, is_in in zip(names.tolist(), traced.tolist()) if name}
+    for link, target in zip(np.arange(len(targets)), targets.tolist()):
+        if target in is_traced and is_traced[target] != traced[link] and is_traced[target] == reach.upstream:
+            text = (
+                f"{network.label(link)} is said to drain to {target}, but is not drawn so, and that was not followed."
+            )
+            yield Gap("near_miss", network.ends[1, link], text)
+
+
+def past_the_end(network: Network, reach: Reach, gap_ft: float, water_ft: float) -> Iterator[Gap]:
+    """Where a downstream trace stops, a pipe that begins nearby may take the flow as well as a water may."""
+    heads = np.flatnonzero(~np.isfinite(reach.distances) & (network.arriving[network.nodes[0]] == 0))
+    tree = shapely.STRtree(network.ends[0, heads])
+    for link in last_links(network, reach):
+        end = network.ends[1, link]
+        for head in heads[tree.query(end, "dwithin", water_ft)]:
+            if (apart := end.distance(network.ends[0, head])) > gap_ft:
+                one, two = network.label(link), network.label(head)
+                yield Gap("near_miss", end, f"{one} ends {apart:.0f} ft from the head of {two}, which may carry it on.")
+
+
 def joints(network: Network, reach: Reach) -> Iterator[Gap]:
     """Doubts at the nodes that were reached."""
     inside, met = np.isfinite(reach.distances), np.isin(network.nodes, list(reach.nodes))
@@ -58,7 +89,12 @@ def joints(network: Network, reach: Reach) -> Iterator[Gap]:
 
     # Downstream, a link that comes in is a tributary, unless it is flat. Upstream, one that leaves may be backward.
     side = 0 if reach.upstream else 1
-    unsure = network.basis != "inverts" if reach.upstream else network.basis == "flat"
+    unsure = network.basis == "flat"
+    if reach.upstream:  # inverts named for the true flow make a backward pipe leave high, or meet its feeder head-on
+        is_high = network.inverts[0] - highest[upper] > _STEP_FT + 1e-6
+        unsure = (
+            (network.basis != "inverts") | is_high | ((network.leaving[lower] == 0) & (network.arriving[lower] > 1))
+        )
     for link in np.flatnonzero(~inside & met[side] & unsure):
         text = f"{network.label(link)} joins the trace but runs the other way, so it was not followed. Check which way."
         yield Gap("direction", network.ends[side, link], text)

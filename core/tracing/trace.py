@@ -69,6 +69,7 @@ class Trace:
             self._find_waters()
         self.gaps += gaps.near_misses(network, reach, self._gap_ft)
         self.gaps += gaps.removed_pipes(pipes.take(is_removed), reach, self._gap_ft)
+        self.gaps += gaps.unjoined(network, reach)
         self.gaps += gaps.joints(network, reach)
         self._land = self._find_land() if upstream and site.has("DEM") else []
         self._warn()
@@ -158,6 +159,7 @@ class Trace:
                 continue
             why = f"over {self._water_ft:g} ft from any water" if has_waters else "and no STREAMS or LAKES were given"
             self.gaps.append(Gap("dead_end", each.point, f"The trace ends at {network.label(each.link)}, {why}."))
+        self.gaps += gaps.past_the_end(network, self.reach, self._gap_ft, self._water_ft)
         self.gaps += gaps.closed_loops(network, self.reach, follow(network, exits, upstream=True))
 
     def _find_land(self) -> list[dict[str, Any]]:

@@ -34,6 +34,25 @@ def trace(folder, pipes, start, direction="upstream", crs=6609, suffix="gpkg", *
     return read(folder / f"out.{suffix}").set_index("name"), sorted(read(folder / "gaps.gpkg").kind), done
 
 
+@pytest.mark.parametrize(
+    ("others", "kind"),
+    [
+        ([pipe("labelled by its flow", (200, 0), (200, 300), inverts=(905, 902))], "direction"),
+        ([pipe("named", (300, 300), (250, 100), drains_to="upper")], "near_miss"),
+        ([(MultiLineString([[(500, 0), (400, 0)], [(900, 0), (800, 0)]]), {"name": "in two"})], "near_miss"),
+    ],
+)
+def test_a_source_that_the_shapes_hide_is_shown(tmp_path, others, kind):
+    trunk = [pipe("lower", (200, 0), (0, 0), inverts=(902, 900)), pipe("upper", (400, 0), (200, 0), inverts=(904, 902))]
+    assert trace(tmp_path, trunk + others, (0, 0))[1] == [kind]
+
+
+def test_a_pipe_that_begins_past_the_end_puts_the_water_in_doubt(tmp_path):
+    pipes = [pipe("one", (0, 900), (0, 40)), pipe("two", (0, 25), (0, -400))]
+    creek = save(tmp_path / "creek.gpkg", LineString([(-500, 0), (500, 0)]))
+    assert trace(tmp_path, pipes, (0, 900), "downstream", STREAMS=creek)[1] == ["near_miss"]
+
+
 TOWN = [
     pipe("main", (200, 0), (0, 0), inverts=(902, 900), basis="theirs"),
     pipe("backward", (200, 0), (400, 0), inverts=(901, 904)),
