@@ -17,7 +17,7 @@ class Event:
     is_outside: bool = False
 
 
-_ORDERS = ("deficiency", "violation_notice", "stop_work")
+ORDERS = ("deficiency", "violation_notice", "stop_work")
 VOID = "void"
 _EVENTS = (
     Event("received", "Application received"),
@@ -34,7 +34,7 @@ _EVENTS = (
     Event("inspection", "Inspection by the municipality"),
     Event("holder_inspection", "Inspection by the permit holder"),
     Event("deficiency", "Deficiency noted", is_lasting=True),
-    Event("corrected", "Corrected", answers=_ORDERS, is_lasting=True),
+    Event("corrected", "Corrected", answers=ORDERS, is_lasting=True),
     Event("violation_notice", "Notice of violation", is_lasting=True),
     Event("stop_work", "Stop-work order"),
     Event("forfeiture", "Citation or forfeiture", is_lasting=True),

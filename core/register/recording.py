@@ -11,7 +11,7 @@ from ..events import EVENTS, VOID
 from ..inputs.values import key
 from ..ordinances.pack import Pack
 from . import questions
-from .release import unmet
+from .release import lacking
 from .store import Register, Row
 from .tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
 
@@ -74,10 +74,15 @@ def _on_superseded(register: Register, event: Row) -> Iterator[str]:
 
 
 def _on_release(entry: Entry, project: Row, history: Sequence[Row]) -> Iterator[str]:
-    is_ending = entry.event["event"] in ("assurance_released", "terminated")
-    if is_ending and entry.pack_named and (pack := entry.pack_named(project["ordinance"])):
-        for each in unmet(pack, project, history):
-            yield f"This is not on record: {each.title[0].lower()}{each.title[1:]} (§ {each.citation})."
+    if entry.event["event"] in ("assurance_released", "terminated"):
+        pack = entry.pack_named(project["ordinance"]) if entry.pack_named else None
+        yield from (f"This is not on record: {each}." for each in lacking(pack, project, history, entry.event["date"]))
+
+
+def history_before(register: Register, project: str | None, event: Row) -> list[Row]:
+    """The project's events that will still stand once this one is stored."""
+    standing = questions.standing(register.rows(EVENT_LOG, project=project))
+    return [each for each in standing if each["fid"] != event.get("supersedes")]
 
 
 def _replace_facilities(register: Register, project: str, facilities: Sequence[Row], day: date) -> None:
@@ -109,13 +114,13 @@ def add_event(register: Register, entry: Entry, confirmed: bool) -> tuple[int, l
     event["project"] = name = known["name"] if known else name
     event["facility"] = _known(event.get("facility"), register.rows(FACILITIES, project=name), "facility")
     event["outfall"] = _known(event.get("outfall"), register.rows(OUTFALLS), "outfall")
-    history = questions.standing(register.rows(EVENT_LOG, project=name))
+    history = history_before(register, name, event)
     asked = [
         *(_on_project(known, entry.project) if known else questions.on_name(name, names) if name else ()),
         *questions.on_dates(event["date"], event.get("until"), date.today()),
         *_on_superseded(register, event),
         *(_on_release(entry, known, history) if known and history else ()),
-        *questions.on_order(event, [each for each in history if each["fid"] != event.get("supersedes")]),
+        *questions.on_order(event, history),
     ]
     if asked and not confirmed:
         raise ReviewError(f"{QUESTIONED} {' '.join(dict.fromkeys(asked))} Correct it, or give CONFIRM if it is right.")

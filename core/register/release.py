@@ -2,13 +2,22 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any
 
+from ..events import EVENTS, ORDERS
 from ..facts import Choice, Facts, Quantity
-from ..ordinances.clocks import ReleaseCondition
+from ..ordinances.clocks import Clock, ReleaseCondition
 from ..ordinances.conditions import evaluate
 from ..ordinances.pack import Pack
+from .timekeeping import Happening, Keeper
+
+# Not a pack's own, so that an order stands even where the pack does not time it.
+_ORDER_CLOCKS = [
+    Clock(id=name, citation="", title=name, kind="each", whose="holder", starts=(name,), ends=("corrected",))
+    for name in ORDERS
+]
 
 
 def facts_of(project: Mapping[str, Any]) -> Facts:
@@ -33,4 +42,35 @@ def unmet(pack: Pack, project: Mapping[str, Any], events: Iterable[Mapping[str, 
         each
         for each in pack.release_conditions
         if happened.isdisjoint(each.met_by) and evaluate(each.when, facts).holds is not False
+    ]
+
+
+def _happening(row: Mapping[str, Any]) -> Happening | None:
+    try:
+        day = date.fromisoformat((row["date"] or "")[:10])
+    except ValueError:
+        return None
+    place = row["facility"] or None, row["outfall"] or None
+    return Happening(row["fid"], row["event"], day, None, *place, row["note"]) if row["event"] in EVENTS else None
+
+
+def up_to(day: date, events: Iterable[Mapping[str, Any]]) -> list[Happening]:
+    """The rows that can be read, in the due list's order."""
+    found = (each for each in map(_happening, events) if each and each.date <= day)
+    return sorted(found, key=lambda each: (each.date, each.fid))
+
+
+def open_orders(day: date, events: Iterable[Mapping[str, Any]]) -> list[Happening]:
+    keeper, log = Keeper(day, (), None), up_to(day, events)
+    return [each for clock in _ORDER_CLOCKS for each in keeper.unanswered(clock, log)]
+
+
+def lacking(pack: Pack | None, project: Mapping[str, Any], events: Sequence[Mapping[str, Any]], day: date) -> list[str]:
+    """What the record needs before a permit ends on that day. An order that came later counts while it stands."""
+    conditions = unmet(pack, project, (each._asdict() for each in up_to(day, events))) if pack else []
+    orders = dict.fromkeys([*open_orders(day, events), *open_orders(date.max, events)])
+    return [
+        *(f"{each.title[0].lower()}{each.title[1:]} (§ {each.citation})" for each in conditions),
+        *(f"a correction after “{EVENTS[each.event].label}” on {each.date} (event {each.fid})" for each in orders),
+        *(f"a usable kind and date for event {each['fid']}" for each in events if not _happening(each)),
     ]

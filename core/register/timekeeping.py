@@ -69,7 +69,8 @@ class Keeper:
         due = self._date_of(clock, start) if clock.ends_if_late else None
         return event.event in (clock.ends_if_late if due and event.date > due else clock.ends)
 
-    def _single(self, clock: Clock, events: Sequence[Happening]) -> Iterator[Due]:
+    def unanswered(self, clock: Clock, events: Sequence[Happening]) -> list[Happening]:
+        """The events that started the clock, and that nothing has ended."""
         running: list[Happening] = []
         for event in events if clock.kind == "once" or "deficiency" in clock.starts else without_part_cures(events):
             if running and (event.event in clock.ends or event.event in clock.ends_if_late):
@@ -80,7 +81,10 @@ class Keeper:
             is_its_own = clock.about == "any" or (clock.about == "facility") == bool(event.facility)
             if event.event in clock.starts and is_its_own and (clock.kind == "each" or not running):
                 running.append(event)
-        for start in running:
+        return running
+
+    def _single(self, clock: Clock, events: Sequence[Happening]) -> Iterator[Due]:
+        for start in self.unanswered(clock, events):
             due, place = self._date_of(clock, start), f" at {start.outfall}" if start.outfall else ""
             words = [f"{start.said}{place}.", start.note if clock.kind == "each" else ""]
             words += ["No date was given with it; supersede it with an UNTIL."] * (clock.takes_until and not due)

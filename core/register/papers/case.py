@@ -10,10 +10,10 @@ from ...ordinances.pack import Pack
 from ...ordinances.papers import Papers
 from ...report.letter.sentences import long_date, section
 from ...report.paper import Block, Heading, Item, Paragraph, Signature
-from .. import questions
-from ..recording import Entry, project_named
+from ..recording import Entry, history_before, project_named
+from ..release import up_to
 from ..store import Register, Row
-from ..tables import EVENT_LOG, FACILITIES
+from ..tables import FACILITIES
 
 
 def headed(rule: Rule) -> str:
@@ -36,8 +36,11 @@ class Case:
         return self.pack.papers or Papers()
 
     def last(self, *events: str) -> Row | None:
-        found = [each for each in self.history if each["event"] in events and each["date"]]
-        return max(found, key=lambda each: (each["date"], each["fid"]), default=None)
+        """By the paper's own date."""
+        found = [each for each in up_to(self.event["date"], self.history) if each.event in events]
+        if not found:
+            return None
+        return next(each for each in self.history if each["fid"] == found[-1].fid) | {"date": str(found[-1].date)}
 
     def lacks(self, what: str) -> Paragraph:
         return Paragraph(f"[The rule pack for {self.pack.title} does not give {what}.]")
@@ -79,5 +82,5 @@ def case_of(register: Register, entry: Entry, engineer: str) -> Case:
     ]
     if facility and not facilities:
         raise ReviewError(f"{project['name']} has no facility “{facility}”. Check FACILITY.")
-    history = questions.standing(register.rows(EVENT_LOG, project=project["name"]))
+    history = history_before(register, project["name"], entry.event)
     return Case(entry.event, project, history, facilities, pack, register.crs_wkt(), engineer)

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from ...casefile.comments import outstanding
 from ...errors import ReviewError
-from ...events import EVENTS
 from ...report.approved import approved_folder
 from ...report.findings_file import read_document
-from ...report.letter.sentences import ended, joined, long_date, section, uncapitalised
+from ...report.letter.sentences import ended, joined, long_date, section
 from ...report.names import FINDINGS
 from ...report.paper import Block, Heading, Item, Paragraph, Rows
-from ..release import unmet
+from ..release import lacking, open_orders
 from ..timekeeping import Happening, Keeper
 from .case import Case, headed
 
@@ -93,9 +92,10 @@ def deficiency(case: Case) -> Iterator[Block]:
 def violation(case: Case) -> Iterator[Block]:
     yield Paragraph(f"We find the following to be in violation of {case.pack.title}:")
     yield Item("–", case.event["note"] or "[The violation, its section, and what must be done to remedy it]")
-    notice, mended = case.last("deficiency"), case.last("corrected")
-    if notice and not (mended and mended["date"] >= notice["date"]):
-        yield Paragraph(f"We noted a deficiency on {long_date(notice['date'])}, and have no record of its correction.")
+    for each in open_orders(case.event["date"], case.history):
+        if each.event == "deficiency":
+            place = f" at {name}" if (name := each.facility or each.outfall) else ""
+            yield Paragraph(f"We noted a deficiency{place} on {_by(each.date)}, and have no record of its correction.")
     yield Paragraph("Tell us in writing when it is done.", f"Remedy it by {_by(_day(case)[0])}.")
     yield _forfeiture(case)
     appeal = case.papers.appeal
@@ -104,12 +104,8 @@ def violation(case: Case) -> Iterator[Block]:
 
 
 def termination(case: Case) -> Iterator[Block]:
-    lacking = [uncapitalised(each.title) for each in unmet(case.pack, case.project, case.history)]
-    kinds = [each["event"] for each in case.history]
-    orders = max(kinds.count(each) for each in ("deficiency", "violation_notice", "stop_work"))
-    lacking += ["the correction of every deficiency and violation"] * (orders > kinds.count("corrected"))
-    if lacking:
-        yield Paragraph(f"These are not on record: {'; '.join(lacking)}.]", "[Not ready.")
+    if wanted := lacking(case.pack, case.project, case.history, case.event["date"]):
+        yield Paragraph(f"These are not on record: {'; '.join(wanted)}.]", "[Not ready.")
     issued = case.last("permit_issued")
     when = long_date(issued["date"]) if issued else "[date]"
     yield Paragraph(f"This concerns the permit issued on {when} under {case.pack.title}.")
@@ -119,8 +115,10 @@ def termination(case: Case) -> Iterator[Block]:
             ("Condition", "Section", "On record"),
             [(each.title, each.citation, long_date(by["date"]) if by else "[not on record]") for each, by in met],
         )
+    else:
+        yield case.lacks("the conditions of release")
     rule = case.papers.termination
-    yield Paragraph(rule.text, headed(rule)) if rule else Paragraph(f"{EVENTS['terminated'].label}.")
+    yield Paragraph(rule.text, headed(rule)) if rule else case.lacks("the words that terminate a permit")
     if names := [each["name"] for each in case.facilities]:
         yield Paragraph(f"These facilities must still be maintained: {', '.join(map(str, names))}.")
     yield case.signature()

@@ -1,5 +1,7 @@
 """Letters that record themselves, and the papers that follow. Figures are those of the ordinances."""
 
+import re
+
 import docx
 import pytest
 import shapely
@@ -8,7 +10,8 @@ from shapely import box
 from stormwater_review.core.casefile.rounds import issued_rounds
 from stormwater_review.core.register.frames import read_contents
 from stormwater_review.core.register.opening import open_register
-from support import SQUARE, Refused, run, submittal
+from stormwater_review.core.register.tables import EVENT_LOG
+from support import SQUARE, Refused, read, run, submittal
 
 NAME = "O'Hare <w:t> & Sons"
 
@@ -91,3 +94,53 @@ def test_a_letter_that_cannot_be_recorded_is_not_issued(review, register):
 )
 def test_each_ordinance_has_its_own_penalty(register, tmp_path, ordinance, words):
     assert words in drafted(register, tmp_path, "violation_notice", ORDINANCE=ordinance)[0]
+
+
+def record(register, event, day, project=NAME, **more):
+    return run("recordevent", REGISTER=register, PROJECT=project, EVENT=event, DATE=day, **more)
+
+
+@pytest.mark.parametrize(
+    ("log", "left"),
+    [
+        ([("deficiency", 1), ("corrected", 2), ("violation_notice", 3)], ["Notice of violation"]),
+        ([("stop_work", 3), ("corrected", 2)], ["Stop-work order"]),
+        ([("deficiency", 1, "Pond"), ("corrected", 2)], ["Deficiency noted"]),
+        ([("deficiency", 1), ("corrected", 25)], ["Deficiency noted"]),
+        ([("deficiency", 1), ("violation_notice", 2), ("corrected", 3)], []),
+    ],
+)
+def test_termination_waits_for_the_orders_that_the_due_list_shows(review, register, tmp_path, log, left):
+    issue(review, register)
+    for event in ("as_built_accepted", "construction_verified", "final_inspection", "agreement_recorded"):
+        record(register, event, "2025-04-20")
+    for event, day, *place in log:
+        record(register, event, f"2025-05-{day:02}", FACILITY=place[0] if place else None, CONFIRM=True)
+    text = drafted(register, tmp_path, "terminated")[0]
+    assert re.findall("a correction after “(.*?)”", text) == left
+    assert ("Not ready" in text) == bool(left)
+    run("duelist", REGISTER=register, AS_OF="2025-05-20", OUTPUT=tmp_path / "due.gpkg")
+    assert read(tmp_path / "due.gpkg")["note"].str.contains(" on 2025-05-").sum() == len(left)
+    assert ("no record of its" in drafted(register, tmp_path, "violation_notice")[0]) == ("Deficiency noted" in left)
+    if left:
+        with pytest.raises(Refused, match=left[0]):
+            record(register, "terminated", "2025-05-20")
+
+
+def test_termination_rests_on_no_event_that_is_later_superseded_or_undated(register, tmp_path):
+    number = record(register, "stabilized", "2025-05-10", ORDINANCE="village-105")["EVENT_ID"]
+    assert "Not ready" not in drafted(register, tmp_path, "terminated")[0]
+    assert "Not ready" in drafted(register, tmp_path, "terminated", DATE="2025-05-09")[0]
+    assert "Not ready" in drafted(register, tmp_path, "terminated", SUPERSEDES=number)[0]
+    with open_register(register, writable=True) as opened, opened.writing():
+        opened.add(EVENT_LOG, {"project": NAME, "event": "violation_notice"})
+    assert "date for event 2" in drafted(register, tmp_path, "terminated")[0]
+
+
+@pytest.mark.parametrize(("ordinance", "parts"), [("village-105", 0), ("waterford-250", 1), ("milwaukee-120", 2)])
+def test_a_termination_letter_says_what_its_pack_lacks(register, tmp_path, ordinance, parts):
+    text = drafted(register, tmp_path, "terminated", ORDINANCE=ordinance)[0]
+    assert (
+        re.findall(r"does not give (.*?)\.]", text)[::-1]
+        == ["the words that terminate a permit", "the conditions of release"][:parts]
+    )
