@@ -8,12 +8,14 @@ import numpy as np
 import shapely
 from pyproj import Transformer
 
+from ..casefile import rounds
 from ..casefile.records import Document
 from ..report import names
-from ..report.approved import approved_folder
+from ..report.approved import approved_folder, approves
 from ..report.findings_file import read_document
 from ..report.review_file import site_outline
 from .facilities import facility_rows
+from .recording import Entry
 from .store import Row
 
 
@@ -36,12 +38,25 @@ def project_row(document: Document, crs_wkt: str, folder: Path | None = None) ->
     }
 
 
-def reviewed(folder: Path, event: str, crs_wkt: str, warn: Callable[[str], object]) -> tuple[Row, list[Row] | None]:
-    """The project, and with an approval or a permit its facilities, which are those of its last approved round."""
-    is_approval = event in ("approved", "permit_issued")
-    folder = approved_folder(folder)[0] if is_approval else folder
-    document = read_document(folder / names.FINDINGS)
-    facilities = facility_rows(document, folder, crs_wkt) if is_approval else None
-    if is_approval and facilities is None:
+def reviewed(given: Path, event: Row, crs_wkt: str, warn: Callable[[str], object]) -> Entry:
+    """With an approval or a permit, the project and its facilities are those of the last approved round."""
+    if event["event"] not in ("approved", "permit_issued"):
+        return Entry(event, project_row(read_document(given / names.FINDINGS), crs_wkt, given))
+    folder, issued = approved_folder(given)
+    document, doubts = read_document(folder / names.FINDINGS), []
+    if issued is None or not approves(issued):
+        letters = [issued] if issued else rounds.issued_rounds(given)
+        why = "no letter was issued"
+        if letters:
+            why = f"round {letters[-1]['number']} ended as “{rounds.OUTCOMES[letters[-1]['letter']['outcome'] or '']}”"
+        doubts.append(f"The review's design would be stored as approved, but {why}.")
+    elif _has_later_round(given, issued["number"]):
+        warn(f"The design is that of round {issued['number']}, the last approved. The later review was not used.")
+    if (facilities := facility_rows(document, folder, crs_wkt)) is None:
         warn(f"The review has no {names.PLAN}, so no facility was entered. Review the approved plan again.")
-    return project_row(document, crs_wkt, folder), facilities
+    return Entry(event, project_row(document, crs_wkt, folder), facilities, doubts=doubts)
+
+
+def _has_later_round(folder: Path, number: int) -> bool:
+    latest = read_document(folder / names.FINDINGS) if (folder / names.FINDINGS).is_file() else None
+    return latest is not None and "round" in latest and latest["round"]["number"] > number

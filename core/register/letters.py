@@ -8,9 +8,9 @@ from ..casefile.records import Document
 from . import questions
 from .facilities import facility_rows
 from .from_review import project_row
-from .recording import Entry, add_event, is_same_land, project_named
+from .recording import Entry, add_event, live_projects_like, project_named
 from .store import Register
-from .tables import EVENT_LOG, PROJECTS
+from .tables import EVENT_LOG
 
 _ANSWERS = ("information_requested", "disapproved")
 
@@ -20,10 +20,7 @@ def record_letter(register: Register, document: Document, folder: Path, name: st
     letter, number, crs_wkt = document["letter"], document["round"]["number"], register.crs_wkt()
     project = project_row(document, crs_wkt, rounds.folder_of(folder, number))
     if not name:
-        there = [
-            each for each in register.rows(PROJECTS, shapes=True) if is_same_land(each["geometry"], project["geometry"])
-        ]
-        live = [each["name"] for each in there if not _has_ended(register, each["name"])]
+        live = live_projects_like(register, project)
         name = live[0] if len(live) == 1 else document["site"]
     known = project_named(register, name)[0]
     history = questions.standing(register.rows(EVENT_LOG, project=known["name"])) if known else []
@@ -46,9 +43,3 @@ def record_letter(register: Register, document: Document, folder: Path, name: st
     }
     entries.append(Entry(answer, project, facility_rows(document, folder, crs_wkt) if outcome == "approved" else None))
     return [question for each in entries for question in add_event(register, each, confirmed)[1]]
-
-
-def _has_ended(register: Register, name: str) -> bool:
-    return any(
-        each["event"] in questions.ENDINGS for each in questions.standing(register.rows(EVENT_LOG, project=name))
-    )

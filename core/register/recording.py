@@ -1,11 +1,13 @@
 """Adds an event to the register, and with it the project, if it is new."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from pathlib import Path
 
 import shapely
 
+from ..casefile import rounds
 from ..errors import ReviewError
 from ..events import EVENTS, VOID
 from ..inputs.values import key
@@ -30,6 +32,8 @@ class Entry:
     facilities: Sequence[Row] | None = None
     # Its ordinance, which says what the end of its permit waits for.
     pack_named: Callable[[str | None], Pack | None] | None = None
+    # What its review leaves in doubt, which is asked with the other questions.
+    doubts: Sequence[str] = ()
 
 
 def _known(name: str | None, rows: Sequence[Row], what: str) -> str | None:
@@ -52,7 +56,32 @@ def is_same_land(old: shapely.Geometry | None, new: shapely.Geometry | None) -> 
     return bool(old and new and old.buffer(0).intersection(new).area >= _SAME_SITE_SHARE * max(old.area, new.area))
 
 
-def _on_project(known: Row, given: Row) -> Iterator[str]:
+def _project_folder(review: str) -> Path:
+    folder = Path(review)
+    return folder.parent.parent if folder.parent.name == rounds.FOLDER else folder
+
+
+def live_projects_like(register: Register, given: Row) -> list[str]:
+    """Those that have not ended and were reviewed in the same folder, or else those on the same land."""
+    if not (given.get("review") or given.get("geometry")):
+        return []
+
+    def live(names: Iterable[str | None]) -> list[str]:
+        logs = {name: questions.standing(register.rows(EVENT_LOG, project=name)) for name in names if name}
+        return [name for name, log in logs.items() if all(each["event"] not in questions.ENDINGS for each in log)]
+
+    projects, folder = register.rows(PROJECTS, shapes=True), given.get("review") and _project_folder(given["review"])
+    filed = live(each["name"] for each in projects if each["review"] and _project_folder(each["review"]) == folder)
+    return filed or live(each["name"] for each in projects if is_same_land(each["geometry"], given.get("geometry")))
+
+
+def _on_new_project(register: Register, name: str, names: Sequence[str], given: Row) -> Iterator[str]:
+    yield from questions.on_name(name, names)
+    for other in live_projects_like(register, given):
+        yield f"“{name}” would be a new project, but “{other}” has the same review folder or land."
+
+
+def on_project(known: Row, given: Row) -> Iterator[str]:
     old, new = known["geometry"], given.get("geometry")
     if old and new and not is_same_land(old, new):
         yield f"The review is of other land than the register's “{known['name']}”."
@@ -116,7 +145,9 @@ def add_event(register: Register, entry: Entry, confirmed: bool) -> tuple[int, l
     event["outfall"] = _known(event.get("outfall"), register.rows(OUTFALLS), "outfall")
     history = history_before(register, name, event)
     asked = [
-        *(_on_project(known, entry.project) if known else questions.on_name(name, names) if name else ()),
+        *entry.doubts,
+        *(on_project(known, entry.project) if known else ()),
+        *(_on_new_project(register, name, names, entry.project) if name and not known else ()),
         *questions.on_dates(event["date"], event.get("until"), date.today()),
         *_on_superseded(register, event),
         *(_on_release(entry, known, history) if known and history else ()),

@@ -25,6 +25,10 @@ _RECORDED = ("site", "ordinance", "ordinance_title", "findings", "provenance")
 _READ = (names.FINDINGS, names.PLAN, names.GEOPACKAGE)
 
 
+def approves(issued: Round | None) -> bool:
+    return issued is not None and issued["letter"]["outcome"] in _APPROVED
+
+
 @dataclass(frozen=True)
 class Approved:
     folder: Path
@@ -36,7 +40,7 @@ class Approved:
 
     @property
     def is_approved(self) -> bool:
-        return self.issued is not None and self.issued["letter"]["outcome"] in _APPROVED
+        return approves(self.issued)
 
     def rows(self, table: str) -> list[Row]:
         tables: dict[str, Any] = dict(self.document)
@@ -57,7 +61,7 @@ class Approved:
 def approved_folder(folder: Path) -> tuple[Path, Round | None]:
     if (folder / rounds.FILE).is_file():
         return folder, read_stored(folder / rounds.FILE, "The round", Round, (rounds.FORMAT,))
-    approved = [each for each in rounds.issued_rounds(folder) if each["letter"]["outcome"] in _APPROVED]
+    approved = [each for each in rounds.issued_rounds(folder) if approves(each)]
     return (rounds.folder_of(folder, approved[-1]["number"]), approved[-1]) if approved else (folder, None)
 
 

@@ -1,5 +1,6 @@
 """stormwater:recordevent"""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,26 +11,28 @@ from ...core.errors import ReviewError
 from ..base import LAW, TRIGGER_FACTS, StormwaterAlgorithm
 
 if TYPE_CHECKING:
+    from ...core.register.recording import Entry
     from ...core.register.store import Row
     from ..run import Run
 
 
-def _project(run: "Run", crs_wkt: str) -> tuple["Row", "list[Row] | None"]:
+def _entry(run: "Run", event: "Row", crs_wkt: str) -> "Entry":
     """What is known of the project and its facilities: from its review, its submittal, or the parameters alone."""
     from ...core.register.from_review import project_row, reviewed
+    from ...core.register.recording import Entry
 
     setting = run.request.setting
     if folder := setting("review"):
-        return reviewed(Path(folder), setting("event"), crs_wkt, run.warn)
+        return reviewed(Path(folder), event, crs_wkt, run.warn)
     if run.request.submittal:
         from ...core.report.document import build_document
         from ...core.review import applicability
 
-        return project_row(build_document(applicability(run.study), [], run.qgis_version), crs_wkt), None
+        return Entry(event, project_row(build_document(applicability(run.study), [], run.qgis_version), crs_wkt))
     from ...core.standards import load_pack
 
     ordinance = load_pack(Path(path)).id if (path := setting("rule_pack")) else setting("ordinance")
-    return {"ordinance": ordinance, "land_use": setting("land_use"), "disturbed_sqft": setting("disturbed_sqft")}, None
+    return Entry(event, {"ordinance": ordinance, **{name: setting(name) for name in ("land_use", "disturbed_sqft")}})
 
 
 class Algorithm(StormwaterAlgorithm):
@@ -68,7 +71,7 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.register.opening import open_register
-        from ...core.register.recording import Entry, record
+        from ...core.register.recording import record
         from ...core.report.letterhead import letterhead_of
         from ...core.report.word_file import write_word
         from ...core.standards import packs_at_hand
@@ -87,10 +90,10 @@ class Algorithm(StormwaterAlgorithm):
             refuse_held([run.required_destination("PAPER")])
         packs, letterhead = packs_at_hand(setting("rule_pack"), setting("ordinance")), letterhead_of(run.request)
         with open_register(setting("register"), writable=not is_draft) as register:
-            project, facilities = _project(run, register.crs_wkt())
-            event |= {"date": setting("date") or date.today(), "review": project.get("review")}
+            entry = _entry(run, event, register.crs_wkt())
+            event |= {"date": setting("date") or date.today(), "review": entry.project.get("review")}
             event["supersedes"] = None if number is None else int(number)
-            entry = Entry(event, project, facilities, packs)
+            entry = replace(entry, event=event, pack_named=packs)
             if paper:
                 from ...core.register.papers import draft_paper
 

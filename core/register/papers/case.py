@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...entries import Rule
 from ...errors import ReviewError
 from ...inputs.values import key
 from ...ordinances.pack import Pack
 from ...ordinances.papers import Papers
+from ...report.approved import approved_folder, approves
+from ...report.findings_file import read_document
 from ...report.letter.sentences import long_date, section
+from ...report.names import FINDINGS
 from ...report.paper import Block, Heading, Item, Paragraph, Signature
-from ..recording import Entry, history_before, project_named
+from ...units import listed
+from ..facilities import facility_rows
+from ..recording import Entry, history_before, on_project, project_named
 from ..release import up_to
 from ..store import Register, Row
 from ..tables import FACILITIES
@@ -30,6 +36,8 @@ class Case:
     pack: Pack
     crs_wkt: str
     engineer: str
+    # For the official, at the head of the draft.
+    notes: Sequence[str]
 
     @property
     def papers(self) -> Papers:
@@ -54,6 +62,7 @@ class Case:
         subject = ", ".join(filter(None, (self.project["name"], self.event["facility"], self.event["outfall"])))
         return [
             Paragraph(f"It has no effect until the {self.pack.official} signs it.", "Draft."),
+            *(Paragraph(f"[{each}]") for each in self.notes),
             Paragraph(long_date(self.event["date"].isoformat())),
             Paragraph("\n".join(each.strip() for each in to)),
             Heading(f"{title}: {subject}"),
@@ -61,6 +70,34 @@ class Case:
 
     def signature(self) -> Signature:
         return Signature("Signed,", [self.engineer or "[Name]", self.pack.official])
+
+
+def _facilities(stored: list[Row], entry: Entry, crs_wkt: str) -> tuple[list[Row], list[str]]:
+    """And the notes on them. The design of a review that is given outranks the register's, as its facts do."""
+    given = entry.facilities
+    if given is None and entry.event["review"]:
+        folder, issued = approved_folder(Path(entry.event["review"]))
+        given = facility_rows(read_document(folder / FINDINGS), folder, crs_wkt) if approves(issued) else None
+        if given is None:
+            return stored, ["The review given has no approved plan, so any facilities here are the register's."]
+    if given is None:
+        return stored, []
+    earlier, rows, changed = {key(each["name"]): each for each in stored}, [], []
+    for row in given:
+        old = earlier.pop(key(row["name"]), None)
+        rows.append({**row, "owner": (old and old["owner"]) or row["owner"]})
+        changed += [] if old and _is_same_design(old, row) else [row["name"]]
+    # One with no design was drawn by the office, and no review replaces it.
+    rows += [each for each in earlier.values() if not each["design"]]
+    changed += [each["name"] for each in earlier.values() if each["design"]]
+    if not (stored and changed):
+        return rows, []
+    return rows, [f"The review given and the register differ on {listed(changed)}. This draft follows the review."]
+
+
+def _is_same_design(old: Row, new: Row) -> bool:
+    is_in_place = bool(old["geometry"]) and old["geometry"].equals(new["geometry"])
+    return is_in_place and all(old[name] == new[name] for name in ("kind", "design", "drainage_area", "access"))
 
 
 def case_of(register: Register, entry: Entry, engineer: str) -> Case:
@@ -77,10 +114,10 @@ def case_of(register: Register, entry: Entry, engineer: str) -> Case:
     if not (pack := entry.pack_named and entry.pack_named(project["ordinance"])):
         raise ReviewError(f"{project['name']} is under the rule pack {project['ordinance']}. Give it as RULE_PACK.")
     stored = [each for each in register.rows(FACILITIES, shapes=True, project=project["name"]) if not each["retired"]]
-    facilities = [
-        each for each in stored or entry.facilities or [] if not facility or key(each["name"]) == key(facility)
-    ]
+    every, notes = _facilities(stored, entry, register.crs_wkt())
+    facilities = [each for each in every if not facility or key(each["name"]) == key(facility)]
+    notes = [*entry.doubts, *(on_project(known, given) if known else ()), *notes]
     if facility and not facilities:
         raise ReviewError(f"{project['name']} has no facility “{facility}”. Check FACILITY.")
     history = history_before(register, project["name"], entry.event)
-    return Case(entry.event, project, history, facilities, pack, register.crs_wkt(), engineer)
+    return Case(entry.event, project, history, facilities, pack, register.crs_wkt(), engineer, notes)

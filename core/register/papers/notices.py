@@ -5,8 +5,9 @@ from datetime import date
 from pathlib import Path
 
 from ...casefile.comments import outstanding
+from ...casefile.records import Document
 from ...errors import ReviewError
-from ...report.approved import approved_folder
+from ...report.approved import approved_folder, approves
 from ...report.findings_file import read_document
 from ...report.letter.sentences import ended, joined, long_date, section
 from ...report.names import FINDINGS
@@ -31,20 +32,37 @@ def _by(day: date | None) -> str:
     return long_date(day.isoformat()) if day else "[date]"
 
 
+def _approving_letter(review: str | None) -> Document | None:
+    if not review:
+        return None
+    try:
+        folder, issued = approved_folder(Path(review))
+        return read_document(folder / FINDINGS) if approves(issued) else None
+    except ReviewError:
+        return None
+
+
 def _letters_conditions(case: Case) -> Iterator[Block]:
     approval = case.last("approved")
-    try:
-        folder, issued = approved_folder(Path((approval and approval["review"]) or case.event["review"] or "?"))
-        document = read_document(folder / FINDINGS) if issued else None
-    except ReviewError:
-        document = None
+    document = _approving_letter(case.event["review"]) or _approving_letter(approval["review"] if approval else None)
     if document is None:
         yield Paragraph("[The approving letter is not at hand. Add any conditions that it set.]")
-    elif document["letter"]["outcome"] == "approved_with_conditions":
-        yield Heading(f"Conditions of the approval of {long_date(document['letter']['date'])}")
-        for each in outstanding(document):
+        return
+    letter, comments = document["letter"], outstanding(document)
+    dated = long_date(letter["date"])
+    if approval and approval["date"] != letter["date"]:
+        yield Paragraph(f"[The approving letter at hand is of {dated}, not of the day on record. Check which applies.]")
+    if letter["outcome"] == "approved_with_conditions":
+        yield Heading(f"Conditions of the approval of {dated}")
+        for each in comments:
             heading = joined(each["title"], f"({section(each['citation'])})" if each["citation"] else "")
             yield Item(f"{each['number']}.", each["text"], ended(heading))
+    elif comments:
+        left = "; ".join(f"{each['number']}. {each['title']}" for each in comments)
+        yield Paragraph(
+            f"[The letter of {dated} approved the plan with these comments still open: {left}. They are not "
+            "conditions. Add any that should be.]"
+        )
 
 
 def permit(case: Case) -> Iterator[Block]:
@@ -55,10 +73,10 @@ def permit(case: Case) -> Iterator[Block]:
         f"Under {case.pack.title}, you may carry out the work in the plans approved on {when}, on the conditions below."
     )
     yield Paragraph("", f"This permit expires on {_by(expiry)}{cited}.")
-    if amount := case.project.get("assurance"):
-        received = case.last("assurance_received")
-        state = f"It was received on {long_date(received['date'])}." if received else "[Its receipt is not on record.]"
-        yield Paragraph(f"At least ${amount:,.0f}. {state}", "Financial assurance.")
+    amount, received = case.project.get("assurance"), case.last("assurance_received")
+    least = f"At least ${amount:,.0f}." if amount else "[The amount, or that none is required.]"
+    state = f"It was received on {long_date(received['date'])}." if received else "[Its receipt is not on record.]"
+    yield Paragraph(f"{least} {state}", "Financial assurance.")
     if case.event["note"]:
         yield Paragraph(case.event["note"])
     yield Heading("General conditions")

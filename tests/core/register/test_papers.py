@@ -10,20 +10,19 @@ from shapely import box
 from stormwater_review.core.casefile.rounds import issued_rounds
 from stormwater_review.core.register.frames import read_contents
 from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.tables import EVENT_LOG
+from stormwater_review.core.register.tables import EVENT_LOG, FACILITIES, PROJECTS
 from support import SQUARE, Refused, read, run, submittal
 
 NAME = "O'Hare <w:t> & Sons"
 
 
-@pytest.fixture
-def review(tmp_path):
+def reviewed(tmp_path, name=NAME, site=SQUARE, bottom_ft=900):
     plan = submittal(
-        tmp_path / "plan.gpkg",
-        SITE=(SQUARE, {"name": NAME, "land_use": "commercial", "received_date": "2025-03-03"}),
+        tmp_path / f"plan{len(issued_rounds(tmp_path / 'review'))}.gpkg",
+        SITE=(site, {"name": name, "land_use": "commercial", "received_date": "2025-03-03"}),
         DISTURBANCE=SQUARE,
         PRACTICES=[
-            (box(50, 200, 150, 280), {"name": "Pond", "kind": "detention", "bottom_ft": 900}),
+            (box(50, 200, 150, 280), {"name": "Pond", "kind": "detention", "bottom_ft": bottom_ft}),
             (box(300, 300, 320, 320), {"name": "Pile", "kind": "stockpile"}),
         ],
         SUBWATERSHEDS=[
@@ -36,14 +35,20 @@ def review(tmp_path):
     return tmp_path / "review"
 
 
-def issue(review, register, day="2025-03-20"):
+@pytest.fixture
+def review(tmp_path):
+    return reviewed(tmp_path)
+
+
+def issue(review, register, day="2025-03-20", outcome="approved_with_conditions", **more):
     run(
         "issueletter",
         REVIEW=review,
         REGISTER=register,
-        OUTCOME="approved_with_conditions",
+        OUTCOME=outcome,
         DATE=day,
         ADDRESSEE="A Firm",
+        **more,
     )
 
 
@@ -144,3 +149,64 @@ def test_a_termination_letter_says_what_its_pack_lacks(register, tmp_path, ordin
         re.findall(r"does not give (.*?)\.]", text)[::-1]
         == ["the words that terminate a permit", "the conditions of release"][:parts]
     )
+
+
+def test_a_permit_shows_the_comments_left_open_and_a_blank_for_the_assurance(review, register, tmp_path):
+    issue(review, register, outcome="approved")
+    text = drafted(register, tmp_path, "permit_issued")[0]
+    assert "comments still open: 1. " in text and "Conditions of the approval" not in text
+    assert "Financial assurance. [The amount" in text
+    with open_register(register, writable=True) as opened, opened.writing():
+        opened.change(PROJECTS, 1, {"assurance": 11_500})
+    assert "Financial assurance. At least $11,500." in drafted(register, tmp_path, "permit_issued")[0]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "folder", "words"),
+    [
+        (None, "", "no letter was issued"),
+        ("disapproved", "", "“Disapproved”"),
+        ("disapproved", "rounds/1", "“Disapproved”"),
+    ],
+)
+def test_a_design_that_no_letter_approved_is_questioned(review, register, tmp_path, outcome, folder, words):
+    if outcome:
+        issue(review, None, outcome=outcome)
+    for event in ("approved", "permit_issued"):
+        with pytest.raises(Refused, match=f"may be a mistake.*{words}"):
+            record(register, event, "2025-04-01", REVIEW=review / folder)
+    assert contents(register).facilities.empty
+    text = drafted(register, tmp_path, "permit_issued", REVIEW=review / folder)[0]
+    assert words in text and "approving letter is not at hand" in text
+    assert words in record(register, "approved", "2025-04-01", REVIEW=review / folder, CONFIRM=True)["warnings"]
+    assert contents(register).facilities["name"].tolist() == ["Pond"]
+
+
+def test_a_paper_follows_an_approved_review_and_says_where_the_register_differs(review, any_register, tmp_path):
+    def checklist(**more):
+        return drafted(any_register, tmp_path, "agreement_recorded", **more)[0]
+
+    issue(review, any_register)
+    with open_register(any_register, writable=True) as opened, opened.writing():
+        opened.change(FACILITIES, 1, {"owner": "The Association"})
+        opened.add(FACILITIES, {"name": "Old Swale", "project": NAME})
+    assert "differ" not in checklist(REVIEW=review)
+    reviewed(tmp_path, bottom_ft=897.5)
+    assert "897.5" not in checklist(REVIEW=review)
+    assert "later review was not used" in record(any_register, "permit_issued", "2025-04-01", REVIEW=review)["warnings"]
+    issue(review, None, "2025-04-10")
+    text = checklist(REVIEW=review)
+    assert [each for each in ("897.5", "differ on Pond.", "The Association", "Old Swale") if each not in text] == []
+    assert "897.5" not in checklist()
+    assert "at hand is of April 10" in drafted(any_register, tmp_path, "permit_issued", REVIEW=review)[0]
+
+
+def test_a_renamed_project_is_found_by_its_review_folder(review, register, tmp_path):
+    issue(review, register, outcome="information_requested")
+    with pytest.raises(Refused, match="same review folder or land"):
+        record(register, "inspection", "2025-04-01", "Mill Pond", REVIEW=review)
+    reviewed(tmp_path, "Mill Pond", box(0, 0, 1200, 500))
+    with pytest.raises(Refused, match="other land"):
+        issue(review, register, "2025-04-10")
+    issue(review, register, "2025-04-10", CONFIRM=True)
+    assert contents(register).projects["name"].tolist() == [NAME]
