@@ -44,7 +44,9 @@ TRACING = (
         "Each place where the trace may be wrong or cut short.",
         POINT,
         by_name(
-            Column("kind", str, "near_miss, mid_pipe, uphill, direction, joined, removed, dead_end, start or inlet"),
+            Column(
+                "kind", str, "near_miss, mid_pipe, uphill, direction, joined, removed, dead_end, start, inlet or hollow"
+            ),
             Column("explanation", str, "The doubt in words"),
         ),
         symbols=(Symbol("Gap or doubt", RED, 3, fill=RED),),

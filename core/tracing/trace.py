@@ -107,7 +107,13 @@ class Trace:
         def arrives(place: shapely.Point) -> bool:
             return network.nearest(place, near_ft) is not None or self._water_at(place, near_ft) is not None
 
-        way = [point] if arrives(point) else self._ground.way_down(point, arrives)
+        way, levels = ([point], []) if arrives(point) else self._ground.way_down(point, arrives)
+        if levels and (hollow := self._ground.first_hollow(levels)):
+            text = (
+                f"Flow from {name} may stop in this hollow. It is traced on as if every hollow filled and spilled, "
+                f"and climbs as much as {hollow[1]}. Look here first, and give any culvert in CULVERTS."
+            )
+            self.gaps.append(Gap("hollow", way[hollow[0]], text))
         line, end = shapely.LineString(way if len(way) > 1 else []), way[-1]
         link, water = network.nearest(end, near_ft), self._water_at(end, near_ft)
         ends_at = water if link is None else network.label(link)

@@ -9,7 +9,7 @@ from shapely import LineString, MultiLineString, Point, box
 
 from stormwater_review.core.inputs.layer import Layer
 from stormwater_review.core.tracing.network import Entry, Network, follow
-from support import dem, read, run, save, shared
+from support import dem, local, read, run, save, shared
 
 
 def pipe(name, *points, inverts=(None, None), **more):
@@ -109,6 +109,22 @@ def test_over_the_ground(tmp_path):
     found, gaps, done = trace(tmp_path, main, (202, 502), "downstream", **given)
     assert found.trace_ft["main"] == pytest.approx(492, abs=6)
     assert gaps == ["inlet"] and done["RECEIVING_WATERS"] == "Mud Lake"
+
+
+@pytest.mark.parametrize(("unit", "words"), [("ft", "6.0 ft."), ("m", "6.0 ft."), (None, "6.0 ft or m")])
+def test_a_spill_may_stop_behind_a_bank_unless_a_culvert_drains_it(tmp_path, unit, words):
+    def banked(x, y):
+        """A walled valley that is level from 250 to 350 ft, with a bank of 6 ft across it."""
+        floor = 900 + 0.05 * (y - np.clip(y - 250, 0, 100))
+        return floor + np.where(abs(y - 300) < 20, 6, 0.05 * abs(x - 202.5)) + 20 * (abs(x - 200) > 100)
+
+    given = {"DEM": dem(tmp_path / "dem.tif", banked, (0, -100, 400, 700), cell=5, unit=unit)}
+    spill = ([pipe("main", (400, 0), (0, 0))], (202, 502), "downstream")
+    assert "hollow" in trace(tmp_path, *spill, **given)[1]
+    [hollow] = read(tmp_path / "gaps.gpkg").query("kind == 'hollow'").itertuples()
+    assert 320 < local(hollow.geometry).centroid.y < 355 and words in hollow.explanation
+    culvert = save(tmp_path / "culvert.gpkg", LineString([(202, 335), (202, 265)]))
+    assert "hollow" not in trace(tmp_path, *spill, **given, CULVERTS=culvert)[1]
 
 
 def by_nodes(lines, row, upstream):
