@@ -1,5 +1,6 @@
 """Counting days as the ordinances do."""
 
+import re
 from calendar import monthrange
 from collections.abc import Collection
 from datetime import date, timedelta
@@ -9,8 +10,8 @@ from .inputs import values
 
 
 def holidays_of(text: str | None) -> frozenset[date]:
-    try:
-        return frozenset(values.day(part) for part in (text or "").replace(";", ",").split(",") if part.strip())
+    try:  # split at spaces too, or a second date would be dropped as the first one's time of day
+        return frozenset(map(values.day, re.findall(r"[^,;\s]+", text or "")))
     except values.Unrecognised:
         raise ReviewError(f"HOLIDAYS is '{text}', but must be dates as YYYY-MM-DD with commas between.") from None
 

@@ -74,6 +74,11 @@ def _csv_rows(lines: list[str], name: str) -> tuple[list[Row], bool]:
             rows = []
             for number, cells in enumerate(csv.reader(lines[top + 1 :], delimiter=separator), top + 2):
                 if any(cell.strip() for cell in cells):
+                    if any(cell.strip() for cell in cells[len(keys) :]):
+                        raise ReviewError(
+                            f"{name}, row {number}, has more cells than the header. Write a depth as 0.75, and head "
+                            "every column."
+                        )
                     cells += [""] * (len(keys) - len(cells))
                     if (moment := _moment(" ".join(cells[index].strip() for index in when[:2]))) is None:
                         raise ReviewError(
@@ -92,7 +97,7 @@ def _depth(text: str, where: str) -> float | None:
     if values.is_blank(text) or text.strip().upper() == "M":
         return None
     try:
-        depth = values.number(text)
+        depth = values.number(text, decimal_comma=True)  # no depth is in the thousands
     except values.Unrecognised:
         raise ReviewError(f"{where} has the depth '{text.strip()}', which is not a number.") from None
     return None if depth < 0 or depth in (99.99, 999.99, 9999, 99999) else depth

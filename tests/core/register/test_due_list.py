@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from stormwater_review.core.calendars import holidays_of
+from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.inputs.formats.rain import read_rain
 from stormwater_review.core.inputs.spec import ORDINANCES
 from stormwater_review.core.ordinances.conditions import evaluate
@@ -136,3 +138,21 @@ def test_what_cannot_be_timed_is_a_row(register, tmp_path):
     assert listed(register, tmp_path)[0]["duty"].tolist() == ["Not checked", "Mend an event"]
     due, warnings = listed(register, tmp_path, RULE_PACK=tmp_path / "own.toml")
     assert due["due"][0] == "2025-04-07" and "only its review periods" in warnings
+
+
+@pytest.mark.parametrize("between", [",", ", ", "; ", " ", "\t", "\r\n"])
+def test_no_holiday_is_dropped(between):
+    assert holidays_of(f"2025-04-18{between}2025-05-26{between}") == {date(2025, 4, 18), date(2025, 5, 26)}
+
+
+def test_a_range_of_holidays_is_not_read_as_its_first_day():
+    with pytest.raises(ReviewError, match="commas"):
+        holidays_of("2025-12-24 to 2025-12-26")
+
+
+def test_a_decimal_comma_in_a_record_of_rain_is_read_or_refused(tmp_path):
+    (path := tmp_path / "rain.csv").write_text("date;rain_in\n2025-05-06;1,125\n")
+    assert list(read_rain(path).depths_in.values()) == [1.125]
+    path.write_text("date,rain_in\n2025-05-06,0,75\n")
+    with pytest.raises(ReviewError, match="row 2, has more cells"):
+        read_rain(path)
