@@ -181,7 +181,7 @@ def approved_sample_site(folder: Path) -> tuple[Row, list[Row]]:
     review, register = folder / "review", folder / "approved.gpkg"
     run("reviewsite", SUBMITTAL=SAMPLE_SITE, ORDINANCE="wales-384", SKIP_EXHIBIT=True, OUTPUT_FOLDER=review)
     run("newregister", CRS="EPSG:6609", OUTPUT=register)
-    run("recordevent", REGISTER=register, PROJECT=SAMPLE_NAME, EVENT="approved", REVIEW=review)
+    run("recordevent", REGISTER=register, PROJECT=SAMPLE_NAME, EVENT="approved", REVIEW=review, CONFIRM=True)
     with open_register(str(register)) as opened:
         site, *facilities = (*opened.rows(tables.PROJECTS, shapes=True), *opened.rows(tables.FACILITIES, shapes=True))
     for row in (site, *facilities):
