@@ -305,6 +305,11 @@ class Reader:
             self.unrecognised[field.name].update(map(str, unknown))
             outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
             self._note_values(field.name, unknown, f"{values.accepted(field)}, so it is {outcome}", texts, ids, shapes)
+        if field.kind is Kind.NUMBER and (unclear := values.read_two_ways(parsed)):
+            parsed |= dict.fromkeys(unclear, field.unrecognised)
+            self.unrecognised[field.name].update(unclear)
+            words = "clear beside decimal commas, so it is treated as unknown. Write decimals with a point"
+            self._note_values(field.name, unclear, words, texts, ids, shapes)
         return objects([parsed[value] for value in texts])
 
     def _note_values(

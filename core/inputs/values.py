@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
@@ -83,6 +84,14 @@ def has_decimal_comma(value: object) -> bool:
     """Whether its comma can be nothing else."""
     text = _digits(value)
     return bool(_DECIMAL_COMMA.fullmatch(text)) and not _THOUSANDS.fullmatch(text)
+
+
+def read_two_ways(column: Iterable[object]) -> list[str]:
+    """Those such as 1,250 in a column where another has a decimal comma."""
+    texts = [each for each in column if isinstance(each, str) and "," in each]
+    if not any(map(has_decimal_comma, texts)):
+        return []
+    return [each for each in texts if _DECIMAL_COMMA.fullmatch(_digits(each)) and not has_decimal_comma(each)]
 
 
 def number(value: object, decimal_comma: bool = False) -> float:

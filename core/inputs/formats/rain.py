@@ -3,7 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from ... import limits
@@ -56,10 +56,10 @@ def _swmm_rows(lines: list[str], name: str) -> list[Row]:
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.lstrip().startswith(";"):
             found = _SWMM_ROW.fullmatch(line.strip())
-            moment = found and _moment("{}-{:0>2}-{:0>2} {:0>2}:{:0>2}".format(*found.groups()))
-            if not found or not moment:
+            day = found and _moment("{}-{:0>2}-{:0>2}".format(*found.groups()))
+            if not found or not day or int(found[4]) > 24 or int(found[5]) > 59:  # gauges write midnight as hour 24
                 raise ReviewError(f"{name}, line {number}, is not a station, year, month, day, hour, minute and depth.")
-            rows.append((number, moment, found[6]))
+            rows.append((number, day + timedelta(hours=int(found[4]), minutes=int(found[5])), found[6]))
     return rows
 
 

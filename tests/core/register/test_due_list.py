@@ -156,3 +156,11 @@ def test_a_decimal_comma_in_a_record_of_rain_is_read_or_refused(tmp_path):
     path.write_text("date,rain_in\n2025-05-06,0,75\n")
     with pytest.raises(ReviewError, match="row 2, has more cells"):
         read_rain(path)
+
+
+def test_a_gauges_hour_24_is_the_next_midnight(tmp_path):
+    (path := tmp_path / "rain.dat").write_text("G1 2025 5 31 23 0 0.2\nG1 2025 5 31 24 0 0.4\n")
+    assert {str(when): each for when, each in read_rain(path).depths_in.items()} == {
+        "2025-05-31 23:00:00": 0.2,
+        "2025-06-01 00:00:00": 0.4,
+    }
