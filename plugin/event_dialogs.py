@@ -58,6 +58,8 @@ class EventDialog(_Form):
         day = _date(start["date"] if number else QDate.currentDate().toString(Qt.DateFormat.ISODate))
         until, outfall = _date(start.get("until")), _names(outfalls, start.get("outfall"))
         note, person = QLineEdit(start.get("note") or ""), QLineEdit(start.get("person") or "")
+        answered = QLineEdit(start.get("answers") or "")
+        answered.setPlaceholderText("For a correction: the numbers of the deficiencies, notices or orders")
         review, paper = QgsFileWidget(), QgsFileWidget()
         review.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
         review.lineEdit().setPlaceholderText("Optional: it gives the outline, the ordinance and the facts")
@@ -71,13 +73,14 @@ class EventDialog(_Form):
             paper.setFilter("Word documents (*.docx)")
             rows += [("Save as", paper), ("", _paragraph("Nothing is recorded. Record the event once it is signed."))]
         else:
-            rows.append(("Review's folder", review))
+            rows += [("It answers", answered), ("Review's folder", review)]
         if number:
             title = f"Supersede event {number}"
             rows.insert(0, ("", _paragraph(f"Event {number} stays in the log, with any photo, but no longer counts.")))
         super().__init__(parent, title, action, rows)
         self.project, self.kind, self.day, self.until, self.note = project, event, day, until, note
         self.facility, self.outfall, self.person, self.review, self.paper = facility, outfall, person, review, paper
+        self.answered = answered
         self.known, self._facilities, self._number = ["", *projects], facilities, number
         project.currentTextChanged.connect(self._list_facilities)
         event.currentIndexChanged.connect(self._need_enough)
@@ -94,6 +97,7 @@ class EventDialog(_Form):
     def _need_enough(self) -> None:
         name = self.kind.currentData()
         has_project = self.project.currentText().strip() or (name in EVENTS and EVENTS[name].is_outside)
+        self.answered.setEnabled(name == "corrected")
         self.ok.setEnabled(bool(name and has_project and _day_in(self.day)))
 
     def answers(self) -> dict[str, Any]:
@@ -108,6 +112,7 @@ class EventDialog(_Form):
             "PERSON": self.person.text(),
             "REVIEW": self.review.filePath(),
             "SUPERSEDES": self._number,
+            "ANSWERS": self.answered.text() if self.answered.isEnabled() else "",
         }
 
 

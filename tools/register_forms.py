@@ -120,7 +120,8 @@ def add_form(layer: QgsVectorLayer, table: RegisterTable) -> QgsVectorLayer:
         form.setReadOnly(index, field.name in (*NOT_TYPED, "recorded"))
         if field.name in NOT_TYPED:
             continue
-        page.addChildElement(QgsAttributeEditorField(field.name, index, page))
+        within = box(page, "\"event\" = 'corrected'") if field.name == "answers" else page
+        within.addChildElement(QgsAttributeEditorField(field.name, index, within))
         if field.kind is Kind.FILE:
             text(page, PHOTO)
         if field.name in ("name", "event", "date"):

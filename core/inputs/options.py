@@ -68,6 +68,7 @@ _OPTIONS = (
     Field("outfall", "Name of the outfall"),
     Field("person", "Inspector or official"),
     Field("supersedes", "Number of the event that this one replaces", Kind.NUMBER, minimum=1),
+    Field("answers", "Numbers of the deficiencies, notices or orders that a correction answers (with commas)"),
     Field("disturbed_sqft", "Disturbed area, where there is no review (sq ft)", Kind.NUMBER),
     Field("as_of", "Day to list for (YYYY-MM-DD; today if blank)", Kind.DATE),
     Field("draft_only", "Only draft the paper, and store nothing", Kind.BOOLEAN, _YES_NO),

@@ -32,6 +32,7 @@ class Clock(Rule):
     days: Annotated[int | None, "its period, in calendar days"] = None
     months: Annotated[int | None, "its period, in months"] = None
     takes_until: Annotated[bool, "the start's own `until` outranks the period"] = False
+    at_least_period: Annotated[bool, "the start's own `until` counts only if it is later"] = False
     ahead: Annotated[bool, "the period is counted back from the start, or from its `until`"] = False
     season: Annotated[tuple[int, ...], "the first and last months in which it runs"] = ()
     times: Annotated[int, "how often it is done in a season"] = 1
@@ -51,7 +52,8 @@ class Clock(Rule):
             "starts": self.starts,
             "ends": self.ends or not is_single,
             "done_by": self.done_by or is_single,
-            "days": self.has_period or ((is_single or self.kind == "in_season") and not self.ahead),
+            "days": self.has_period
+            or ((is_single or self.kind == "in_season") and not (self.ahead or self.at_least_period)),
             "season": self.season or self.kind != "in_season",
             "rain_in": self.rain_in or self.kind != "after_rain",
         }

@@ -15,7 +15,7 @@ from ..units import listed
 from .frames import Contents
 from .release import facts_of, unmet
 from .store import Row
-from .timekeeping import Happening, Keeper, without_part_cures
+from .timekeeping import Happening, Keeper, uncorrected, without_idle_withdrawals
 
 _APPROVALS = ("approved", "withdrawn", "permit_issued")
 _SILENCE = "No answer is on record by then, and so silence has approved the plan."
@@ -59,16 +59,12 @@ def clocks_of(pack: Pack) -> list[Clock]:
 
 def state_of(events: Sequence[Happening]) -> str:
     """An amended plan does not take a permitted project back to its review."""
-    state, stops = "unknown", 0
-    for each in without_part_cures(events):
+    state = "unknown"
+    for each in without_idle_withdrawals(events):
         new = _STATE_AFTER.get(each.event, state)
         state = state if state in _LATER_STATES and new not in (*_LATER_STATES, "ended") else new
-        stops = (
-            stops + 1
-            if each.event == "stop_work"
-            else max(stops - (each.event == "corrected" and not each.facility), 0)
-        )
-    return "stopped" if stops and state != "ended" else state
+    is_stopped = state != "ended" and any(each.event == "stop_work" for each in uncorrected(events))
+    return "stopped" if is_stopped else state
 
 
 @dataclass

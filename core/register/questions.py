@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from ..events import EVENTS, VOID
+from ..events import EVENTS, VOID, WORK_ENDS
 from ..inputs.values import key
 from .store import Row
 
@@ -66,6 +66,9 @@ def on_order(new: Row, history: Sequence[Row]) -> Iterator[str]:
         and not any(e["event"] == "received" and e["date"] > ended["date"] for e in before)
     ):
         yield f"It comes after {_said(ended)}."
+    work = [each for each in sorted(before, key=lambda e: e["date"]) if each["event"] in ("work_started", *WORK_ENDS)]
+    if event.name == "withdrawn" and work and work[-1]["event"] == "work_started":
+        yield f"The site has not been stabilized since {_said(work[-1])}, so its inspections will go on."
     if event.stage:
         too_late = (e for e in after if 0 < (EVENTS[e["event"]].stage or 0) < event.stage)
         too_early = (e for e in before if (EVENTS[e["event"]].stage or 0) > event.stage and e["date"] < day)

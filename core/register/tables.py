@@ -83,6 +83,7 @@ EVENT_LOG = RegisterTable(
         Field("person", "Inspector or official"),
         Field("photo", "Photo", Kind.FILE),
         _number("supersedes", "Number of the event that this one replaces"),
+        Field("answers", "Numbers of the events that a correction answers"),
         Field("review", "Folder of the review or round that it rests on"),
         Field("recorded", "When it was entered"),
     ),

@@ -1,15 +1,15 @@
 """Runs one clock on one project's events."""
 
 import datetime as dt
+import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from ..calendars import months_after, season_from, working_days_after
-from ..events import EVENTS
+from ..events import EVENTS, ORDERS, WORK_ENDS
 from ..ordinances.clocks import Clock
 from .rainfall import Rains
 
@@ -24,6 +24,11 @@ class Happening(NamedTuple):
     facility: str | None
     outfall: str | None
     note: str | None
+    answers: str | None = None
+
+    @property
+    def place(self) -> tuple[str | None, str | None]:
+        return self.facility, self.outfall
 
     @property
     def said(self) -> str:
@@ -36,13 +41,43 @@ class Due(NamedTuple):
     facility: str | None = None
 
 
-def without_part_cures(events: Sequence[Happening]) -> Iterator[Happening]:
-    """A correction that leaves another deficiency open at its place lifts no order."""
-    faults = Counter[tuple[str | None, str | None]]()
+def numbers_in(text: str | None) -> list[int]:
+    return [int(each) for each in re.findall(r"\d+", text or "")]
+
+
+def uncorrected(events: Iterable[Happening]) -> list[Happening]:
+    """The deficiencies, notices and orders that stand.
+
+    A correction that names none mends the oldest deficiency at its place. With the last of those it lifts a notice and
+    an order too, unless they are older than the deficiencies, and so about something else."""
+    standing: list[Happening] = []
+    clean_until: dict[tuple[str | None, str | None], date] = {}
+    for event in events:
+        if event.event != "corrected" and event.event not in ORDERS:
+            continue
+        here = [each for each in standing if each.place == event.place]
+        faults = [each for each in here if each.event == "deficiency"]
+        if event.event != "corrected":
+            if not faults:
+                clean_until[event.place] = event.date
+            standing.append(event)
+            continue
+        if event.answers:
+            ended = [each for each in standing if each.fid in numbers_in(event.answers)]
+        else:
+            ended, since = faults[:1], clean_until[event.place] if faults else date.min
+            for kind in ("violation_notice", "stop_work") if len(faults) < 2 else ():
+                ended += [each for each in here if each.event == kind and each.date >= since][:1]
+        standing = [each for each in standing if each not in ended]
+    return standing
+
+
+def without_idle_withdrawals(events: Iterable[Happening]) -> Iterator[Happening]:
+    """Withdrawing an application does not close ground that is open."""
+    is_open = False
     for each in events:
-        place = each.facility, each.outfall
-        faults[place] = max(faults[place] + (each.event == "deficiency") - (each.event == "corrected"), 0)
-        if each.event != "corrected" or not faults[place]:
+        is_open = each.event == "work_started" or (is_open and each.event not in WORK_ENDS)
+        if not (is_open and each.event == "withdrawn"):
             yield each
 
 
@@ -61,6 +96,8 @@ class Keeper:
         return months_after(start, sign * clock.months) if clock.months else start + sign * (clock.days or 0) * _DAY
 
     def _date_of(self, clock: Clock, start: Happening) -> date | None:
+        if clock.at_least_period and start.until:
+            return max(start.until, self.after(clock, start.date))
         if clock.takes_until and (start.until or clock.ahead):
             return start.until and (self.after(clock, start.until) if clock.ahead else start.until)
         return self.after(clock, start.date) if clock.has_period else None
@@ -69,18 +106,25 @@ class Keeper:
         due = self._date_of(clock, start) if clock.ends_if_late else None
         return event.event in (clock.ends_if_late if due and event.date > due else clock.ends)
 
-    def _single(self, clock: Clock, events: Sequence[Happening]) -> Iterator[Due]:
+    def _unanswered(self, clock: Clock, events: Sequence[Happening]) -> list[Happening]:
+        """The events that started the clock, and that nothing has ended."""
         running: list[Happening] = []
-        for event in events if clock.kind == "once" or "deficiency" in clock.starts else without_part_cures(events):
+        if clock.kind == "each" and "corrected" in clock.ends and set(clock.starts) <= set(ORDERS):
+            standing = uncorrected(events)
+            events = [each for each in events if each in standing or each.event not in (*ORDERS, "corrected")]
+        for event in events:
             if running and (event.event in clock.ends or event.event in clock.ends_if_late):
                 ended = [each for each in running if self._is_ended(clock, each, event)]
-                if clock.kind == "each":  # one correction mends one fault, at its own place
-                    ended = [each for each in ended if each[4:6] == event[4:6]][:1]
+                if clock.kind == "each":  # one event ends one, at its own place
+                    ended = [each for each in ended if each.place == event.place][:1]
                 running = [each for each in running if each not in ended]
             is_its_own = clock.about == "any" or (clock.about == "facility") == bool(event.facility)
             if event.event in clock.starts and is_its_own and (clock.kind == "each" or not running):
                 running.append(event)
-        for start in running:
+        return running
+
+    def _single(self, clock: Clock, events: Sequence[Happening]) -> Iterator[Due]:
+        for start in self._unanswered(clock, events):
             due, place = self._date_of(clock, start), f" at {start.outfall}" if start.outfall else ""
             words = [f"{start.said}{place}.", start.note if clock.kind == "each" else ""]
             words += ["No date was given with it; supersede it with an UNTIL."] * (clock.takes_until and not due)
@@ -90,7 +134,7 @@ class Keeper:
     def _running(self, clock: Clock, events: Sequence[Happening]) -> tuple[Happening, list[Happening]] | None:
         """Its start, and the times that it was done since. A project that came in late starts at the first of those."""
         start, done, was_ended = None, list[Happening](), False
-        for event in events:
+        for event in without_idle_withdrawals(events):
             if event.event in clock.ends:
                 start, done, was_ended = None, [], True
             elif start is None and (event.event in clock.starts or (event.event in clock.done_by and not was_ended)):

@@ -3,7 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from ... import limits
@@ -56,10 +56,10 @@ def _swmm_rows(lines: list[str], name: str) -> list[Row]:
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.lstrip().startswith(";"):
             found = _SWMM_ROW.fullmatch(line.strip())
-            moment = found and _moment("{}-{:0>2}-{:0>2} {:0>2}:{:0>2}".format(*found.groups()))
-            if not found or not moment:
+            day = found and _moment("{}-{:0>2}-{:0>2}".format(*found.groups()))
+            if not found or not day or int(found[4]) > 24 or int(found[5]) > 59:  # gauges write midnight as hour 24
                 raise ReviewError(f"{name}, line {number}, is not a station, year, month, day, hour, minute and depth.")
-            rows.append((number, moment, found[6]))
+            rows.append((number, day + timedelta(hours=int(found[4]), minutes=int(found[5])), found[6]))
     return rows
 
 
@@ -74,6 +74,11 @@ def _csv_rows(lines: list[str], name: str) -> tuple[list[Row], bool]:
             rows = []
             for number, cells in enumerate(csv.reader(lines[top + 1 :], delimiter=separator), top + 2):
                 if any(cell.strip() for cell in cells):
+                    if any(cell.strip() for cell in cells[len(keys) :]):
+                        raise ReviewError(
+                            f"{name}, row {number}, has more cells than the header. Write a depth as 0.75, and head "
+                            "every column."
+                        )
                     cells += [""] * (len(keys) - len(cells))
                     if (moment := _moment(" ".join(cells[index].strip() for index in when[:2]))) is None:
                         raise ReviewError(
@@ -92,7 +97,7 @@ def _depth(text: str, where: str) -> float | None:
     if values.is_blank(text) or text.strip().upper() == "M":
         return None
     try:
-        depth = values.number(text)
+        depth = values.number(text, decimal_comma=True)  # no depth is in the thousands
     except values.Unrecognised:
         raise ReviewError(f"{where} has the depth '{text.strip()}', which is not a number.") from None
     return None if depth < 0 or depth in (99.99, 999.99, 9999, 99999) else depth

@@ -5,14 +5,14 @@ from datetime import date
 from pathlib import Path
 
 from ...casefile.comments import outstanding
+from ...casefile.records import Document
 from ...errors import ReviewError
-from ...events import EVENTS
-from ...report.approved import approved_folder
+from ...report.approved import approved_folder, approves
 from ...report.findings_file import read_document
-from ...report.letter.sentences import ended, joined, long_date, section, uncapitalised
+from ...report.letter.sentences import ended, joined, long_date, section
 from ...report.names import FINDINGS
 from ...report.paper import Block, Heading, Item, Paragraph, Rows
-from ..release import unmet
+from ..release import lacking, open_orders
 from ..timekeeping import Happening, Keeper
 from .case import Case, headed
 
@@ -32,20 +32,37 @@ def _by(day: date | None) -> str:
     return long_date(day.isoformat()) if day else "[date]"
 
 
+def _approving_letter(review: str | None) -> Document | None:
+    if not review:
+        return None
+    try:
+        folder, issued = approved_folder(Path(review))
+        return read_document(folder / FINDINGS) if approves(issued) else None
+    except ReviewError:
+        return None
+
+
 def _letters_conditions(case: Case) -> Iterator[Block]:
     approval = case.last("approved")
-    try:
-        folder, issued = approved_folder(Path((approval and approval["review"]) or case.event["review"] or "?"))
-        document = read_document(folder / FINDINGS) if issued else None
-    except ReviewError:
-        document = None
+    document = _approving_letter(case.event["review"]) or _approving_letter(approval["review"] if approval else None)
     if document is None:
         yield Paragraph("[The approving letter is not at hand. Add any conditions that it set.]")
-    elif document["letter"]["outcome"] == "approved_with_conditions":
-        yield Heading(f"Conditions of the approval of {long_date(document['letter']['date'])}")
-        for each in outstanding(document):
+        return
+    letter, comments = document["letter"], outstanding(document)
+    dated = long_date(letter["date"])
+    if approval and approval["date"] != letter["date"]:
+        yield Paragraph(f"[The approving letter at hand is of {dated}, not of the day on record. Check which applies.]")
+    if letter["outcome"] == "approved_with_conditions":
+        yield Heading(f"Conditions of the approval of {dated}")
+        for each in comments:
             heading = joined(each["title"], f"({section(each['citation'])})" if each["citation"] else "")
             yield Item(f"{each['number']}.", each["text"], ended(heading))
+    elif comments:
+        left = "; ".join(f"{each['number']}. {each['title']}" for each in comments)
+        yield Paragraph(
+            f"[The letter of {dated} approved the plan with these comments still open: {left}. They are not "
+            "conditions. Add any that should be.]"
+        )
 
 
 def permit(case: Case) -> Iterator[Block]:
@@ -56,10 +73,10 @@ def permit(case: Case) -> Iterator[Block]:
         f"Under {case.pack.title}, you may carry out the work in the plans approved on {when}, on the conditions below."
     )
     yield Paragraph("", f"This permit expires on {_by(expiry)}{cited}.")
-    if amount := case.project.get("assurance"):
-        received = case.last("assurance_received")
-        state = f"It was received on {long_date(received['date'])}." if received else "[Its receipt is not on record.]"
-        yield Paragraph(f"At least ${amount:,.0f}. {state}", "Financial assurance.")
+    amount, received = case.project.get("assurance"), case.last("assurance_received")
+    least = f"At least ${amount:,.0f}." if amount else "[The amount, or that none is required.]"
+    state = f"It was received on {long_date(received['date'])}." if received else "[Its receipt is not on record.]"
+    yield Paragraph(f"{least} {state}", "Financial assurance.")
     if case.event["note"]:
         yield Paragraph(case.event["note"])
     yield Heading("General conditions")
@@ -93,9 +110,10 @@ def deficiency(case: Case) -> Iterator[Block]:
 def violation(case: Case) -> Iterator[Block]:
     yield Paragraph(f"We find the following to be in violation of {case.pack.title}:")
     yield Item("–", case.event["note"] or "[The violation, its section, and what must be done to remedy it]")
-    notice, mended = case.last("deficiency"), case.last("corrected")
-    if notice and not (mended and mended["date"] >= notice["date"]):
-        yield Paragraph(f"We noted a deficiency on {long_date(notice['date'])}, and have no record of its correction.")
+    for each in open_orders(case.event["date"], case.history):
+        if each.event == "deficiency":
+            place = f" at {name}" if (name := each.facility or each.outfall) else ""
+            yield Paragraph(f"We noted a deficiency{place} on {_by(each.date)}, and have no record of its correction.")
     yield Paragraph("Tell us in writing when it is done.", f"Remedy it by {_by(_day(case)[0])}.")
     yield _forfeiture(case)
     appeal = case.papers.appeal
@@ -104,12 +122,8 @@ def violation(case: Case) -> Iterator[Block]:
 
 
 def termination(case: Case) -> Iterator[Block]:
-    lacking = [uncapitalised(each.title) for each in unmet(case.pack, case.project, case.history)]
-    kinds = [each["event"] for each in case.history]
-    orders = max(kinds.count(each) for each in ("deficiency", "violation_notice", "stop_work"))
-    lacking += ["the correction of every deficiency and violation"] * (orders > kinds.count("corrected"))
-    if lacking:
-        yield Paragraph(f"These are not on record: {'; '.join(lacking)}.]", "[Not ready.")
+    if wanted := lacking(case.pack, case.project, case.history, case.event["date"]):
+        yield Paragraph(f"These are not on record: {'; '.join(wanted)}.]", "[Not ready.")
     issued = case.last("permit_issued")
     when = long_date(issued["date"]) if issued else "[date]"
     yield Paragraph(f"This concerns the permit issued on {when} under {case.pack.title}.")
@@ -119,8 +133,10 @@ def termination(case: Case) -> Iterator[Block]:
             ("Condition", "Section", "On record"),
             [(each.title, each.citation, long_date(by["date"]) if by else "[not on record]") for each, by in met],
         )
+    else:
+        yield case.lacks("the conditions of release")
     rule = case.papers.termination
-    yield Paragraph(rule.text, headed(rule)) if rule else Paragraph(f"{EVENTS['terminated'].label}.")
+    yield Paragraph(rule.text, headed(rule)) if rule else case.lacks("the words that terminate a permit")
     if names := [each["name"] for each in case.facilities]:
         yield Paragraph(f"These facilities must still be maintained: {', '.join(map(str, names))}.")
     yield case.signature()

@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from ...events import EVENTS
+from ...events import EVENTS, WORK_ENDS
 from ...inputs.values import key
 
 VISITS = ("inspection", "holder_inspection")
 WORK_STARTS = ("work_started", "stop_work")
-WORK_ENDS = ("stabilized", "final_inspection", "terminated")
 ACCEPTANCES = ("as_built_accepted", "construction_verified", "final_inspection", "terminated")
 DISCHARGES = ("illicit_discharge", "discharge_eliminated")
 PERMIT_STEPS = tuple(each.name for each in EVENTS.values() if not each.is_lasting)

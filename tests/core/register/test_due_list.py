@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from stormwater_review.core.calendars import holidays_of
+from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.inputs.formats.rain import read_rain
 from stormwater_review.core.inputs.spec import ORDINANCES
 from stormwater_review.core.ordinances.conditions import evaluate
@@ -16,7 +18,7 @@ from stormwater_review.core.register.release import facts_of
 from stormwater_review.core.register.tables import EVENT_LOG
 from stormwater_review.core.register.timekeeping import Happening, Keeper
 from stormwater_review.core.standards import bundled
-from support import read, released_pack, run
+from support import Refused, read, released_pack, run
 
 CASES = tomllib.loads(Path(__file__).with_name("clock-cases.toml").read_text())["cases"]
 DAY, HOLIDAYS = timedelta(days=1), {date(2025, 3, 17)}
@@ -27,7 +29,7 @@ def happening(number, text):
     event, *words = text.split()
     given = dict(each.split("=") if "=" in each else ("date", each) for each in words)
     day, until = (given.get(name) and date.fromisoformat(given[name]) for name in ("date", "until"))
-    return Happening(number, event, day, until, given.get("facility"), None, None)
+    return Happening(number, event, day, until, given.get("facility"), None, None, given.get("answers"))
 
 
 def dues(pack, clock, texts, as_of, rains=None, facilities=("Pond",)):
@@ -77,6 +79,39 @@ def test_a_stop_work_order_stands_while_any_fault_on_the_site_does():
         events.append(f"corrected 2025-05-{len(events) + 10} {more}")
         assert dues("wales-384", "stop_work", events, date(2025, 6, 1)) == [None] * is_stopped
         assert (state_of([happening(*each) for each in enumerate(events)]) == "stopped") == is_stopped
+
+
+def test_mending_a_later_fault_lifts_no_earlier_order_and_a_correction_can_name_its_own():
+    events = ["work_started 2025-03-01", "stop_work 2025-04-02", "deficiency 2025-04-10", "corrected 2025-04-11"]
+    assert dues("wales-384", "stop_work", events, date(2025, 5, 1)) == [None]
+    assert dues("wales-384", "stop_work", [*events, "corrected 2025-04-12 answers=1"], date(2025, 5, 1)) == []
+    two = ["deficiency 2025-04-01", "deficiency 2025-04-10", "corrected 2025-04-11 answers=1"]
+    assert dues("village-105", "deficiency", two, date(2025, 5, 1)) == [date(2025, 4, 2)]
+
+
+@pytest.mark.parametrize(("until", "due"), [("2025-05-01", date(2025, 8, 2)), ("2025-12-01", date(2025, 12, 1))])
+def test_a_waterford_permit_lasts_the_longer_of_180_days_and_the_building_permit(until, due):
+    assert dues("waterford-250", "expiry", [f"permit_issued 2025-02-03 until={until}"], date(2025, 6, 1)) == [due]
+
+
+def test_a_withdrawal_does_not_close_open_ground():
+    events = ["permit_issued 2025-03-20", "work_started 2025-04-01", "withdrawn 2025-04-05"]
+    assert dues("village-105", "monthly_inspection", events, date(2025, 6, 1)) == [date(2025, 4, 20)]
+    assert state_of([happening(*each) for each in enumerate(events)]) == "under_construction"
+
+
+def test_a_correction_that_could_answer_either_of_two_is_questioned(tmp_path):
+    run("newregister", CRS="EPSG:6609", OUTPUT=(register := tmp_path / "register.gpkg"))
+    given = {"REGISTER": register, "PROJECT": "Heron", "ORDINANCE": "village-105"}
+    for day, note in (("2025-04-01", "silt fence"), ("2025-04-10", "tracking pad")):
+        run("recordevent", **given, EVENT="deficiency", DATE=day, NOTE=note)
+    for answers, words in (("", "which it answers.*event 2., tracking pad"), ("7", "these are open")):
+        with pytest.raises(Refused, match=words):
+            run("recordevent", **given, EVENT="corrected", DATE="2025-04-11", ANSWERS=answers)
+    run("recordevent", **given, EVENT="corrected", DATE="2025-04-11", ANSWERS="2")
+    run("duelist", REGISTER=register, AS_OF="2025-05-01", OUTPUT=tmp_path / "due.gpkg")
+    notes = " ".join(read(tmp_path / "due.gpkg").note)
+    assert "silt fence" in notes and "tracking pad" not in notes
 
 
 def test_rain_on_the_day_of_an_inspection_is_asked_about(tmp_path):
@@ -136,3 +171,29 @@ def test_what_cannot_be_timed_is_a_row(register, tmp_path):
     assert listed(register, tmp_path)[0]["duty"].tolist() == ["Not checked", "Mend an event"]
     due, warnings = listed(register, tmp_path, RULE_PACK=tmp_path / "own.toml")
     assert due["due"][0] == "2025-04-07" and "only its review periods" in warnings
+
+
+@pytest.mark.parametrize("between", [",", ", ", "; ", " ", "\t", "\r\n"])
+def test_no_holiday_is_dropped(between):
+    assert holidays_of(f"2025-04-18{between}2025-05-26{between}") == {date(2025, 4, 18), date(2025, 5, 26)}
+
+
+def test_a_range_of_holidays_is_not_read_as_its_first_day():
+    with pytest.raises(ReviewError, match="commas"):
+        holidays_of("2025-12-24 to 2025-12-26")
+
+
+def test_a_decimal_comma_in_a_record_of_rain_is_read_or_refused(tmp_path):
+    (path := tmp_path / "rain.csv").write_text("date;rain_in\n2025-05-06;1,125\n")
+    assert list(read_rain(path).depths_in.values()) == [1.125]
+    path.write_text("date,rain_in\n2025-05-06,0,75\n")
+    with pytest.raises(ReviewError, match="row 2, has more cells"):
+        read_rain(path)
+
+
+def test_a_gauges_hour_24_is_the_next_midnight(tmp_path):
+    (path := tmp_path / "rain.dat").write_text("G1 2025 5 31 23 0 0.2\nG1 2025 5 31 24 0 0.4\n")
+    assert {str(when): each for when, each in read_rain(path).depths_in.items()} == {
+        "2025-05-31 23:00:00": 0.2,
+        "2025-06-01 00:00:00": 0.4,
+    }

@@ -1,5 +1,7 @@
 """Letters that record themselves, and the papers that follow. Figures are those of the ordinances."""
 
+import re
+
 import docx
 import pytest
 import shapely
@@ -8,19 +10,19 @@ from shapely import box
 from stormwater_review.core.casefile.rounds import issued_rounds
 from stormwater_review.core.register.frames import read_contents
 from stormwater_review.core.register.opening import open_register
-from support import SQUARE, Refused, run, submittal
+from stormwater_review.core.register.tables import EVENT_LOG, FACILITIES, PROJECTS
+from support import SQUARE, Refused, read, run, submittal
 
 NAME = "O'Hare <w:t> & Sons"
 
 
-@pytest.fixture
-def review(tmp_path):
+def reviewed(tmp_path, name=NAME, site=SQUARE, bottom_ft=900):
     plan = submittal(
-        tmp_path / "plan.gpkg",
-        SITE=(SQUARE, {"name": NAME, "land_use": "commercial", "received_date": "2025-03-03"}),
+        tmp_path / f"plan{len(issued_rounds(tmp_path / 'review'))}.gpkg",
+        SITE=(site, {"name": name, "land_use": "commercial", "received_date": "2025-03-03"}),
         DISTURBANCE=SQUARE,
         PRACTICES=[
-            (box(50, 200, 150, 280), {"name": "Pond", "kind": "detention", "bottom_ft": 900}),
+            (box(50, 200, 150, 280), {"name": "Pond", "kind": "detention", "bottom_ft": bottom_ft}),
             (box(300, 300, 320, 320), {"name": "Pile", "kind": "stockpile"}),
         ],
         SUBWATERSHEDS=[
@@ -33,14 +35,20 @@ def review(tmp_path):
     return tmp_path / "review"
 
 
-def issue(review, register, day="2025-03-20"):
+@pytest.fixture
+def review(tmp_path):
+    return reviewed(tmp_path)
+
+
+def issue(review, register, day="2025-03-20", outcome="approved_with_conditions", **more):
     run(
         "issueletter",
         REVIEW=review,
         REGISTER=register,
-        OUTCOME="approved_with_conditions",
+        OUTCOME=outcome,
         DATE=day,
         ADDRESSEE="A Firm",
+        **more,
     )
 
 
@@ -91,3 +99,114 @@ def test_a_letter_that_cannot_be_recorded_is_not_issued(review, register):
 )
 def test_each_ordinance_has_its_own_penalty(register, tmp_path, ordinance, words):
     assert words in drafted(register, tmp_path, "violation_notice", ORDINANCE=ordinance)[0]
+
+
+def record(register, event, day, project=NAME, **more):
+    return run("recordevent", REGISTER=register, PROJECT=project, EVENT=event, DATE=day, **more)
+
+
+@pytest.mark.parametrize(
+    ("log", "left"),
+    [
+        ([("deficiency", 1), ("corrected", 2), ("violation_notice", 3)], ["Notice of violation"]),
+        ([("stop_work", 3), ("corrected", 2)], ["Stop-work order"]),
+        ([("deficiency", 1, "Pond"), ("corrected", 2)], ["Deficiency noted"]),
+        ([("deficiency", 1), ("corrected", 25)], ["Deficiency noted"]),
+        ([("deficiency", 1), ("violation_notice", 2), ("corrected", 3)], []),
+    ],
+)
+def test_termination_waits_for_the_orders_that_the_due_list_shows(review, register, tmp_path, log, left):
+    issue(review, register)
+    for event in ("as_built_accepted", "construction_verified", "final_inspection", "agreement_recorded"):
+        record(register, event, "2025-04-20")
+    for event, day, *place in log:
+        record(register, event, f"2025-05-{day:02}", FACILITY=place[0] if place else None, CONFIRM=True)
+    text = drafted(register, tmp_path, "terminated")[0]
+    assert re.findall("a correction after “(.*?)”", text) == left
+    assert ("Not ready" in text) == bool(left)
+    run("duelist", REGISTER=register, AS_OF="2025-05-20", OUTPUT=tmp_path / "due.gpkg")
+    assert read(tmp_path / "due.gpkg")["note"].str.contains(" on 2025-05-").sum() == len(left)
+    assert ("no record of its" in drafted(register, tmp_path, "violation_notice")[0]) == ("Deficiency noted" in left)
+    if left:
+        with pytest.raises(Refused, match=left[0]):
+            record(register, "terminated", "2025-05-20")
+
+
+def test_termination_rests_on_no_event_that_is_later_superseded_or_undated(register, tmp_path):
+    number = record(register, "stabilized", "2025-05-10", ORDINANCE="village-105")["EVENT_ID"]
+    assert "Not ready" not in drafted(register, tmp_path, "terminated")[0]
+    assert "Not ready" in drafted(register, tmp_path, "terminated", DATE="2025-05-09")[0]
+    assert "Not ready" in drafted(register, tmp_path, "terminated", SUPERSEDES=number)[0]
+    with open_register(register, writable=True) as opened, opened.writing():
+        opened.add(EVENT_LOG, {"project": NAME, "event": "violation_notice"})
+    assert "date for event 2" in drafted(register, tmp_path, "terminated")[0]
+
+
+@pytest.mark.parametrize(("ordinance", "parts"), [("village-105", 0), ("waterford-250", 1), ("milwaukee-120", 2)])
+def test_a_termination_letter_says_what_its_pack_lacks(register, tmp_path, ordinance, parts):
+    text = drafted(register, tmp_path, "terminated", ORDINANCE=ordinance)[0]
+    assert (
+        re.findall(r"does not give (.*?)\.]", text)[::-1]
+        == ["the words that terminate a permit", "the conditions of release"][:parts]
+    )
+
+
+def test_a_permit_shows_the_comments_left_open_and_a_blank_for_the_assurance(review, register, tmp_path):
+    issue(review, register, outcome="approved")
+    text = drafted(register, tmp_path, "permit_issued")[0]
+    assert "comments still open: 1. " in text and "Conditions of the approval" not in text
+    assert "Financial assurance. [The amount" in text
+    with open_register(register, writable=True) as opened, opened.writing():
+        opened.change(PROJECTS, 1, {"assurance": 11_500})
+    assert "Financial assurance. At least $11,500." in drafted(register, tmp_path, "permit_issued")[0]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "folder", "words"),
+    [
+        (None, "", "no letter was issued"),
+        ("disapproved", "", "“Disapproved”"),
+        ("disapproved", "rounds/1", "“Disapproved”"),
+    ],
+)
+def test_a_design_that_no_letter_approved_is_questioned(review, register, tmp_path, outcome, folder, words):
+    if outcome:
+        issue(review, None, outcome=outcome)
+    for event in ("approved", "permit_issued"):
+        with pytest.raises(Refused, match=f"may be a mistake.*{words}"):
+            record(register, event, "2025-04-01", REVIEW=review / folder)
+    assert contents(register).facilities.empty
+    text = drafted(register, tmp_path, "permit_issued", REVIEW=review / folder)[0]
+    assert words in text and "approving letter is not at hand" in text
+    assert words in record(register, "approved", "2025-04-01", REVIEW=review / folder, CONFIRM=True)["warnings"]
+    assert contents(register).facilities["name"].tolist() == ["Pond"]
+
+
+def test_a_paper_follows_an_approved_review_and_says_where_the_register_differs(review, any_register, tmp_path):
+    def checklist(**more):
+        return drafted(any_register, tmp_path, "agreement_recorded", **more)[0]
+
+    issue(review, any_register)
+    with open_register(any_register, writable=True) as opened, opened.writing():
+        opened.change(FACILITIES, 1, {"owner": "The Association"})
+        opened.add(FACILITIES, {"name": "Old Swale", "project": NAME})
+    assert "differ" not in checklist(REVIEW=review)
+    reviewed(tmp_path, bottom_ft=897.5)
+    assert "897.5" not in checklist(REVIEW=review)
+    assert "later review was not used" in record(any_register, "permit_issued", "2025-04-01", REVIEW=review)["warnings"]
+    issue(review, None, "2025-04-10")
+    text = checklist(REVIEW=review)
+    assert [each for each in ("897.5", "differ on Pond.", "The Association", "Old Swale") if each not in text] == []
+    assert "897.5" not in checklist()
+    assert "at hand is of April 10" in drafted(any_register, tmp_path, "permit_issued", REVIEW=review)[0]
+
+
+def test_a_renamed_project_is_found_by_its_review_folder(review, register, tmp_path):
+    issue(review, register, outcome="information_requested")
+    with pytest.raises(Refused, match="same review folder or land"):
+        record(register, "inspection", "2025-04-01", "Mill Pond", REVIEW=review)
+    reviewed(tmp_path, "Mill Pond", box(0, 0, 1200, 500))
+    with pytest.raises(Refused, match="other land"):
+        issue(review, register, "2025-04-10")
+    issue(review, register, "2025-04-10", CONFIRM=True)
+    assert contents(register).projects["name"].tolist() == [NAME]
