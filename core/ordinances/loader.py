@@ -18,8 +18,10 @@ from .checking import Builder, Types
 from .extending import Entry, located, merged, refuse_twins
 from .pack import FORMAT, Pack, citations, walk
 
+# A pack written before these existed must still load, and must not take on another town's deadlines and penalties.
+_AFTER_APPROVAL = ("clocks", "release_conditions", "papers")
 _INHERITABLE = ("facts", "erosion_control", "stormwater_management", "exemptions", "hydrology", "average_year",
-                "standards", "obligations", "exhibit", "sections")  # fmt: skip
+                "standards", "obligations", "exhibit", "sections", *_AFTER_APPROVAL)  # fmt: skip
 
 
 def _words(document: Entry, name: str) -> list[str] | None:
@@ -79,6 +81,13 @@ def _base(document: Entry, parent: object, path: Path) -> Entry:
     return base
 
 
+def _drop_unwanted(base: Entry, document: Entry, allowed: list[str] | None) -> None:
+    for name in (each for each in _AFTER_APPROVAL if each not in document):
+        cited = _texts(base.get(name), "citation")
+        if "obligations" not in base or not (allowed is None or all(each.startswith(tuple(allowed)) for each in cited)):
+            base.pop(name, None)
+
+
 def _read(path: Path, types: Types) -> Pack:
     document: Entry = located(read_toml(path, "Rule pack"))
     stored, parent = document.get("format", 1), document.pop("extends", None)
@@ -88,6 +97,8 @@ def _read(path: Path, types: Types) -> Pack:
     warnings = format_1.upgrade(document, base) if stored == 1 else []
     for name in (each for each in format_1.PARTS if each in document):
         raise WrongKey(name, "is a table of format 1; in format 2, write it as an entry of [[standards]]")
+    if base:
+        _drop_unwanted(base, document, allowed)
     refuse_twins(document)
     whole = merged(base, document)
     builder = Builder(types, is_strict=stored == FORMAT)

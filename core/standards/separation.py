@@ -22,7 +22,7 @@ _UNPROVEN = (*_COARSE, "sand", "loamy_sand", "muck")
 
 _NONE_REQUIRED = Phrase("None is required for {what}.")
 _GAP = Phrase("Its bottom is {gap:ft} {side} {what} in {boring.label}; {needed}.")
-_ROW_NEEDS = Phrase("{row.title} needs {limit:g} ft")
+_ROW_NEEDS = Phrase("it needs {limit:g} ft, for {row.title}")
 _ROWS_NEED = Phrase("it needs {least:g} to {most:g} ft, depending on {needs:needs}", "{short}")
 _ROW_SHORT = Phrase("{row.title} ({row.min_ft:g} ft required)")
 _SHORT_IF = Phrase(

@@ -62,6 +62,14 @@ def test_inherited_citations_are_listed_and_can_be_refused(tmp_path):
         run("checkrulepack", RULE_PACK=extending(tmp_path, "", only_triggers + '\ninherits = ["384-7A(1)"]'))
 
 
+def test_a_pack_that_knows_nothing_of_clocks_takes_on_none_that_it_would_refuse(tmp_path):
+    before = "inherits = " + str([f"384-{number}" for number in range(6, 16)])
+    ours = load_pack(extending(tmp_path, "", before))
+    assert not ours.clocks and not ours.papers and ours.release_conditions
+    assert load_pack(extending(tmp_path, "", 'inherits = ["384-"]')).clocks
+    assert not load_pack(extending(tmp_path, "", 'without = ["clocks"]')).clocks
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
