@@ -130,15 +130,9 @@ def practice_checks(studies: Studies) -> Iterator[Check]:
         elif any(each.new is None for each in own):
             yield start.gives(Status.NEEDS_DECISION, "It is missing, in whole or in part: not built, or not surveyed.")
         else:
-            altered = [
-                f"Its {field} is {each.new[field]}; approved, {each.old[field] or 'blank'}."
-                for each in own
-                for field in ("kind", "drains_to", "rate_inhr", "media_depth_ft")
-                if each.old and each.new and field in each.fields and each.new[field] is not None
-            ]
             said = f"Its edge is up to {far_ft:,.1f} ft from the approved one." if far_ft else "It is where approved."
             start = replace(start, place=next((each.feature.geometry for each in own), place))
-            check = start.within(far_ft <= PLACE_FT and not altered, said, *altered)
+            check = start.within(far_ft <= PLACE_FT, said)
             yield check.unless(studies.doubts("PRACTICES"))
     for each in (one.feature for one in found if one.old is None):
         added = Check("practice", each.label, place=each.geometry)

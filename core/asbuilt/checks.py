@@ -15,18 +15,19 @@ PATCH_SQFT = 100
 # Paving this near the approved edge is no patch of its own, though it counts in the total.
 EDGE_FT = 0.5
 TOLERANCES = {
-    "Inverts, crests and berms": f"{LEVEL_FT:g} ft",
+    "Elevations": f"{LEVEL_FT:g} ft",
     "Storage": f"{STORAGE_SHARE:.0%}",
-    "Sizes of outlets": f"{SIZE_SHARE:.0%}",
+    "Sizes of outlets, and other figures of the design": f"{SIZE_SHARE:.0%}",
+    "A finding that failed or needed a decision at approval": f"{LEVEL_FT:g} ft, or {SIZE_SHARE:.0%} in another unit",
     "The edge of a practice": f"{PLACE_FT:g} ft",
     "Paving added": f"{PAVING_SHARE:.0%} of the approved paving, and no patch over {PATCH_SQFT:g} sq ft",
-    "Release rates, and paving added in a protective area": "none",
+    "Other standards, release rates, and paving added in a protective area": "none",
 }
 
 
 @dataclass(frozen=True)
 class Check:
-    # survey, release, storage, berm, outlet, paving, protective_area or practice
+    # survey, standard, design, release, storage, berm, outlet, paving, protective_area or practice
     kind: str
     subject: str
     status: Status = Status.NOT_CHECKED

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -19,11 +20,14 @@ from ..outputs.as_built import GEOPACKAGE, JSON, PAGE
 from ..report import svg
 from ..report.html import templates
 from ..report.vector_files import stored, write_geopackage
+from ..units import listed
 from .basins import basin_checks, common_shift, datum_doubt, practice_checks
+from .built_site import BuiltSite
 from .checks import TOLERANCES, Check
 from .outlets import outlet_checks
 from .paving import paving_checks, paving_of
 from .releases import Routing
+from .standards import judge_as_built
 from .studies import Studies
 
 FORMAT = 1
@@ -38,7 +42,7 @@ def _of_basins(studies: Studies) -> Iterator[Check]:
             yield replace(each, explanation="", as_built=None).lacks(doubt) if doubt else each
 
 
-def _warnings(studies: Studies) -> Iterator[str]:
+def _warnings(studies: Studies, unread: list[str]) -> Iterator[str]:
     approved, plan, survey = studies.approved, studies.plan, studies.survey
     if not approved.is_approved:
         yield "No letter approved this review. The survey is compared with it all the same."
@@ -54,6 +58,8 @@ def _warnings(studies: Studies) -> Iterator[str]:
     )
     if old and old == new:
         yield "Every stage and outlet is exactly as designed. Check that this is a survey, and not the design."
+    if unread:
+        yield f"The survey's {listed(unread)} differ from the plan's, and were not used. Review them as a new plan."
     yield from survey.site.notes.texts()
 
 
@@ -87,6 +93,9 @@ def write_comparison(studies: Studies, folder: Path) -> dict[str, Any]:
     routing = Routing.of(studies, parts, paving)
     checks = [*common_shift(studies), *routing.checks(), *_of_basins(studies), *paving_checks(studies, paving)]
     checks += practice_checks(studies)
+    with closing(BuiltSite(studies, paving)) as site:
+        judged, unread = judge_as_built(studies, site, parts, paving), site.unread()
+        checks = [*judged.checks, *site.field_checks(), *checks]
     rows = _rows(checks)
     places = [row["geometry"] for row in rows if row["status"] in _DIFFERS and row["geometry"]]
     pins = {place: number for number, place in enumerate(dict.fromkeys(places), 1)}
@@ -103,9 +112,11 @@ def write_comparison(studies: Studies, folder: Path) -> dict[str, Any]:
             str(one): sum(each.status is one for each in checks) for one in (*_DIFFERS, Status.NOT_CHECKED, Status.MET)
         },
         "checks": [{name: value for name, value in row.items() if name != "geometry"} for row in rows],
+        "not_checked_again": judged.not_checked_again,
+        "no_worse": judged.no_worse,
         "curve_numbers": routing.curve_numbers(),
         "tolerances": TOLERANCES,
-        "warnings": list(_warnings(studies)),
+        "warnings": list(_warnings(studies, unread)),
         "provenance": {
             "plugin": about.version(),
             "created": date.today().isoformat(),

@@ -4,18 +4,14 @@ import math
 from collections.abc import Iterator
 
 from ..inputs.layer import Feature
+from ..inputs.spec import Kind
 from ..inputs.values import key
 from ..judging.verdicts import Status
 from ..units import listed
-from .checks import LEVEL_FT, SIZE_SHARE, Check
+from .checks import Check
+from .fields import design_fields, differing, differs, in_words, is_level, value
 from .studies import Studies
 
-_LEVELS = ("invert_ft", "outlet_invert_ft")
-_SIZES = (
-    "diameter_in", "width_in", "height_in", "length_ft", "angle_deg", "breadth_ft", "perimeter_ft", "count", "n",
-    "entrance_loss", "coefficient",
-)  # fmt: skip
-_WORDS = ("kind", "through", "drains_to")
 Pair = tuple[Feature | None, Feature | None]
 
 
@@ -40,28 +36,13 @@ def paired(old: list[Feature], new: list[Feature]) -> list[Pair]:
     return [*((each, found.get(each)) for each in old), *((None, each) for each in new if each not in found.values())]
 
 
-def _value(row: Feature, field: str) -> float | str | None:
-    return 1 if field == "count" and row[field] is None else row[field]
-
-
 def _blank(old: Feature, new: Feature) -> list[str]:
     is_recast = old["kind"] != new["kind"] or bool(old["diameter_in"] and new["width_in"])
     is_recast |= bool(old["width_in"] and new["diameter_in"])
-    fields = (*_LEVELS, *(() if is_recast and new["kind"] else _SIZES), *_WORDS)
-    return [each for each in fields if new[each] is None and _value(old, each) != _value(new, each)]
-
-
-def _differs(old: Feature, new: Feature, field: str) -> bool:
-    was, now = _value(old, field), _value(new, field)
-    if was is None or new[field] is None:
-        return was is None and now is not None
-    if isinstance(was, str) or isinstance(now, str) or now is None:
-        return key(was) != key(now)
-    return abs(now - was) > (LEVEL_FT if field in _LEVELS else SIZE_SHARE * was) + 1e-6
-
-
-def _said(value: float | str | None) -> str:
-    return "blank" if value is None else value if isinstance(value, str) else f"{value:g}"
+    fields = design_fields(old.layer)
+    if is_recast and new["kind"]:
+        fields = [each for each in fields if is_level(each) or each.kind is not Kind.NUMBER]
+    return [each.name for each in fields if new[each.name] is None and value(old, each.name) != value(new, each.name)]
 
 
 def gaps_in(studies: Studies, basin: str) -> Iterator[str]:
@@ -77,21 +58,22 @@ def assumptions_changed(studies: Studies, basin: str) -> Iterator[str]:
     """No survey measures these, and another value could make a pass."""
     for old, new in paired(*studies.devices(basin)):
         for field in ("n", "entrance_loss", "coefficient"):
-            if old and new and _differs(old, new, field):
+            if old and new and differs(old, new, field):
                 yield f"It rests on another {field} for {_label(old)} of {basin} than was approved."
 
 
 def _compared(start: Check, old: Feature, new: Feature) -> Check:
-    differing = [each for each in (*_SIZES, *_LEVELS, *_WORDS) if _differs(old, new, each)]
-    shown = next((each for each in differing if each not in _WORDS), "invert_ft")
+    fields = differing(old, new)
+    figures = sorted((each for each in fields if each.kind is Kind.NUMBER), key=is_level)
+    shown = figures[0].name if figures else "invert_ft"
     unit = shown.rpartition("_")[2] if shown.endswith(("_ft", "_in", "_deg")) else None
-    said = [f"Its {each} is {_said(new[each])}; approved, {_said(_value(old, each))}." for each in differing]
+    said = [in_words(old, new, each) for each in fields]
     start = Check(start.kind, start.subject, approved=old[shown], as_built=new[shown], unit=unit, place=start.place)
     if blank := _blank(old, new):
         said.append(f"The survey does not give its {listed(blank)}.")
-    if blank and not differing:
+    if blank and not fields:
         return start.lacks(*said)
-    return start.within(not differing, *said or ["Its size and invert are as approved."])
+    return start.within(not fields, *said or ["Its size and invert are as approved."])
 
 
 def outlet_checks(studies: Studies, basin: str) -> Iterator[Check]:

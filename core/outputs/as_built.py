@@ -11,7 +11,11 @@ AS_BUILT = Output(
     POLYGON,
     by_name(
         Column("id", str, "Identifies the check from one run to the next"),
-        Column("kind", str, "One of survey, release, storage, berm, outlet, paving, protective_area or practice"),
+        Column(
+            "kind",
+            str,
+            "One of survey, standard, design, release, storage, berm, outlet, paving, protective_area or practice",
+        ),
         Column("subject", str, "What was compared"),
         Column("status", str, "not_met or needs_decision"),
         Column("approved", float, "The approved plan's figure, in the row's unit"),

@@ -88,7 +88,7 @@ def _place_key(finding: FindingEntry) -> object:
     return anchor["citation"], anchor["rule_id"], anchor["feature"]["name"], anchor["feature"]["outline"]
 
 
-def _counterparts(earlier: Document, later: Document) -> dict[str, FindingEntry]:
+def counterparts(earlier: Document, later: Document) -> dict[str, FindingEntry]:
     """The earlier finding for each later id. Features that stayed put pair first, as ids follow the order of rows."""
     pairs: dict[str, FindingEntry] = {}
     for key in (_place_key, lambda finding: finding["id"]):
@@ -102,7 +102,7 @@ def _counterparts(earlier: Document, later: Document) -> dict[str, FindingEntry]
 
 def changes(earlier: Document, later: Document) -> list[Change]:
     """The findings that are new, gone or different, each with the change in words; changes of status first."""
-    before = _counterparts(earlier, later)
+    before = counterparts(earlier, later)
     of_status, of_figures = [], []
     for each in later["findings"]:
         old = before.get(each["id"])

@@ -32,8 +32,9 @@ class Algorithm(StormwaterAlgorithm):
     title = "Check an as-built survey"
     section = "After approval"
     about = (
-        "Sets a survey against the approved plan: storage, berms, outlets, paving and practices, and the release "
-        "rates routed again as built. REVIEW is a round's folder, or the project's for its last approved round. What "
+        "Sets a survey against the approved plan: storage, berms, outlets, paving and practices, the release rates "
+        "routed again, and every standard judged again as built. "
+        "REVIEW is a round's folder, or the project's for its last approved round. What "
         "the survey does not give is not checked. The folder gets as-built.html, as-built.json and as-built.gpkg."
     )
     inputs = ("REVIEW", "SUBMITTAL")
