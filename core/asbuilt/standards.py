@@ -87,8 +87,9 @@ def _raised(old: FindingEntry | None, again: FindingEntry | None, new: FindingEn
     if _is_same(again, new):
         return None
     if status in _FAILS:
-        if alike := [each for each in earlier if each["status"] == status]:
-            return _worsening(alike[-1], new)
+        # Either may differ from it only by resting on other inputs.
+        if alike := [_worsening(each, new) for each in earlier if each["status"] == status]:
+            return alike[0] if all(alike) else None
         return None if old and old["status"] == Status.NOT_MET else status
     if status is Status.NOT_CHECKED:
         if again is None or again["status"] != status:

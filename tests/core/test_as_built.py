@@ -2,11 +2,12 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
-from shapely import LineString, box
+from shapely import LineString, Point, box
 
-from support import SQUARE, Refused, read, review, run, submittal
+from support import SQUARE, Refused, dem, read, review, run, save, submittal
 
 LOT = (box(100, 100, 300, 300), {"name": "Lot", "status": "proposed", "surface": "parking"})
 POND = {"name": "Pond", "kind": "detention", "top_ft": 908.0, "drains_to": "Out"}
@@ -131,3 +132,105 @@ def test_a_moved_practice_is_for_the_engineer(check):
 def test_an_issued_round_takes_no_output(project):
     with pytest.raises(Refused, match="issued round"):
         run("checkasbuilt", REVIEW=project, SUBMITTAL=project / "plan.gpkg", OUTPUT_FOLDER=project / "rounds" / "1")
+
+
+# Chapter 384 asks 5 ft over groundwater for parking runoff, openings 2 ft over high water, basements 1 ft over
+# groundwater, and 50 ft from a basin over 1 ft deep to a building. The garden is approved at 20 ft from the store.
+STORE = {"name": "Store", "status": "proposed", "surface": "roof", "lowest_opening_ft": 912.0}
+GARDEN = {"name": "Garden", "kind": "infiltration", "source": "parking", "bottom_ft": 905.0, "top_ft": 907.0}
+BORING = {"name": "B1", "groundwater_ft": 893.0, "bedrock_ft": 870.0, "rate_inhr": 0.6, "texture": "loam"}
+FACTS = {"SITE": SQUARE, "DISTURBANCE": SQUARE, "LAND_USE": "commercial", "DEVELOPMENT": "new"}
+
+
+def shop(folder, store=(), garden=(), boring=(), gap_ft=20, stages=True):
+    tables, layers = design(folder, devices=(ORIFICE, WEIR, WEIR | {"practice": "Garden", "invert_ft": 906.0}))
+    rows = [("Pond", 900, 20_000), ("Pond", 908, 20_000)] * stages + [("Garden", 905, 2000), ("Garden", 907, 2000)]
+    pd.DataFrame(rows, columns=["practice", "elevation_ft", "area_sqft"]).to_csv(tables["STAGE_AREAS"], index=False)
+    own = GARDEN | {"rate_inhr": 0.5, "drains_to": "Pond"} | dict(garden)
+    return tables, {
+        "PRACTICES": [layers["PRACTICES"], (box(330 + gap_ft, 320, 390 + gap_ft, 380), own)],
+        "IMPERVIOUS": [LOT, (box(230, 320, 330, 400), STORE | dict(store))],
+        "BORINGS": (Point(380, 350), BORING | dict(boring)),
+    }
+
+
+def approve(folder, stages=True, **more):
+    tables, layers = shop(folder / "design", stages=stages)
+    roof = box(230, 320, 330, 400)
+    sheds = [
+        (SQUARE, {"name": "Before", "condition": "existing", "cn": 70, "tc_min": 15, "drains_to": "Out"}),
+        (SQUARE - roof, {"name": "After", "condition": "proposed", "cn": 77, "tc_min": 12, "drains_to": "Pond"}),
+        (roof, {"name": "Roof", "condition": "proposed", "cn": 98, "tc_min": 6, "drains_to": "Garden"}),
+    ]
+    return review(folder, SUBWATERSHEDS=sheds, **layers, **tables, **FACTS, **more)["folder"]
+
+
+def surveyed(approved, folder, **built):
+    tables, layers = shop(folder / "survey", **built)
+    survey = submittal(folder / "survey.gpkg", **layers)
+    results = run("checkasbuilt", REVIEW=approved, SUBMITTAL=survey, OUTPUT_FOLDER=folder / "out", **tables)
+    found = results | json.loads((folder / "out" / "as-built.json").read_text(encoding="utf-8"))
+    return found | {each["id"]: each for each in found["checks"]}
+
+
+@pytest.fixture(scope="module")
+def approved(tmp_path_factory):
+    """With a surface and a village's layer, neither of which the copy of the plan holds."""
+    folder = tmp_path_factory.mktemp("shop")
+    wells = save(folder / "wells.gpkg", (Point(-900, 0), {"kind": "private"}))
+    water = dem(folder / "water.tif", lambda x, y: 890, (-100, -100, 600, 600), cell=20)
+    return approve(folder, WATER_TABLE=water, BASE_LAYERS=f"WELLS,{wells}")
+
+
+def test_what_was_open_at_approval_or_cannot_be_judged_is_named_and_not_raised(approved, tmp_path):
+    found = surveyed(approved, tmp_path, store={"status": "existing", "surface": None}, garden={"source": None})
+    assert found["RESULT"] == "met"
+    assert {each["id"]: each["status"] for each in found["no_worse"]}["384-11D(6)(h)[2]|Garden"] == "not_met"
+    wells = next(each for each in found["not_checked_again"] if each["id"] == "384-11D(3)(b)[5]|Garden")
+    assert "the village's WELLS" in wells["note"]
+    assert wells["title"] in (tmp_path / "out" / "as-built.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("built", "citation", "status", "as_built"),
+    [
+        ({"garden": {"bottom_ft": 897.0}}, "384-11D(3)(d)", "not_met", 4),
+        ({"boring": {"groundwater_ft": 904.5}}, "384-11D(3)(d)", "not_met", 0.5),
+        ({"boring": {"rate_inhr": 0.05}}, "384-12D", "needs_decision", 0.5),
+        ({"store": {"basement_ft": 892.0, "status": "existing"}}, "384-11D(6)(e)", "not_met", -1),
+        ({"gap_ft": 17}, "384-11D(6)(h)[2]", "not_met", 17),
+        ({"garden": {"bottom_ft": None}}, "384-11D(3)(d)", "not_checked", None),
+    ],
+)
+def test_a_standard_is_judged_as_built(approved, tmp_path, built, citation, status, as_built):
+    found = surveyed(approved, tmp_path, **built)
+    own = [(each["status"], each["as_built"]) for each in found["checks"] if each["citation"] == citation]
+    assert (found["RESULT"], own) == (status, [(status, as_built)])
+
+
+def test_an_opening_under_the_weirs_is_not_met(approved, tmp_path):
+    found = surveyed(approved, tmp_path, store={"lowest_opening_ft": 902.0})
+    assert found["standard|Buildings above high water: Garden"]["status"] == "not_met"
+
+
+def test_a_failure_that_is_less_is_not_raised(approved, tmp_path):
+    assert surveyed(approved, tmp_path, gap_ft=23)["RESULT"] == "met"
+
+
+def test_any_changed_field_is_for_the_engineer(approved, tmp_path):
+    found = surveyed(approved, tmp_path, store={"surface": "parking"}, garden={"bottom_ft": 904.5})
+    assert found["design|Store"]["explanation"] == "Its surface is parking; approved, roof."
+    assert found["design|Garden"]["explanation"] == "Its bottom_ft is 904.5; approved, 905."
+    assert found["RESULT"] == "needs_decision"
+
+
+def test_storage_that_came_from_a_surface_is_not_checked(tmp_path):
+    def graded(x, y):
+        return np.where((abs(x - 380) < 50) & (abs(y - 150) < 100), 900, 908)
+
+    (tmp_path / "plan").mkdir()
+    surface = dem(tmp_path / "graded.tif", graded, (-20, -20, 520, 520), cell=5)
+    found = surveyed(approve(tmp_path / "plan", stages=False, PROPOSED_DEM=surface), tmp_path)
+    assert found["storage|Pond"]["status"] == "not_checked"
+    assert "surface or a model" in found["storage|Pond"]["explanation"]
+    assert found["RESULT"] != "met"
