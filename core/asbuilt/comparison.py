@@ -42,7 +42,7 @@ def _of_basins(studies: Studies) -> Iterator[Check]:
             yield replace(each, explanation="", as_built=None).lacks(doubt) if doubt else each
 
 
-def _warnings(studies: Studies, unread: list[str]) -> Iterator[str]:
+def _warnings(studies: Studies, unread: list[str], unjudged: int) -> Iterator[str]:
     approved, plan, survey = studies.approved, studies.plan, studies.survey
     if not approved.is_approved:
         yield "No letter approved this review. The survey is compared with it all the same."
@@ -60,6 +60,8 @@ def _warnings(studies: Studies, unread: list[str]) -> Iterator[str]:
         yield "Every stage and outlet is exactly as designed. Check that this is a survey, and not the design."
     if unread:
         yield f"The survey's {listed(unread)} differ from the plan's, and were not used. Review them as a new plan."
+    if unjudged:
+        yield f"The result leaves out {unjudged} of the approved findings, which could not be checked again."
     yield from survey.site.notes.texts()
 
 
@@ -116,7 +118,7 @@ def write_comparison(studies: Studies, folder: Path) -> dict[str, Any]:
         "no_worse": judged.no_worse,
         "curve_numbers": routing.curve_numbers(),
         "tolerances": TOLERANCES,
-        "warnings": list(_warnings(studies, unread)),
+        "warnings": list(_warnings(studies, unread, len(judged.not_checked_again))),
         "provenance": {
             "plugin": about.version(),
             "created": date.today().isoformat(),
