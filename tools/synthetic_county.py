@@ -1,15 +1,22 @@
-"""A seeded, invented county for tests and benchmarks, at the same density whatever its size."""
+"""A seeded, invented county or state for tests and benchmarks, at the same density whatever its size."""
 
 import math
 from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 
 CRS = "EPSG:6609"
 WEST, SOUTH = 2_350_000, 300_000
 LOT_FT = 300.0
+STATE_CRS = "EPSG:3071"
+# Roughly, in degrees.
+_WISCONSIN = shapely.Polygon(
+    [(-90.6, 42.5), (-87.8, 42.5), (-87.0, 45.4), (-88.1, 45.9), (-92.1, 46.8), (-92.8, 44.8), (-91.2, 43.8)]
+)
+_DISTRICT_PARCELS = 15_000
 
 
 def _blobs(random: np.random.Generator, centres: np.ndarray, radii: np.ndarray, vertices: int) -> np.ndarray:
@@ -83,9 +90,38 @@ def generate(parcels: int, seed: int = 1) -> dict[str, gpd.GeoDataFrame]:
     }
 
 
-def write(path: Path, parcels: int, seed: int = 1) -> dict[str, str]:
-    """Writes the county, and gives each layer as a parameter's value."""
-    layers = generate(parcels, seed)
+def generate_state(parcels: int, district_parcels: int = _DISTRICT_PARCELS) -> dict[str, gpd.GeoDataFrame]:
+    """Districts like the county, each with its own seed, spread from one end of Wisconsin to the other."""
+    outline = gpd.GeoSeries([_WISCONSIN], crs=4326).to_crs(STATE_CRS)[0]
+    west, south, east, north = outline.bounds
+    count, spacing_m = math.ceil(parcels / district_parcels), 15_000
+    places = np.mgrid[west:east:spacing_m, south:north:spacing_m].reshape(2, -1).T
+    places = places[shapely.contains_xy(outline, places)]
+    if count > len(places):
+        raise ValueError(f"There is room for {len(places) * district_parcels:,} parcels.")
+    districts = []
+    for number, place in enumerate(places[np.linspace(0, len(places) - 1, count).astype(int)]):
+        layers = generate(min(district_parcels, parcels - number * district_parcels), seed=number + 1)
+        layers["PARCELS"]["PARCELID"] = f"{number:03d}" + layers["PARCELS"].PARCELID
+        layers["PARCELS"]["town"] = f"District {number}"
+        for name, layer in layers.items():
+            moved = shapely.transform(layer.geometry.to_numpy(), lambda xy, to=place: (xy - (WEST, SOUTH)) * 0.3048 + to)
+            layers[name] = gpd.GeoDataFrame(layer.drop(columns="geometry"), geometry=moved, crs=STATE_CRS)
+        districts.append(layers)
+    return {name: pd.concat([each[name] for each in districts], ignore_index=True) for name in districts[0]}
+
+
+def parameters(path: Path) -> dict[str, str]:
+    """Each layer of a file as a parameter's value."""
+    return {name: f"{path}|layername={name}" for name in gpd.list_layers(path).name}
+
+
+def save(path: Path, layers: dict[str, gpd.GeoDataFrame]) -> dict[str, str]:
     for name, layer in layers.items():
         layer.to_file(path, layer=name)
     return {name: f"{path}|layername={name}" for name in layers}
+
+
+def write(path: Path, parcels: int, seed: int = 1) -> dict[str, str]:
+    """Writes the county, and gives each layer as a parameter's value."""
+    return save(path, generate(parcels, seed))

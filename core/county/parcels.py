@@ -13,6 +13,7 @@ import shapely
 from ..arrays import objects
 from ..errors import ReviewError
 from ..inputs import agencies, repair
+from ..inputs.anchoring import COMPACT_FT
 from ..inputs.formats.wkb import boxes_of, decode
 from ..inputs.frame import FAR_FT, Link
 from ..inputs.reader import find_field
@@ -23,12 +24,15 @@ from ..progress import Progress, step, stop_if_cancelled
 from ..standards import pack_for, required
 from ..standards.infiltration_exclusions import InfiltrationExclusions
 from ..standards.protective_areas import ProtectiveAreas
-from ..units import listed
+from ..units import FT_PER_MILE, listed
+from .regions import Region, regions
 from .screening import FIGURES, IN_DOUBT, Screening
 from .tile import screen_tile
 
 _TILE_PARCELS = 5_000
 _TILE_CELLS = 8_000_000
+# Parcels that lie far apart would have a tile read all that lies between them.
+_TILE_SIDE_FT = 15 * FT_PER_MILE
 _MOST_THREADS = 8
 
 
@@ -57,20 +61,25 @@ def _tiles(centres: np.ndarray, rows: np.ndarray, most: int, most_sqft: float) -
     if not len(rows):
         return
     size = np.array([np.ptp(centres[rows, axis]) for axis in (0, 1)])
-    if len(rows) == 1 or (len(rows) <= most and size.prod() <= most_sqft):
+    if len(rows) == 1 or (len(rows) <= most and size.prod() <= most_sqft and size.max() <= _TILE_SIDE_FT):
         yield np.sort(rows)
         return
     for half in np.array_split(rows[np.argsort(centres[rows, size.argmax()], kind="stable")], 2):
         yield from _tiles(centres, half, most, most_sqft)
 
 
-def _placed(boxes: np.ndarray, county: shapely.Geometry, problems: dict[int, str]) -> np.ndarray:
+def _placed(boxes: np.ndarray, radii: np.ndarray, area: shapely.Geometry, problems: dict[int, str]) -> np.ndarray:
     """The rows of the parcels that lie with the rest. Any other parcel gets its reason."""
     drawn = ~np.isnan(boxes).any(axis=1)
-    inside = shapely.contains_xy(county, boxes[:, :2]) & shapely.contains_xy(county, boxes[:, 2:])
-    for wrong, reason in ((~drawn, "has no usable geometry"), (drawn & ~inside, "lies far from the other parcels")):
+    inside = shapely.contains_xy(area, boxes[:, :2]) & shapely.contains_xy(area, boxes[:, 2:])
+    too_wide = inside & (2 * radii > COMPACT_FT)
+    for wrong, reason in (
+        (~drawn, "has no usable geometry"),
+        (drawn & ~inside, "lies far from the other parcels"),
+        (too_wide, f"is over {COMPACT_FT / FT_PER_MILE:.0f} miles across, so a vertex or a part is out of place"),
+    ):
         problems.update(dict.fromkeys(np.flatnonzero(wrong).tolist(), f"Not screened: it {reason}."))
-    return np.flatnonzero(inside)
+    return np.flatnonzero(inside & ~too_wide)
 
 
 def _usable(
@@ -96,13 +105,11 @@ def _full_value(site: Site, centres: np.ndarray) -> float | None:
     if site.has("IMPERVIOUS"):
         raise ReviewError("Give impervious cover as IMPERVIOUS or as IMPERVIOUS_RASTER, not both.")
     raster = site.surface("IMPERVIOUS_RASTER")
-    from .raster_cover import largest_value
+    from .raster_cover import holds_percentages
 
     if (given := site.option("impervious_full_value")) is not None:
         return given
-    full_value = (
-        100 if largest_value(raster, raster.window(shapely.multipoints(centres).envelope) & raster.whole) > 1 else 1
-    )
+    full_value = 100 if holds_percentages(raster, centres) else 1
     site.notes.add(
         f"{raster.name} was read with {full_value} as wholly impervious. If that is wrong, set IMPERVIOUS_FULL_VALUE."
     )
@@ -124,6 +131,20 @@ def _scan(
         values = batch.columns[group_field] if group_field else ["All parcels"] * len(batch.ids)
         groups.append(np.array([names.setdefault(value, len(names)) for value in values], dtype=np.int32))
     return np.concatenate(ids), np.concatenate(boxes_ft), np.concatenate(groups), list(names)
+
+
+def _note_far_layers(site: Site, found: list[Region], result: Screening) -> None:
+    for region in found:
+        if region.far_layers:
+            result.far_layers.append(region.far_layers)
+            result.far_index[region.rows] = len(result.far_layers) - 1
+    for name in dict.fromkeys(name for names in result.far_layers for name in names):
+        count = sum(len(region.rows) for region in found if name in region.far_layers)
+        site.notes.add(
+            f"{name} lies over {FAR_FT / FT_PER_MILE:.0f} miles from {count:,} of the parcels, so it is not in their "
+            "figures, and `not_checked` names it. Give a layer that covers them.",
+            name,
+        )
 
 
 def screen_parcels(site: Site, progress: Progress) -> Screening:
@@ -152,22 +173,28 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
         result = Screening(
             source, ids, {name: np.full(len(ids), np.nan) for name in (*FIGURES, IN_DOUBT)}, lacking, groups, names
         )
-        rows = _placed(boxes, site.frame.anchor.buffer(FAR_FT), result.problems)
-        centres = boxes[:, :2] / 2 + boxes[:, 2:] / 2
+        with np.errstate(invalid="ignore"):
+            centres, radii = boxes[:, :2] / 2 + boxes[:, 2:] / 2, np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T) / 2
+        rows = _placed(boxes, radii, site.frame.anchor.buffer(FAR_FT), result.problems)
+        del boxes
         full_value = _full_value(site, centres[rows])
         most_sqft = _TILE_CELLS * site.surface("IMPERVIOUS_RASTER").cell_ft ** 2 if full_value else np.inf
-        tiles = list(_tiles(centres, rows, int(site.option("tile_parcels", _TILE_PARCELS)), most_sqft))
+        most = int(site.option("tile_parcels", _TILE_PARCELS))
+        found = list(regions(site, layers, rows, centres[rows], radii[rows]))
+        _note_far_layers(site, found, result)
+        tiles = [(region.site, tile) for region in found for tile in _tiles(centres, region.rows, most, most_sqft)]
+        del found, centres, radii, rows
 
-        def screen(tile: np.ndarray) -> None:
+        def screen(local: Site, tile: np.ndarray) -> None:
             stop_if_cancelled(progress)
             try:
-                parcels, tile = _usable(spool.read(tile), link, tile, result.problems)
-                figures = screen_tile(site.detached(), parcels, areas, zones, full_value) if len(tile) else {}
+                parcels, tile = _usable(spool.read(tile), local.frame.site_link, tile, result.problems)
+                figures = screen_tile(local.detached(), parcels, areas, zones, full_value) if len(tile) else {}
             except shapely.errors.GEOSException as error:  # narrow it down to the parcel at fault
                 if len(tile) == 1:
                     result.problems[int(tile[0])] = f"Not screened: its overlay failed ({error})."
                 for half in np.array_split(tile, 2) if len(tile) > 1 else ():
-                    screen(half)
+                    screen(local, half)
                 return
             for name, values in figures.items():
                 result.figures[name][tile] = values
@@ -179,7 +206,7 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
                 )
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            for done, _ in enumerate(pool.map(screen, tiles), 1):
+            for done, _ in enumerate(pool.map(lambda each: screen(*each), tiles), 1):
                 step(progress, 10 + 75 * done / len(tiles))
     doubts = site.notes.doubts(*WATERS, "CHANNELS", *EXCLUSION_LAYERS)
     result.doubted = tuple(dict.fromkeys(str(each.need) for each in doubts))

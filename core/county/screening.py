@@ -31,6 +31,13 @@ class Screening:
     problems: dict[int, str] = field(default_factory=dict)
     # What would end each doubt on a whole layer.
     doubted: tuple[str, ...] = ()
+    # Sets of layers that lie too far from some of the parcels to say anything of them.
+    far_layers: list[tuple[str, ...]] = field(default_factory=lambda: [()])
+
+    @cached_property
+    def far_index(self) -> np.ndarray:
+        """Each parcel's place in `far_layers`."""
+        return np.zeros(len(self.ids), dtype=np.int32)
 
     @property
     def screened(self) -> int:
@@ -46,12 +53,13 @@ class Screening:
         if not np.array_equal(self.ids[rows], ids):
             raise ReviewError(f"{self.source.name} changed while it was being screened. Run again.")
         values = {name: self.figures[name][rows].round(2 if name.endswith(("_ft", "_pct")) else 1) for name in FIGURES}
-        unsure = np.isnan(values["unconstrained_sqft"]) | any(
-            name in self.not_checked for name in (*WATERS, "WELLS", "KARST")
-        )
+        far, absent = self.far_index[rows], [(*self.not_checked, *names) for names in self.far_layers]
+        lacks_needed = np.array([any(name in names for name in (*WATERS, "WELLS", "KARST")) for names in absent])
+        unsure = np.isnan(values["unconstrained_sqft"]) | lacks_needed[far]
         in_doubt = self.figures[IN_DOUBT][rows] == 1
         unsure |= in_doubt | bool(self.doubted)
-        lacking = ", ".join((*self.not_checked, *self.doubted))
+        lacking = [", ".join((*names, *self.doubted)) for names in absent]
+        with_doubt = [", ".join(filter(None, (each, _IN_DOUBT_WORDS))) for each in lacking]
         constrained = (
             (values["protective_sqft"] > 0)
             | (values["exclusion_sqft"] > 0)
@@ -65,9 +73,7 @@ class Screening:
         return {
             **values,
             "screening": screening.astype(object),
-            "not_checked": objects([lacking or None, ", ".join(filter(None, (lacking, _IN_DOUBT_WORDS)))])[
-                in_doubt.astype(int)
-            ],
+            "not_checked": np.where(in_doubt, objects(with_doubt)[far], objects([each or None for each in lacking])[far]),
             "problem": objects([self.problems.get(row) for row in rows.tolist()]),
         }
 

@@ -15,7 +15,7 @@ from ..inputs.spec import EXCLUSION_LAYERS, WATERS
 from .overlay import Pieces, clipped, disjoint, distances, subdivided
 from .screening import IN_DOUBT
 
-_FIRST_SEARCH_FT = 2_500
+_FIRST_SEARCH_FT, _LAST_SEARCH_FT = 2_500, FAR_FT + waters.WIDEST_BED_FT
 # The part of a large shape that is kept round a tile. Its cut edge must be too far off to matter.
 _KEPT_FT = 20
 
@@ -83,16 +83,19 @@ def _paving(site: Site, box: shapely.Geometry, exempts_crossings: bool) -> tuple
 
 
 def _water_distances(site: Site, parcels: np.ndarray) -> np.ndarray:
+    """NaN past FAR_FT, where what is found would depend on the rest of the tile."""
     found, reach_ft = np.full(len(parcels), np.inf), float(_FIRST_SEARCH_FT)
     unsettled = np.ones(len(parcels), dtype=bool)
-    while unsettled.any() and reach_ft < 3 * FAR_FT:
+    while unsettled.any():
         box = shapely.box(*shapely.total_bounds(parcels[unsettled]))
         layers = (waters.standing(site.layer(name, box, reach_ft)) for name in waters.EDGE_LAYERS)
         edges = [waters.mapped_edge(water) for layer in layers for water in layer]
         found[unsettled] = distances(parcels[unsettled], objects(edges))
         unsettled &= found > reach_ft - waters.WIDEST_BED_FT
-        reach_ft *= 3
-    return np.where(np.isinf(found), np.nan, found)
+        if reach_ft >= _LAST_SEARCH_FT:
+            break
+        reach_ft = min(3 * reach_ft, _LAST_SEARCH_FT)
+    return np.where(found > FAR_FT, np.nan, found)
 
 
 def screen_tile(
@@ -118,9 +121,9 @@ def screen_tile(
     elif full_value:
         from .raster_cover import cover_under
 
-        sums = [
-            cover_under(site.surface("IMPERVIOUS_RASTER"), full_value, each, count) for each in (land, reach, inside)
-        ]
+        raster = site.surface("IMPERVIOUS_RASTER")
+        link = site.frame.link_to(raster.link.crs)
+        sums = [cover_under(raster, link, full_value, each, count) for each in (land, reach, inside)]
         paved = [np.where(sums[0][1] > 1e-3 * sqft, np.nan, covered) for covered, _ in sums]
     impervious, encroaching, protective = (
         paved[0],

@@ -1,5 +1,6 @@
 """The frame of measurement: one coordinate system, true at the site, in feet."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ MAX_SCALE_ERROR = 1e-4
 FAR_FT = 25 * FT_PER_MILE
 _AREA_OF_USE_MARGIN_DEGREES = 2
 _POOR_ACCURACY_M = 3
+_WISCONSIN = (-93.0, 42.4, -86.2, 47.4)
 # Tried in turn for a layer whose own system is missing or wrong.
 _USUAL_EPSG = (6609, 6879, 6607, 3071, 32054, 32053, 32052, 26916, 26915, 4326, 3857)
 
@@ -56,7 +58,7 @@ def centre(bounds: Bounds) -> tuple[float, float]:
     return (bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2
 
 
-def _lon_lat(crs: CRS, x: float, y: float) -> tuple[float, float]:
+def _lon_lat(crs: CRS, x: Any, y: Any) -> tuple[Any, Any]:
     return Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True).transform(x, y)
 
 
@@ -71,6 +73,12 @@ def is_plausible(crs: CRS, bounds: Bounds) -> bool:
     return area.west - margin <= lon <= area.east + margin and area.south - margin <= lat <= area.north + margin
 
 
+def in_wisconsin(crs: CRS, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Which points lie in the box round the state."""
+    (lon, lat), (west, south, east, north) = _lon_lat(crs, x, y), _WISCONSIN
+    return (west <= lon) & (lon <= east) & (south <= lat) & (lat <= north)
+
+
 def feet_in(metres: float) -> float:
     """Either kind of foot is one foot: in a CRS in feet, a foot is that CRS's own."""
     feet = metres * FT_PER_M
@@ -81,13 +89,23 @@ def feet_per_unit(crs: CRS) -> float:
     return feet_in(crs.axis_info[0].unit_conversion_factor)
 
 
-def _scale_error(crs: CRS, x: float, y: float) -> float:
-    """Measured against the ellipsoid, because Web Mercator's own scale factors assume a sphere."""
+def _scale_error(crs: CRS, x: Any, y: Any) -> float:
+    """The worst at some places. Against the ellipsoid, because Web Mercator's own scale factors assume a sphere."""
     step = 100 / crs.axis_info[0].unit_conversion_factor
     to_degrees = Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True)
-    lon, lat = to_degrees.transform([x, x + step, x, x + step * 0.6], [y, y, y + step, y + step * 0.8])
-    lengths = (crs.get_geod() or Geod(ellps="GRS80")).inv([lon[0]] * 3, [lat[0]] * 3, lon[1:], lat[1:])[2]
-    return max(abs(length / 100 - 1) for length in lengths)
+    starts = to_degrees.transform(np.repeat(x, 3), np.repeat(y, 3))
+    ends = to_degrees.transform(
+        np.add.outer(x, [step, 0, step * 0.6]).ravel(), np.add.outer(y, [0, step, step * 0.8]).ravel()
+    )
+    lengths = (crs.get_geod() or Geod(ellps="GRS80")).inv(*starts, *ends)[2]
+    return float(np.abs(lengths / 100 - 1).max())
+
+
+def _transverse_mercator(crs: CRS, lon: float, lat: float) -> CRS:
+    """True along a meridian, and on the datum of a CRS."""
+    conversion = TransverseMercatorConversion(round(lat, 4), round(lon, 4))
+    name = f"Transverse Mercator centred on {lat:.4f}, {lon:.4f} ({(crs.geodetic_crs or crs).name})"
+    return CRS(ProjectedCRS(conversion, name, geodetic_crs=crs.geodetic_crs).to_wkt())
 
 
 def _moved(geometry: Any, move: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]) -> Any:
@@ -146,10 +164,7 @@ class Frame:
         if site_crs.is_projected and _scale_error(site_crs, x, y) <= MAX_SCALE_ERROR:
             self.crs = site_crs
         else:
-            lon, lat = _lon_lat(site_crs, x, y)
-            conversion = TransverseMercatorConversion(round(lat, 4), round(lon, 4))
-            name = f"Transverse Mercator centred on {lat:.4f}, {lon:.4f} ({(site_crs.geodetic_crs or site_crs).name})"
-            self.crs = CRS(ProjectedCRS(conversion, name, geodetic_crs=site_crs.geodetic_crs).to_wkt())
+            self.crs = _transverse_mercator(site_crs, *_lon_lat(site_crs, x, y))
         self.ft_per_unit = feet_per_unit(self.crs)
         self._links: dict[str, Link] = {}
         self.site_link = self._links[site_wkt] = Link(site_crs, self)
@@ -169,9 +184,26 @@ class Frame:
         return Frame(wkt, crs, bounds, middle or centre(bounds))
 
     def worst_area_error(self) -> float:
-        """At the corners of the anchor, as a share."""
-        corners = shapely.get_coordinates(self.anchor) / self.ft_per_unit
-        return 2 * max(_scale_error(self.crs, x, y) for x, y in corners.tolist())
+        """Over the anchor, as a share."""
+        west, south, east, north = np.array(self.anchor.bounds) / self.ft_per_unit
+        x, y = np.meshgrid(np.linspace(west, east, 9), np.linspace(south, north, 9))
+        return 2 * _scale_error(self.crs, x.ravel(), y.ravel())
+
+    def lon_lat(self, x_ft: Any, y_ft: Any) -> tuple[Any, Any]:
+        return _lon_lat(self.crs, x_ft / self.ft_per_unit, y_ft / self.ft_per_unit)
+
+    def centred_on(self, lon: float, lat: float) -> "Frame":
+        """A frame for the same inputs that is true at another place."""
+        other = copy.copy(self)
+        other.crs = _transverse_mercator(self.site_crs, lon, lat)
+        other.ft_per_unit, other._links = feet_per_unit(other.crs), {}
+        other.site_link = other.link_to(self.site_crs)
+        other.anchor = other.site_link.to_feet(self.site_link.from_feet(self.anchor)).envelope
+        return other
+
+    def link_to(self, crs: CRS) -> Link:
+        """The link for a CRS that has been checked already."""
+        return self._links.get(crs.srs) or self._links.setdefault(crs.srs, Link(crs, self))
 
     def link(self, what: str, wkt: str, bounds: Bounds) -> Link:
         """The link for a layer, refusing a CRS that is missing or cannot be right."""

@@ -1,5 +1,6 @@
 """Checks and normalises one source: its CRS, its geometry, its field names and its values."""
 
+import copy
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -72,6 +73,11 @@ class Reader:
         self._seen: dict[int, bytes] = {}
         if extent is None and source.count() and spec.geometry:
             raise ReviewError(f"{source.name} has rows but no geometry. Choose a {listed(spec.geometry)} layer.")
+
+    def in_frame(self, frame: Frame) -> "Reader":
+        other = copy.copy(self)
+        other.link = self.link and frame.link_to(self.link.crs)
+        return other
 
     def _pass_on_remarks(self) -> None:
         layer, label = self.spec.name, self.spec.label.lower()

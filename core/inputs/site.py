@@ -176,6 +176,16 @@ class Site:
         other._read = {}
         return other
 
+    def in_frame(self, frame: Frame, without: tuple[str, ...] = ()) -> "Site":
+        """The same layers measured in another frame, less some. Rasters stay in the frame that opened them."""
+        other = self.detached()
+        other.frame = frame
+        other._readers = {
+            key: None if readers is None or key[0] in without else [each.in_frame(frame) for each in readers]
+            for key, readers in self._readers.items()
+        }
+        return other
+
     def has(self, name: str) -> bool:
         return name in self.rasters or (name in LAYERS and self.readers(name) is not None)
 

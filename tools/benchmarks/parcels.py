@@ -1,8 +1,13 @@
 """`screenparcels` beside the best stock QGIS chain that we can write, and a plain shapely overlay.
 
 python3 tools/dev.py exec python tools/benchmarks/parcels.py [PARCELS]
+
+With `--state FOLDER` it is timed alone and once, on 1.5 million parcels spread over Wisconsin and on a tenth of them.
+The data, about 1.5 GB, are kept in the folder and used again.
 """
 
+import argparse
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -49,6 +54,38 @@ def main(folder: Path, count: int) -> None:
         )
 
 
+def state_layers(folder: Path, count: int) -> dict[str, str]:
+    path, unfinished = folder / f"state-{count}.gpkg", folder / f"unfinished-{count}.gpkg"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        unfinished.unlink(missing_ok=True)
+        synthetic_county.save(unfinished, synthetic_county.generate_state(count))
+        unfinished.rename(path)
+    return synthetic_county.parameters(path)
+
+
+def state(data: Path, folder: Path, count: int) -> None:
+    runs = []
+    for size in (count // 10, count):
+        layers, before = state_layers(data, size), os.times()
+        timing = qgis_process("stormwater:screenparcels", **layers, OUTPUT=folder / f"{size}.gpkg")
+        after = os.times()
+        busy = after.children_user + after.children_system - before.children_user - before.children_system
+        show(f"screenparcels, {size:,} parcels over Wisconsin", timing, f"{busy:.1f} s of processor time")
+        runs.append((timing.seconds, busy))
+    (small, small_busy), (large, large_busy) = runs
+    # Windows does not count the processor time of children.
+    by_processor = f", and {large_busy / small_busy:.1f} times the processor time" if small_busy else ""
+    print(f"Ten times the parcels take {large / small:.1f} times as long{by_processor}.")
+
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parcels", nargs="?", type=int)
+    parser.add_argument("--state", type=Path, metavar="FOLDER")
+    arguments = parser.parse_args()
     with scratch() as name:
-        main(Path(name), int(sys.argv[1]) if len(sys.argv) > 1 else 150_000)
+        if arguments.state:
+            state(arguments.state.resolve(), Path(name), arguments.parcels or 1_500_000)
+        else:
+            main(Path(name), arguments.parcels or 150_000)

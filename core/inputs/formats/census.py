@@ -30,7 +30,8 @@ class Boxes:
 
     def missed(self, bounds: Bounds, found: list[np.ndarray]) -> np.ndarray:
         """The ids of those that meet the bounds, and that a search did not find."""
-        near = (self.boxes[:, :2] <= bounds[2:]).all(axis=1) & (self.boxes[:, 2:] >= bounds[:2]).all(axis=1)
+        west, south, east, north = self.boxes.T  # by column, which is several times quicker on a state's features
+        near = (west <= bounds[2]) & (south <= bounds[3]) & (east >= bounds[0]) & (north >= bounds[1])
         return np.setdiff1d(self.ids[near], np.concatenate([self.ids[:0], *found]))
 
 
