@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -13,7 +14,9 @@ from ..casefile.records import Document, LetterEntry, Round
 from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
+from ..progress import Progress, step, stop_if_cancelled
 from ..review import Review
+from ..staging import before_swap
 from . import review_file
 from .comment_pins import comments_table
 from .document import build_document, findings_table
@@ -73,10 +76,11 @@ def write_review(
     folder: Path,
     qgis_version: str,
     draw_exhibit: DrawExhibit | None,
+    progress: Progress,
 ) -> Document:
     """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
 
-    Another site's review there is set aside, as the last step. Returns findings.json's content."""
+    Another site's review there is set aside with that move. Returns findings.json's content."""
     letterhead = letterhead_of(request)
     project = open_project(folder, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
     decisions_path = project.decisions_path(request.setting("decisions"))
@@ -100,15 +104,25 @@ def write_review(
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
+    step(progress, 78, "Writing the layers, the letter and the report")
     write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
-    for text in draw_exhibit(scratch, project.own) if draw_exhibit else []:
-        review.notes.add(text)
-    document["warnings"] = review.notes.texts()
-    if review.has_constraints:
-        write_dxf(scratch / CONSTRAINTS, layers, frame)
     letter = review_letter(document)
-    write_word(letter, scratch / LETTER, letterhead)
-    (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+
+    def write_report() -> None:
+        document["warnings"] = review.notes.texts()
+        (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+
+    with ThreadPoolExecutor(1) as pool:  # QGIS draws on one core while the rest is written on another
+        drawing = pool.submit(draw_exhibit or (lambda *_: []), scratch, project.own)
+        if review.has_constraints:
+            write_dxf(scratch / CONSTRAINTS, layers, frame)
+        write_word(letter, scratch / LETTER, letterhead)
+        write_report()
+    if told := drawing.result():
+        for text in told:
+            review.notes.add(text)
+        write_report()
     write_document(document, scratch / FINDINGS)
-    project.make_room()
+    stop_if_cancelled(progress)
+    before_swap(scratch, project.make_room)
     return document
