@@ -105,7 +105,9 @@ def generate_state(parcels: int, district_parcels: int = _DISTRICT_PARCELS) -> d
         layers["PARCELS"]["PARCELID"] = f"{number:03d}" + layers["PARCELS"].PARCELID
         layers["PARCELS"]["town"] = f"District {number}"
         for name, layer in layers.items():
-            moved = shapely.transform(layer.geometry.to_numpy(), lambda xy, to=place: (xy - (WEST, SOUTH)) * 0.3048 + to)
+            moved = shapely.transform(
+                layer.geometry.to_numpy(), lambda xy, to=place: (xy - (WEST, SOUTH)) * 0.3048 + to
+            )
             layers[name] = gpd.GeoDataFrame(layer.drop(columns="geometry"), geometry=moved, crs=STATE_CRS)
         districts.append(layers)
     return {name: pd.concat([each[name] for each in districts], ignore_index=True) for name in districts[0]}

@@ -141,8 +141,9 @@ def _note_far_layers(site: Site, found: list[Region], result: Screening) -> None
     for name in dict.fromkeys(name for names in result.far_layers for name in names):
         count = sum(len(region.rows) for region in found if name in region.far_layers)
         site.notes.add(
-            f"{name} lies over {FAR_FT / FT_PER_MILE:.0f} miles from {count:,} of the parcels, so it is not in their "
-            "figures, and `not_checked` names it. Give a layer that covers them.",
+            f"{name} lies too far from {count:,} of the parcels to say anything of them, so it is not in their "
+            "figures, and `not_checked` names it. Give a layer that covers them or, if they have none, screen them "
+            "apart with NONE_PRESENT.",
             name,
         )
 
@@ -180,7 +181,7 @@ def screen_parcels(site: Site, progress: Progress) -> Screening:
         full_value = _full_value(site, centres[rows])
         most_sqft = _TILE_CELLS * site.surface("IMPERVIOUS_RASTER").cell_ft ** 2 if full_value else np.inf
         most = int(site.option("tile_parcels", _TILE_PARCELS))
-        found = list(regions(site, layers, rows, centres[rows], radii[rows]))
+        found = list(regions(site, layers, rows, centres[rows], radii[rows], progress))
         _note_far_layers(site, found, result)
         tiles = [(region.site, tile) for region in found for tile in _tiles(centres, region.rows, most, most_sqft)]
         del found, centres, radii, rows

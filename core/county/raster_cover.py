@@ -52,7 +52,9 @@ def _integrals(grids: list[np.ndarray], polygons: np.ndarray) -> list[np.ndarray
     return [np.bincount(owner, (each * rise).sum(axis=1), len(polygons)) for each in sums]
 
 
-def cover_under(raster: Surface, link: Link, full_value: float, land: Pieces, owners: int) -> tuple[np.ndarray, np.ndarray]:
+def cover_under(
+    raster: Surface, link: Link, full_value: float, land: Pieces, owners: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Square feet of cover for each owner, and square feet with no data. `link` ties the raster to the land."""
     if not len(land.shapes):
         return np.zeros(owners), np.zeros(owners)

@@ -9,9 +9,10 @@ from functools import cache
 import numpy as np
 import shapely
 
-from ..inputs.frame import FAR_FT, MAX_SCALE_ERROR, Frame
-from ..inputs.reader import Reader
+from ..inputs.frame import MAX_SCALE_ERROR, Frame
 from ..inputs.site import Site
+from ..progress import Progress
+from .coverage import Coverage
 
 # A transverse Mercator is true within 1 in 100,000 across a strip of longitude this wide.
 _STRIP_DEGREES = 0.5
@@ -24,27 +25,14 @@ class Region:
     far_layers: tuple[str, ...]
 
 
-def _is_far(reader: Reader, centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Which parcels lie too far from a source's extent. None does if the extent cannot be transformed."""
-    extent = reader.source.extent()
-    if reader.link is None or extent is None or not np.isfinite(extent).all():
-        return np.zeros(len(centres), dtype=bool)
-    x, y = np.meshgrid(np.linspace(extent[0], extent[2], 9), np.linspace(extent[1], extent[3], 9))
-    x, y = reader.link.xy_to_feet(x.ravel(), y.ravel())
-    if not np.isfinite([x, y]).all():
-        return np.zeros(len(centres), dtype=bool)
-    gaps = (np.abs(own - own.clip(theirs.min(), theirs.max())) for own, theirs in zip(centres.T, (x, y)))
-    return np.hypot(*gaps) - radii > FAR_FT
-
-
 def regions(
-    site: Site, layers: Sequence[str], rows: np.ndarray, centres: np.ndarray, radii: np.ndarray
+    site: Site, layers: Sequence[str], rows: np.ndarray, centres: np.ndarray, radii: np.ndarray, progress: Progress
 ) -> Iterator[Region]:
     """`centres` and `radii` are of circles round the parcels of `rows`, in the site's frame."""
-    frame, far = site.frame, np.zeros(len(rows), dtype=np.int32)
+    frame, far, coverage = site.frame, np.zeros(len(rows), dtype=np.int32), Coverage(centres, radii, progress)
     for bit, name in enumerate(layers):
         if readers := site.readers(name):
-            far[np.all([_is_far(each, centres, radii) for each in readers], axis=0)] |= 1 << bit
+            far[coverage.misses(readers)] |= 1 << bit
     is_true = frame.worst_area_error() <= 2 * MAX_SCALE_ERROR
     strips = np.zeros(len(rows)) if is_true else np.round(frame.lon_lat(*centres.T)[0] / _STRIP_DEGREES)
 

@@ -73,7 +73,9 @@ class Screening:
         return {
             **values,
             "screening": screening.astype(object),
-            "not_checked": np.where(in_doubt, objects(with_doubt)[far], objects([each or None for each in lacking])[far]),
+            "not_checked": np.where(
+                in_doubt, objects(with_doubt)[far], objects([each or None for each in lacking])[far]
+            ),
             "problem": objects([self.problems.get(row) for row in rows.tolist()]),
         }
 

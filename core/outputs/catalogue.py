@@ -514,7 +514,7 @@ _OUTPUTS = (
         by_name(
             *PARCEL_FIGURES,
             Column("screening", str, "encroachment, constrained, clear or not_checked"),
-            Column("not_checked", str, "Layers that were not supplied"),
+            Column("not_checked", str, "Layers that were not supplied, or lie too far off"),
             Column("problem", str, "Why the parcel was not fully screened, or that its shape was repaired"),
         ),
         symbols=(

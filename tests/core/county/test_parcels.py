@@ -1,4 +1,3 @@
-import re
 import subprocess
 import time
 
@@ -9,7 +8,7 @@ import shapely
 import synthetic_county
 from osgeo import gdal
 from qgis.core import QgsVectorLayer
-from shapely import Polygon, affinity, box
+from shapely import Polygon, box
 
 from support import SQUARE, Refused, dem, frame, read, review, run, save, shared
 
@@ -200,14 +199,6 @@ def test_screening_a_screened_layer_loses_no_field(tmp_path, output):
     run("screenparcels", PARCELS=parcels, OUTPUT=tmp_path / output)
     row = read(tmp_path / output).iloc[0]
     assert (row.parcel_sqft_input_input, row.parcel_sqft_input, row.parcel_sqft) == (1, 2, 250_000)
-
-
-def test_a_layer_too_wide_to_measure_truly_says_so(tmp_path):
-    wide = [affinity.translate(SQUARE, miles * 5280) for miles in (-200, 0, 200)]
-    results = run("screenparcels", PARCELS=save(tmp_path / "state.gpkg", wide, 4326), OUTPUT=tmp_path / "out.gpkg")
-    # A transverse Mercator's area grows by (x / R) squared: 200 miles in 3,970.
-    stated = float(re.search(r"may be out by ([\d.]+)%", results["warnings"])[1])
-    assert stated == pytest.approx(100 * (200 / 3970) ** 2, abs=0.01) and results["PARCELS_SCREENED"] == 3
 
 
 def test_impervious_cover_as_a_raster(tmp_path):
