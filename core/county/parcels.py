@@ -57,15 +57,20 @@ class _Spool:
 
 
 def _tiles(centres: np.ndarray, rows: np.ndarray, most: int, most_sqft: float) -> Iterator[np.ndarray]:
-    """Halves at the median, across the longer side, until each part is small enough."""
+    """Cuts across the longer side, at the median or between towns, until each part is small enough."""
     if not len(rows):
         return
     size = np.array([np.ptp(centres[rows, axis]) for axis in (0, 1)])
     if len(rows) == 1 or (len(rows) <= most and size.prod() <= most_sqft and size.max() <= _TILE_SIDE_FT):
         yield np.sort(rows)
         return
-    for half in np.array_split(rows[np.argsort(centres[rows, size.argmax()], kind="stable")], 2):
-        yield from _tiles(centres, half, most, most_sqft)
+    rows, cut = rows[np.argsort(centres[rows, size.argmax()], kind="stable")], (len(rows) + 1) // 2
+    if size.max() > _TILE_SIDE_FT:  # the median would halve one town over and over to part it from the next
+        along = centres[rows, size.argmax()]
+        gaps = np.diff(along.clip(along[0] + size.max() / 4, along[-1] - size.max() / 4))
+        cut = int(gaps.argmax()) + 1 if gaps.max() > FT_PER_MILE else cut
+    for part in (rows[:cut], rows[cut:]):
+        yield from _tiles(centres, part, most, most_sqft)
 
 
 def _placed(boxes: np.ndarray, radii: np.ndarray, area: shapely.Geometry, problems: dict[int, str]) -> np.ndarray:

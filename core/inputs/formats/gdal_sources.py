@@ -1,6 +1,7 @@
 """Layers of GIS files and databases, read through GDAL."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -58,6 +59,7 @@ class GdalSource:
         self.location, self._layer, self.name = location, layer, name
         self.path = Path(location) if os.path.exists(location) else None
         self._held = [] if idle is None else idle
+        self._checking_index = threading.RLock()
         self.remarks: list[Remark] = []
         # Set where the file's own word on its encoding is missing or wrong.
         self.encoding = ""
@@ -147,7 +149,8 @@ class GdalSource:
         return self._census[1]
 
     def batches(self, fields: Sequence[str], bounds: Bounds | None = None, size: int = 20_000) -> Iterator[Records]:
-        unsure = self._boxes if bounds and self._driver in ("GPKG", *_INDEXED) else None
+        with self._checking_index:  # or every thread would make the same pass over the whole layer
+            unsure = self._boxes if bounds and self._driver in ("GPKG", *_INDEXED) else None
         with self.opened() as layer:
             # GDAL looks these up in any case, so ignoring NAME could lose Name.
             kept = {name.lower() for name in fields}

@@ -12,6 +12,7 @@ import synthetic_county
 from pyproj import Geod, Transformer
 from shapely import LineString, Point, affinity, box
 
+from stormwater_review.core.county.parcels import _tiles
 from support import SQUARE, read, run, save
 
 GEOD, M_PER_FT, MILE = Geod(ellps="GRS80"), 0.3048, 5_280
@@ -187,3 +188,10 @@ def test_another_tool_says_when_a_layer_is_too_wide_to_measure_truly(tmp_path):
     # A transverse Mercator's area grows by (x / R) squared: 200 miles in 3,970.
     stated = float(re.search(r"may be out by ([\d.]+)%", results["warnings"])[1])
     assert stated == pytest.approx(100 * (200 / 3970) ** 2, abs=0.01)
+
+
+def test_towns_far_apart_are_not_chipped_into_slivers():
+    sizes, random = (1_000, 3, 640, 77), np.random.default_rng(1)
+    centres = np.vstack([random.uniform(0, MILE, (n, 2)) + (20 * MILE * town, 0) for town, n in enumerate(sizes)])
+    tiles = list(_tiles(centres, np.arange(len(centres)), 5_000, np.inf))
+    assert tuple(map(len, tiles)) == sizes and np.concatenate(tiles).tolist() == list(range(len(centres)))
