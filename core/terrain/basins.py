@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import roots
+from ..arrays import ranges, roots
 from ..progress import Progress, Silent, stop_if_cancelled
 from .flats import Flats, level_cells
 from .neighbours import STEPS, dilated, shifted
@@ -98,21 +98,20 @@ class Basins:
 
     def towards(self, ends: list[int], saddles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Along some saddles: each basin's next basin towards an end, its exit and entry cells, and its water level."""
-        count = len(self.pits)
-        ways: list[list[tuple[int, int, int, float]]] = [[] for _ in range(count)]
-        columns = (*self.saddles.basins[:, saddles], *self.saddles.cells[:, saddles], self.saddles.height[saddles])
-        for first, second, first_cell, second_cell, height in zip(*(each.tolist() for each in columns)):
-            ways[first].append((second, second_cell, first_cell, height))
-            ways[second].append((first, first_cell, second_cell, height))
-        parent, exits, entries, level = list(range(count)), [-1] * count, [-1] * count, [-np.inf] * count
-        queue = list(ends)
-        for basin in queue:
-            for child, exit_cell, entry_cell, height in ways[basin]:
-                if child != parent[basin]:
-                    parent[child], exits[child], entries[child] = basin, exit_cell, entry_cell
-                    level[child] = max(level[basin], height)
-                    queue.append(child)
-        return np.array(parent), np.array(exits), np.array(entries), np.array(level, dtype=np.float32)
+        count, pairs, cells = len(self.pits), self.saddles.basins[:, saddles], self.saddles.cells[:, saddles]
+        # Each saddle as seen from both of its sides, sorted by side.
+        order = np.argsort(pairs.ravel(), kind="stable")
+        near, far, near_cell, far_cell = (each.ravel()[order] for each in (pairs, pairs[::-1], cells, cells[::-1]))
+        heights, starts = np.tile(self.saddles.height[saddles], 2)[order], np.searchsorted(near, np.arange(count + 1))
+        parent, (exits, entries) = np.arange(count), np.full((2, count), -1)
+        level, front = np.full(count, -np.inf, dtype=np.float32), np.array(ends)
+        while len(front):
+            ways = ranges(starts[front], starts[front + 1] - starts[front])
+            ways = ways[far[ways] != parent[near[ways]]]
+            front, above = far[ways], near[ways]
+            parent[front], exits[front], entries[front] = above, far_cell[ways], near_cell[ways]
+            level[front] = np.maximum(level[above], heights[ways])
+        return parent, exits, entries, level
 
     def spilled(self, exits: np.ndarray, entries: np.ndarray) -> np.ndarray:
         """Receivers with each basin's pit led out over its saddle; -1 at an end."""

@@ -107,10 +107,8 @@ def _accumulation(down: np.ndarray, valid: np.ndarray, progress: Progress) -> np
     raise AssertionError("Flow runs in a circle.")
 
 
-def _by_whitebox(
-    program: Path, ground: np.ndarray, held: np.ndarray, to_kettles: np.ndarray, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """WhiteboxTools routes all land but the kettles' catchments, which it would breach; those drain to their pits."""
+def _by_whitebox(program: Path, ground: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
+    """WhiteboxTools routes all land but the kettles' catchments, which it would breach."""
     offsets = np.zeros(256, dtype=np.int32)
     offsets[1 << np.arange(8)] = [row * ground.shape[1] + column for row, column in STEPS]
     with whitebox(program, ground.shape, progress) as tools:
@@ -118,13 +116,8 @@ def _by_whitebox(
         if held.any():  # raised out of the way, so that no breach runs from a kettle or through one
             walled = np.where(held.reshape(ground.shape), np.nanmax(ground) + 1, ground)
         pointer = tools.pointer(walled).ravel()
-        cells = np.flatnonzero(held)
-        pointer[cells] = 0
-        for code in (1 << np.arange(8)).tolist():
-            pointer[cells[(to_kettles[cells] == cells + offsets[code]) & (to_kettles[cells] >= 0)]] = code
-        accumulation = tools.accumulation(pointer.reshape(ground.shape), ~np.isnan(ground)).ravel()
-    down = np.where(pointer > 0, np.arange(pointer.size, dtype=np.int32) + offsets[pointer], -1).astype(np.int32)
-    return down, accumulation
+    cells = np.arange(pointer.size, dtype=np.int32)
+    return np.where(pointer > 0, cells + offsets[pointer], -1)
 
 
 def route(
@@ -145,13 +138,12 @@ def route(
             down = straightened(down, elevations, water, level[held[level]], ways)
     step(progress, None, "Routing flow")
     if program:
-        down, accumulation = _by_whitebox(program, tilted, held, down, progress)
-    else:
-        if len(level):  # again on the tilted ground, with the kettles' catchments raised out of the way
-            free = Basins(tilted + _WALL_FT * held.reshape(tilted.shape), progress)
-            down = np.where(held, down, free.spilled(free.exit, free.entry))
-            down[down == np.arange(down.size, dtype=np.int32)] = -1
-        accumulation = _accumulation(down, ~np.isnan(basins.z), progress)
+        down = np.where(held, down, _by_whitebox(program, tilted, held, progress))
+    elif len(level):  # again on the tilted ground, with the kettles' catchments raised out of the way
+        free = Basins(tilted + _WALL_FT * held.reshape(tilted.shape), progress)
+        down = np.where(held, down, free.spilled(free.exit, free.entry))
+    down[down == np.arange(down.size, dtype=np.int32)] = -1
+    accumulation = _accumulation(down, ~np.isnan(basins.z), progress)
 
     step(progress, None, "Tracing the watersheds")
     kettles = np.array(

@@ -21,6 +21,7 @@ from .overview import Overview, survey
 _MARGIN, _FIRST_MARGIN, _CONTEXT = 24, 56, 1_536
 # A larger first guess may be a river that only passes near the site, so a small window is tried first.
 _TRUSTED_GUESS_CELLS = 4_000_000
+_MOST = 0.7
 # How far beyond the site fine flow paths are always available.
 DOWNSTREAM_FT = 300
 
@@ -115,6 +116,9 @@ class Router:
             start | guess.padded(_FIRST_MARGIN) if guess.cells <= _TRUSTED_GUESS_CELLS else start.padded(_FIRST_MARGIN)
         ) & self._whole
         while True:
+            # Most of a small DEM, such as an applicant's: the rest costs less than routing twice would.
+            if _MOST * self._whole.cells <= window.cells and self._whole.cells <= _TRUSTED_GUESS_CELLS:
+                window = self._whole
             grid = self._grid(window)
             stop_if_cancelled(self.progress)
             if not overview.window.covers(window.padded(_CONTEXT // 4) & self._whole):

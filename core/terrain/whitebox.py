@@ -71,12 +71,6 @@ class Whitebox:
         self._run("D8Pointer", "pointer.tif", "--dem=./breached.tif")
         return self._read("D8Pointer", "pointer.tif", ~np.isnan(elevations), 0, 128).astype(np.uint8)
 
-    def accumulation(self, pointer: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """The number of cells that drain through each cell, itself included."""
-        self._write("routes.tif", np.where(valid, pointer, np.float32("nan")))
-        self._run("D8FlowAccumulation", "cells.tif", "--input=./routes.tif", "--pntr", "--out_type=cells")
-        return self._read("D8FlowAccumulation", "cells.tif", valid, 1, 1.001 * valid.size).astype(np.float32)
-
 
 @contextmanager
 def whitebox(program: Path, shape: tuple[int, ...], progress: Progress) -> Iterator[Whitebox]:
