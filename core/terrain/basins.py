@@ -35,6 +35,14 @@ def steepest_descent(elevations: np.ndarray) -> np.ndarray:
     return down
 
 
+def _lowest_first(heights: np.ndarray) -> np.ndarray:
+    """A stable order. Sorting each height's bits with its index behind them is several times faster than argsort."""
+    if heights.dtype != np.float32 or heights.min(initial=1) <= 0:
+        return np.argsort(heights, kind="stable")
+    keys = heights.view(np.int32).astype(np.int64) << 32 | np.arange(len(heights))
+    return np.sort(keys) & 0xFFFFFFFF
+
+
 @dataclass(frozen=True)
 class Saddles:
     """Crossings between two cells, lowest first. A second cell of -1 is beyond the edge."""
@@ -69,7 +77,7 @@ class Basins:
         stop_if_cancelled(self._progress)
         first, second = np.concatenate(firsts), np.concatenate(seconds)
         height = np.where(second < 0, self.z[first], np.maximum(self.z[first], self.z[second]))
-        order = np.argsort(height, kind="stable")
+        order = _lowest_first(height)
         first, second = first[order], second[order]
         basins = np.stack([self.of_cell[first], np.where(second < 0, OUTSIDE, self.of_cell[second])])
         return Saddles(height[order], np.stack([first, second]), basins)
