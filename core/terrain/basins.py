@@ -12,21 +12,24 @@ from .neighbours import STEPS, dilated, shifted
 OUTSIDE = 0
 
 
-def steepest_descent(elevations: np.ndarray) -> np.ndarray:
-    """Each cell's receiver as a flat index; a pit is its own.
-
-    Level ground drains to the nearest lower ground or, where there is none, to earlier cells."""
-    columns = elevations.shape[1]
+def steepest(elevations: np.ndarray, crosses_ties: bool = False) -> np.ndarray:
+    """Each cell's receiver as a flat index; a pit is its own. A tie is crossed to an earlier cell."""
+    columns, number = elevations.shape[1], elevations.dtype.type
     padded = np.pad(elevations, 1, constant_values=np.nan)
-    best = np.full(elevations.shape, -np.inf, dtype=np.float32)
+    best = np.full(elevations.shape, -np.inf, dtype=number)
     offsets = np.zeros(elevations.shape, dtype=np.int32)
     for row, column in STEPS:
         offset = row * columns + column
-        drop = (elevations - shifted(padded, row, column)) / np.float32(np.hypot(row, column))
-        better = (drop > best) & (drop >= 0 if offset < 0 else drop > 0)
+        drop = (elevations - shifted(padded, row, column)) / number(np.hypot(row, column))
+        better = (drop > best) & (drop >= 0 if crosses_ties and offset < 0 else drop > 0)
         np.copyto(best, drop, where=better)
         np.copyto(offsets, offset, where=better)
-    down = offsets.ravel() + np.arange(elevations.size, dtype=np.int32)
+    return offsets.ravel() + np.arange(elevations.size, dtype=np.int32)
+
+
+def steepest_descent(elevations: np.ndarray) -> np.ndarray:
+    """As `steepest`, but level ground drains to the nearest lower ground or, where there is none, to earlier cells."""
+    down = steepest(elevations, crosses_ties=True)
     if len(level := level_cells(elevations)):
         flats = Flats(elevations, level)
         flats.drain_downhill()

@@ -32,7 +32,9 @@ def contours(surface: Surface, within: shapely.Geometry, interval_ft: float) -> 
         gdal.ContourGenerateEx(
             raster.GetRasterBand(1), layer, [f"LEVEL_INTERVAL={interval_ft}", "ELEV_FIELD=0", f"NODATA={_NODATA}"]
         )
-        found = [(feature.GetField(0), bytes(feature.GetGeometryRef().ExportToWkb())) for feature in layer]
+        # Noisy lidar gives thousands of specks.
+        long_ones = (each for each in layer if each.GetGeometryRef().Length() * surface.cell_ft >= _SHORTEST_FT / 2)
+        found = [(feature.GetField(0), bytes(feature.GetGeometryRef().ExportToWkb())) for feature in long_ones]
     lines = surface.to_feet(shapely.simplify(shapely.from_wkb(np.array([wkb for _, wkb in found], dtype=object)), 0.1))
     return [
         (level, line)

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..inputs.window import Window
 from ..progress import Progress, step, stop_if_cancelled
-from .basins import OUTSIDE, Basins
+from .basins import OUTSIDE, Basins, steepest
 from .flats import level_cells, straightened, ways_out
 from .kettles import find_kettles
 from .neighbours import STEPS, dilated
-from .whitebox import FLAT_INCREMENT, whitebox
+from .whitebox import FLAT_INCREMENT, breached
 
 KETTLE = np.dtype([("pit", "i8"), ("bottom_ft", "f8"), ("spill_ft", "f8"), ("storage_cuft", "f8")])
 _DAMMED_DEPTH_FT = 1.5
@@ -107,19 +107,6 @@ def _accumulation(down: np.ndarray, valid: np.ndarray, progress: Progress) -> np
     raise AssertionError("Flow runs in a circle.")
 
 
-def _by_whitebox(program: Path, ground: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
-    """WhiteboxTools routes all land but the kettles' catchments, which it would breach."""
-    offsets = np.zeros(256, dtype=np.int32)
-    offsets[1 << np.arange(8)] = [row * ground.shape[1] + column for row, column in STEPS]
-    with whitebox(program, ground.shape, progress) as tools:
-        walled = ground
-        if held.any():  # raised out of the way, so that no breach runs from a kettle or through one
-            walled = np.where(held.reshape(ground.shape), np.nanmax(ground) + 1, ground)
-        pointer = tools.pointer(walled).ravel()
-    cells = np.arange(pointer.size, dtype=np.int32)
-    return np.where(pointer > 0, cells + offsets[pointer], -1)
-
-
 def route(
     elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path | None, progress: Progress
 ) -> FlowGrid:
@@ -137,9 +124,11 @@ def route(
         if hollows:
             down = straightened(down, elevations, water, level[held[level]], ways)
     step(progress, None, "Routing flow")
+    # The kettles' catchments are raised out of the way, so that no breach runs from a kettle or through one.
     if program:
-        down = np.where(held, down, _by_whitebox(program, tilted, held, progress))
-    elif len(level):  # again on the tilted ground, with the kettles' catchments raised out of the way
+        walled = np.where(held.reshape(tilted.shape), np.nanmax(elevations) + 1, tilted) if hollows else tilted
+        down = np.where(held, down, steepest(breached(program, walled, progress)))
+    elif len(level):
         free = Basins(tilted + _WALL_FT * held.reshape(tilted.shape), progress)
         down = np.where(held, down, free.spilled(free.exit, free.entry))
     down[down == np.arange(down.size, dtype=np.int32)] = -1

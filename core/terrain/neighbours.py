@@ -2,7 +2,7 @@
 
 import numpy as np
 
-# The row and column steps of WhiteboxTools' pointer codes 1, 2, 4, ... 128.
+# Row and column steps. The first of two equally steep wins, so this order, which is WhiteboxTools', decides ties.
 STEPS = ((-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0))
 
 
