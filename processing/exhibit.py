@@ -38,6 +38,7 @@ from qgis.PyQt.QtGui import QFont, QPolygonF
 
 from ..core.errors import ReviewError
 from ..core.outputs import OUTPUTS
+from ..core.progress import Progress, Silent, stop_if_cancelled
 from ..core.report.names import EXHIBIT, GEOPACKAGE, LAYOUT
 from ..core.report.review_file import exhibit_plan
 from ..core.units import listed
@@ -305,7 +306,7 @@ def build_layout(project: QgsProject, plan: dict[str, Any], layers: dict[str, Qg
     return layout
 
 
-def write_exhibit(folder: Path, own: Path | None = None) -> list[str]:
+def write_exhibit(folder: Path, own: Path | None = None, progress: Progress | None = None) -> list[str]:
     """From the review GeoPackage in a folder, in a QGIS project of its own.
 
     The engineer's layout is used if the folder `own` has one. Returns what they should be told of it."""
@@ -323,6 +324,7 @@ def write_exhibit(folder: Path, own: Path | None = None) -> list[str]:
                 sip.delete(plain)
             except ReviewError as error:
                 told = [str(error)]
+        stop_if_cancelled(progress or Silent())  # the export itself cannot be stopped
         options = QgsLayoutExporter.PdfExportSettings()
         options.forceVectorOutput, options.appendGeoreference, options.exportMetadata = True, False, False
         options.textRenderFormat = Qgis.TextRenderFormat.AlwaysText

@@ -18,6 +18,12 @@ def _is_main_thread() -> bool:
     return QThread.currentThread() == QCoreApplication.instance().thread()
 
 
+def _listen() -> None:
+    """qgis_process hears Ctrl-C only through its event loop."""
+    if threading.current_thread() is threading.main_thread() and QgsApplication.platform() == "qgis_process":
+        QCoreApplication.processEvents()
+
+
 class _Errand(QObject):
     """Work for the main thread, done once by whichever thread claims it."""
 
@@ -65,6 +71,7 @@ class Bridge:
             self._posted.put(lambda: self._feedback.setProgressText(text))
 
     def cancelled(self) -> bool:
+        _listen()
         return self._feedback.isCanceled()
 
     def in_qgis(self, work: Callable[[], T], on_main_thread: bool = False) -> T:
@@ -75,8 +82,6 @@ class Bridge:
 
     def run(self, work: Callable[[], T]) -> T:
         """pyproj crashes on the second job in one of Qt's reused threads, so each job gets a fresh Python thread."""
-        # qgis_process hears Ctrl-C only through its event loop.
-        pump = _is_main_thread() and QgsApplication.platform() == "qgis_process"
         with ThreadPoolExecutor(1, "stormwater") as pool:
             job = pool.submit(work)
             job.add_done_callback(lambda _: self._posted.put(lambda: None))
@@ -87,6 +92,5 @@ class Bridge:
                     pass
                 except KeyboardInterrupt:
                     self._feedback.cancel()
-                if pump:
-                    QCoreApplication.processEvents()
+                _listen()
             return job.result()

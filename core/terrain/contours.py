@@ -12,6 +12,8 @@ from ..inputs.surface import Surface
 _MOST_CELLS, _MOST_LEVELS = 2_000_000, 1_000
 _NODATA = -9999
 _SHORTEST_FT = 40
+# Wiggles of this share of the map's width, up to a foot, cannot be seen and only slow the drawing.
+_UNSEEN, _MOST_FT = 1 / 2_500, 1.0
 
 
 def contours(surface: Surface, within: shapely.Geometry, interval_ft: float) -> list[tuple[float, shapely.Geometry]]:
@@ -35,7 +37,10 @@ def contours(surface: Surface, within: shapely.Geometry, interval_ft: float) -> 
         # Noisy lidar gives thousands of specks.
         long_ones = (each for each in layer if each.GetGeometryRef().Length() * surface.cell_ft >= _SHORTEST_FT / 2)
         found = [(feature.GetField(0), bytes(feature.GetGeometryRef().ExportToWkb())) for feature in long_ones]
-    lines = surface.to_feet(shapely.simplify(shapely.from_wkb(np.array([wkb for _, wkb in found], dtype=object)), 0.1))
+    in_cells = shapely.from_wkb(np.array([wkb for _, wkb in found], dtype=object))
+    lines = surface.to_feet(
+        shapely.simplify(in_cells, max(0.1, min(_UNSEEN * max(window.shape), _MOST_FT / surface.cell_ft)))
+    )
     return [
         (level, line)
         for (level, _), line in zip(found, shapely.intersection(lines, within))

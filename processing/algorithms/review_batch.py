@@ -64,7 +64,7 @@ class Algorithm(StormwaterAlgorithm):
         from ..exhibit import write_exhibit
 
         def draw(scratch: Path, own: Path | None) -> list[str]:
-            return run.progress.in_qgis(lambda: write_exhibit(scratch, own), on_main_thread=True)
+            return run.progress.in_qgis(lambda: write_exhibit(scratch, own, run.progress), on_main_thread=True)
 
         folder = run.required_destination("OUTPUT_FOLDER")
         rows = review_folder(Path(run.text("SUBMITTALS")), run.request, folder, draw, run.qgis_version, run.progress)

@@ -66,7 +66,7 @@ class Algorithm(StormwaterAlgorithm):
 
         def draw(scratch: Path, own: Path | None) -> list[str]:
             step(run.progress, 85, "Drawing the exhibit")
-            return run.progress.in_qgis(lambda: write_exhibit(scratch, own), on_main_thread=True)
+            return run.progress.in_qgis(lambda: write_exhibit(scratch, own, run.progress), on_main_thread=True)
 
         study, scratch = run.study, run.scratch_for(folder, replaces=written)
         exhibit = None if run.request.setting("skip_exhibit") else draw

@@ -100,7 +100,9 @@ def main(folder: Path) -> None:
     show("native:buffer of one point", start_up)
     show("reviewsite, 40 acres", small, f"{small.seconds / start_up.seconds:.1f} times the buffer")
     show("reviewsite, 400 acres", large, f"{large.seconds / small.seconds:.1f} times as long")
-    waits = [cancelling_s(folder, share * large.seconds) for share in (0.2, 0.4, 0.6, 0.8, 0.9)]
+    waits = [
+        cancelling_s(folder, share * large.seconds) for share in (0.1, 0.2, 0.3, 0.45, 0.6, 0.7, 0.8, 0.86, 0.9, 0.94)
+    ]
     print("cancelling it takes", ", ".join(f"{each:.1f}" for each in waits), "s")
 
 
