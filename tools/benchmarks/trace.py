@@ -1,6 +1,12 @@
-"""A trace that reaches all of 50,000 pipes. Its budget is 3 times QGIS's start-up, and 1 GB."""
+"""A trace that reaches all of 50,000 pipes, beside QGIS's start-up.
 
+python3 tools/dev.py exec python tools/benchmarks/trace.py
+"""
+
+import sys
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent))
 
 import geopandas as gpd
 import numpy as np
