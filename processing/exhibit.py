@@ -8,6 +8,7 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsEllipsoidUtils,
     QgsFillSymbol,
     QgsLayoutExporter,
     QgsLayoutItem,
@@ -34,8 +35,9 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QPointF, Qt
-from qgis.PyQt.QtGui import QFont, QPolygonF
+from qgis.PyQt.QtGui import QFont, QFontMetrics, QPolygonF
 
+from ..core.about import STYLES
 from ..core.errors import ReviewError
 from ..core.outputs import OUTPUTS
 from ..core.progress import Progress, Silent, stop_if_cancelled
@@ -304,6 +306,13 @@ def build_layout(project: QgsProject, plan: dict[str, Any], layers: dict[str, Qg
         _Sheet(layout, number, plan, layers).draw()
     layout.undoStack().blockCommands(False)
     return layout
+
+
+def warm_up() -> None:
+    """QGIS loads its ellipsoids, fonts and symbols at their first use, and can do that while a review is measured."""
+    QgsEllipsoidUtils.definitions()
+    QFontMetrics(_font(9).font()).horizontalAdvance("N")
+    QgsVectorLayer("Polygon", "", "memory").loadNamedStyle(str(STYLES / "protective_areas.qml"), True)
 
 
 def write_exhibit(folder: Path, own: Path | None = None, progress: Progress | None = None) -> list[str]:

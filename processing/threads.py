@@ -80,6 +80,10 @@ class Bridge:
         self._posted.put(errand.run)
         return errand.future.result()
 
+    def meanwhile(self, work: Callable[[], object]) -> None:
+        """Work that may be left out, for a main thread that would only wait."""
+        self._posted.put(lambda: _is_main_thread() and work())
+
     def run(self, work: Callable[[], T]) -> T:
         """pyproj crashes on the second job in one of Qt's reused threads, so each job gets a fresh Python thread."""
         with ThreadPoolExecutor(1, "stormwater") as pool:

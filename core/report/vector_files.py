@@ -113,9 +113,15 @@ def add_rows(layer: Any, rows: Iterable[tuple[bytes | None, list[Any]]]) -> None
         layer.CreateFeature(feature)
 
 
+def _insert(database: sqlite3.Connection, table: str, layer: Stored) -> None:
+    names = ['"{}"'.format(each.replace('"', '""')) for each in (table, *layer.output.columns)]
+    statement = f"INSERT INTO {names[0]} ({', '.join(names[1:])}) VALUES ({', '.join('?' * len(names[1:]))})"  # nosec B608
+    database.executemany(statement, (values for _, values in layer.rows))
+
+
 def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> None:
     """`name` is for a file of one layer, which QGIS names after the file."""
-    written: dict[str, Output] = {}
+    written, plain = dict[str, Output](), dict[str, Stored]()
     with (
         gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
         gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
@@ -127,11 +133,16 @@ def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> No
             kind = _GEOMETRY[output.geometry][2] if output.geometry else ogr.wkbNone
             layer = dataset.CreateLayer(name or output.name, reference(each.crs_wkt) if output.geometry else None, kind)
             layer.CreateFields([field_definition(column.name, column.type) for column in output.columns.values()])
-            add_rows(layer, each.rows)
+            if output.geometry:
+                add_rows(layer, each.rows)
+            else:  # SQLite takes these several times faster than GDAL does
+                plain[layer.GetName()] = each
             written[layer.GetName()] = output
         dataset.CommitTransaction()
         dataset.Close()
     with editing(path) as database:
+        for table, each in plain.items():
+            _insert(database, table, each)
         describe_layers(database, written)
         embed_styles(database, {table: style_of(output.name) for table, output in written.items() if output.symbols})
 

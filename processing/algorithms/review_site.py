@@ -55,7 +55,7 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.report.wording import summary
         from ...core.review import review_site
         from ...core.staging import refuse_overwriting
-        from ..exhibit import write_exhibit
+        from ..exhibit import warm_up, write_exhibit
 
         folder = run.required_destination("OUTPUT_FOLDER")
         written = replaceable(folder)
@@ -68,6 +68,7 @@ class Algorithm(StormwaterAlgorithm):
             step(run.progress, 85, "Drawing the exhibit")
             return run.progress.in_qgis(lambda: write_exhibit(scratch, own, run.progress), on_main_thread=True)
 
+        run.progress.meanwhile(warm_up)
         study, scratch = run.study, run.scratch_for(folder, replaces=written)
         exhibit = None if run.request.setting("skip_exhibit") else draw
         document = write_review(
