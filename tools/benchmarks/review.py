@@ -25,7 +25,7 @@ def beside_a_buffer(folder: Path) -> None:
     buffer, review = medians(
         lambda: qgis_process("native:buffer", INPUT=folder / "point.gpkg", DISTANCE=1, OUTPUT=folder / "buffer.gpkg"),
         lambda: qgis_process("stormwater:reviewsite", SUBMITTAL=SAMPLE, OUTPUT_FOLDER=folder / "review"),
-        times=5,
+        times=9,
     )
     show("native:buffer of one point", buffer)
     show("reviewsite on the sample, PDF included", review, f"{review.seconds / buffer.seconds:.2f} times the buffer")
