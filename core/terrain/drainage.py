@@ -141,7 +141,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
     if cut_short := [shed.name for shed in sheds if shed.truncated]:
         site.notes.add(
             f"The watershed of {listed(cut_short)} reaches the edge of {dem.name} or its nodata. Its "
-            "area, and every figure that rests on it, is a lower bound; use a wider DEM.",
+            "area, and every figure that rests on it, is a lower bound; use a wider DEM, or fill its holes.",
             "DEM",
         )
     stop_if_cancelled(router.progress)
@@ -149,7 +149,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
     for number, culvert in enumerate(culverts if earlier is None else [], 1):
         site.notes.add(
             f"Likely unmapped culvert {number}: {acres(culvert.drains_sqft)} or more drain against an "
-            "embankment. If there is a pipe, add it to CULVERTS.",
+            "embankment. If there is a pipe, draw it in CULVERTS, from low ground to low ground.",
             "CULVERTS",
             culvert.line,
         )

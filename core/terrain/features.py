@@ -95,6 +95,6 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
         )
         line = shapely.LineString(model.xy(np.array([pit, far])))
         # A pool that spills away from the site matters most: with a pipe, its land would drain here.
-        if model.at_stake[[pit, far]].any() and not len(model.ground.lines("CULVERTS", line.buffer(25))):
+        if model.at_stake[[pit, far]].any():
             found.append(LikelyCulvert(line, sqft))
     return found

@@ -10,6 +10,7 @@ from ..inputs.window import Window
 from ..progress import Progress, step, stop_if_cancelled
 from .basins import OUTSIDE, Basins, steepest
 from .flats import level_cells, straightened, ways_out
+from .holes import holes_in, sunk
 from .kettles import find_kettles
 from .neighbours import STEPS, dilated
 from .whitebox import FLAT_INCREMENT, breached
@@ -33,6 +34,7 @@ class FlowGrid:
     under: np.ndarray  # the kettle whose full pool would cover each cell, or 0
     overflow: np.ndarray  # pairs of a kettle and a cell that its overflow would reach
     deep_pits: np.ndarray  # the lowest cell of each deep pool, and how many cells drain straight to the pool
+    below_holes: np.ndarray  # the cells that would be reached by what runs into a hole in the data
 
     def grid(self, flat: np.ndarray) -> np.ndarray:
         return flat.reshape(self.window.shape)
@@ -43,9 +45,9 @@ class FlowGrid:
         return columns + self.window.left + 0.5, rows + self.window.top + 0.5
 
     def rim(self) -> np.ndarray:
-        """Cells beside the edge or nodata, into which unseen land may drain."""
+        """Cells beside the edge or nodata, or below a hole, into which unseen land may drain."""
         empty = self.grid(self.accumulation == 0)
-        return (dilated(empty, beyond=True) & ~empty).ravel()
+        return (dilated(empty, beyond=True) & ~empty).ravel() | self.below_holes
 
     def upstream(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each cell, the number from 1 of the first seed that it reaches, and how many cell widths away."""
@@ -107,6 +109,14 @@ def _accumulation(down: np.ndarray, valid: np.ndarray, progress: Progress) -> np
     raise AssertionError("Flow runs in a circle.")
 
 
+def _below_holes(elevations: np.ndarray, down: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
+    if not (holes := holes_in(elevations)).any():
+        return holes.ravel()
+    basins = Basins(sunk(elevations, holes), progress)
+    onward = np.where(held, down, basins.spilled(basins.exit, basins.entry))
+    return (_accumulation(onward, holes.ravel(), progress) > 0) & ~holes.ravel()
+
+
 def route(
     elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path | None, progress: Progress
 ) -> FlowGrid:
@@ -151,7 +161,8 @@ def route(
     under = own[basins.of_cell]
     under[~(basins.z < np.append(-np.inf, kettles["spill_ft"])[under])] = 0
     pairs = np.array(overflow, dtype=np.int64).reshape(-1, 2)
-    return FlowGrid(window, down, accumulation, kettles, ends_in, under, pairs[pairs[:, 1] >= 0], _deep_pits(basins))
+    pairs, below_holes = pairs[pairs[:, 1] >= 0], _below_holes(elevations, down, held, progress)
+    return FlowGrid(window, down, accumulation, kettles, ends_in, under, pairs, _deep_pits(basins), below_holes)
 
 
 def _deep_pits(basins: Basins) -> np.ndarray:

@@ -25,7 +25,7 @@ _CAUSES = (
     ),
 )
 _ANOTHER_WAY = "The manual's page Install gives another way."
-_ABANDONED_S = 24 * 3600
+_ABANDONED_S = 3600
 
 
 def _failure(what: str, said: str, advice: str) -> ReviewError:
@@ -50,7 +50,7 @@ def _pip(arguments: Iterable[str | Path], scratch: Path, progress: Progress, wha
 @contextmanager
 def _scratch_in(folder: Path) -> Iterator[Path]:
     try:
-        scratch = new_scratch(folder)
+        scratch = new_scratch(folder.absolute())
         try:
             yield scratch
         finally:
@@ -61,10 +61,11 @@ def _scratch_in(folder: Path) -> Iterator[Path]:
 
 def install(folder: Path, wheels: Path | None, progress: Progress) -> None:
     """From a folder of wheels and with no network, or else from pip's own index."""
-    source, advice = [], f"There may be no build for this computer. {_ANOTHER_WAY}"
+    source, advice = [], f"pip's index has no build for this computer. {_ANOTHER_WAY}"
     if wheels:
         source = ["--no-index", "--find-links", wheels.resolve().as_uri()]
         advice = f"{wheels} lacks a file for this computer, or one is damaged. Save them again from the same QGIS."
+    folder = folder.absolute()  # pip runs in the scratch folder
     for left in folder.parent.glob(".partial-*"):  # by a QGIS that was killed
         if time.time() - left.stat().st_mtime > _ABANDONED_S:
             remove_scratch(left)
@@ -94,5 +95,11 @@ def install(folder: Path, wheels: Path | None, progress: Progress) -> None:
 def save_wheels(folder: Path, progress: Progress) -> None:
     step(progress, 5, "Downloading rasterio")
     with _scratch_in(folder) as scratch:
-        advice = "There may be no build for this computer."
-        _pip(["download", "--dest", folder, *TESTED], scratch, progress, "The terrain tools were not saved", advice)
+        advice = "pip's index has no build for this computer."
+        _pip(
+            ["download", "--dest", folder.absolute(), *TESTED],
+            scratch,
+            progress,
+            "The terrain tools were not saved",
+            advice,
+        )

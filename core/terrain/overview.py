@@ -10,6 +10,7 @@ from ..inputs.window import Window
 from ..progress import Progress, stop_if_cancelled
 from .basins import Basins
 from .flow_grid import trace_upstream
+from .holes import holes_in, sunk
 from .neighbours import dilated
 
 _COARSE_CELLS = 160_000
@@ -77,6 +78,6 @@ def survey(dem: Surface, window: Window, progress: Progress) -> Overview:
         strip = np.fmax.reduce(strip.reshape(-1, factor, strip.shape[1]), axis=1)
         strips.append(np.fmax.reduce(strip.reshape(len(strip), -1, factor), axis=2))
     coarse = np.vstack(strips)
-    basins = Basins(coarse)
+    basins = Basins(sunk(coarse, holes_in(coarse)))
     pool = np.where(basins.z < basins.level[basins.of_cell], basins.pools()[basins.of_cell], 0)
     return Overview(window, basins.spilled(basins.exit, basins.entry), pool.reshape(coarse.shape).astype(np.int32))

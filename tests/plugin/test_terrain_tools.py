@@ -44,7 +44,7 @@ def installed(folder):
 @pytest.fixture(scope="module")
 def wheels(tmp_path_factory):
     folder = tmp_path_factory.mktemp("online")
-    done = qgis_process("installterraintools", stock_qgis(folder), folder, SAVE_TO=folder / "saved")
+    done = qgis_process("installterraintools", stock_qgis(folder), folder, SAVE_TO="saved")
     if "could not be reached" in done.stderr and not os.environ.get("CI"):
         pytest.skip("pip's index cannot be reached")
     assert done.returncode == 0 and not installed(folder), done.stderr

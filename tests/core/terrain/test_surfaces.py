@@ -127,6 +127,36 @@ def test_a_hollow_is_a_kettle_only_if_it_holds_the_storm(tmp_path, depth, share,
 
 
 @pytest.mark.usefixtures("either_engine")
+def test_a_hole_above_a_road_does_not_hide_the_land_behind_it(tmp_path):
+    def ground(x, y):
+        valley = 900 + 0.05 * abs(x - 302.5) + 0.01 * y
+        heights = np.where(abs(y - 500) < 20, np.maximum(valley, 914 + 0.001 * abs(x - 302.5)), valley)
+        ridge = np.where(y > 3900, heights - 0.05 * (y - 3900), heights) - 0.1 * np.maximum(abs(x - 302.5) - 250, 0)
+        return np.where(np.hypot(x - 302.5, y - 545) < 20, np.nan, ridge)
+
+    given = dem(tmp_path / "dem.tif", ground, (0, 0, 605, 4000), 5), save(tmp_path / "out.gpkg", Point(302.5, 102.5))
+    done = run("subwatersheds", DEM=given[0], OUTLETS=given[1], OUTPUT=tmp_path / "shed.gpkg")
+    assert read(tmp_path / "shed.gpkg").truncated[0] and "fill its holes" in done["warnings"]
+
+
+def test_a_culvert_that_ends_on_the_road_leaves_the_hint(tmp_path):
+    ground = dem(
+        tmp_path / "dem.tif",
+        lambda x, y: 900 + 0.05 * abs(x - 302.5) + 0.01 * y + 4 * (abs(y - 500) < 30),
+        (0, 0, 605, 1000),
+        5,
+    )
+    given = {
+        "DEM": ground,
+        "OUTLETS": save(tmp_path / "out.gpkg", Point(302.5, 102.5)),
+        "OUTPUT": tmp_path / "shed.gpkg",
+    }
+    for half, is_hinted in ((5, True), (35, False)):
+        culvert = save(tmp_path / f"{half}.gpkg", LineString([(302.5, 500 - half), (302.5, 500 + half)]))
+        assert ("unmapped culvert" in run("subwatersheds", **given, CULVERTS=culvert)["warnings"]) == is_hinted
+
+
+@pytest.mark.usefixtures("either_engine")
 def test_a_cone_sheds_all_round_and_loses_no_land(tmp_path):
     ground = dem(tmp_path / "dem.tif", lambda x, y: 900 - 0.05 * np.hypot(x, y), (-240, -240, 240, 240))
     assert_within_a_cell(
