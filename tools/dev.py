@@ -84,6 +84,8 @@ def main(arguments: list[str]) -> int:
     spec = environments.OLDEST if verb == "demo" and "--oldest" in rest else environments.CURRENT
     try:
         env = environments.variables(environments.build(spec))
+        if verb == "test" and not rest:  # or two of pytest's workers would build it at once
+            environments.build(environments.OLDEST)
     except subprocess.CalledProcessError as error:
         sys.exit(f"dev.py: the environment could not be built; {error.cmd[0]} failed as shown above.")
     if verb == "demo":
