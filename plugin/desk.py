@@ -23,7 +23,7 @@ from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QColor, QIcon
 from qgis.PyQt.QtWidgets import QApplication, QDialog
 
-from ..core import about
+from ..core.base import about
 from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from ..core.report import names

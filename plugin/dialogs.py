@@ -18,7 +18,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core import about
+from ..core.base import about
 from ..core.casefile.decisions import VERDICTS
 from ..core.casefile.records import FindingEntry
 from ..core.report.wording import status_words

@@ -239,7 +239,7 @@ class EngineersActions:
             parameters["REGISTER"] = village.register
 
         def failed(error: str) -> None:
-            from ..core.register.recording import QUESTIONED
+            from ..core.workflows.register.recording import QUESTIONED
             from .event_dialogs import QuestionDialog
 
             if error.startswith(QUESTIONED):

@@ -8,10 +8,10 @@ from qgis.gui import QgsDateEdit, QgsFileWidget
 from qgis.PyQt.QtCore import QDate, Qt
 from qgis.PyQt.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QWidget
 
-from ..core.events import EVENTS, VOID
-from ..core.register.recording import QUESTIONED
-from ..core.register.store import Row
-from ..core.register.tables import EVENT_LOG
+from ..core.inputs.events import EVENTS, VOID
+from ..core.workflows.register.recording import QUESTIONED
+from ..core.workflows.register.store import Row
+from ..core.workflows.register.tables import EVENT_LOG
 from .dialogs import _Form, _paragraph
 
 _LABELS = {each.name: each.label for each in EVENT_LOG.fields}

@@ -7,11 +7,11 @@ from html import escape
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QPushButton
 
+from ..core.base.units import listed
 from ..core.casefile.decisions import VERDICTS
 from ..core.casefile.records import Document, FindingEntry, LayerRow
 from ..core.inputs.spec import LAYERS
 from ..core.report.wording import Change, attention, changes, status_words
-from ..core.units import listed
 from .listing import Listing, embolden, heading, paragraphs, position_of
 
 

@@ -7,12 +7,12 @@ from qgis.gui import QgsProjectionSelectionWidget
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QVBoxLayout, QWidget
 
+from ..core.base.units import listed
 from ..core.errors import ReviewError
 from ..core.inputs.spec import RASTERS
 from ..core.submittals.firms import Firms
 from ..core.submittals.layer_guesses import Proposal, label_of
 from ..core.submittals.survey import survey
-from ..core.units import listed
 from .intake_tree import IntakeTree
 
 

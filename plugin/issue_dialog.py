@@ -6,11 +6,11 @@ from pathlib import Path
 from qgis.PyQt.QtCore import QDate, Qt
 from qgis.PyQt.QtWidgets import QComboBox, QDateEdit, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
 
+from ..core.base.units import listed
 from ..core.casefile.comments import outstanding
 from ..core.casefile.records import Document
 from ..core.casefile.rounds import OUTCOMES
 from ..core.report.standing import loose_ends
-from ..core.units import listed
 from .dialogs import _Form, _paragraph
 from .listing import paragraphs
 

@@ -14,12 +14,12 @@ from qgis.core import Qgis, QgsApplication, QgsExpression, QgsFeatureRequest, Qg
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QDate, QObject, Qt, QTimer, pyqtSlot
 
-from ..core import about
+from ..core.base import about
 from ..core.errors import ReviewError
-from ..core.register.opening import is_connection, open_register
-from ..core.register.recording import QUESTIONED
-from ..core.register.store import Row
-from ..core.register.tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
+from ..core.workflows.register.opening import is_connection, open_register
+from ..core.workflows.register.recording import QUESTIONED
+from ..core.workflows.register.store import Row
+from ..core.workflows.register.tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
 from ..processing import settings
 from .engineers_actions import _open
 from .event_dialogs import EventDialog, QuestionDialog
@@ -236,7 +236,7 @@ class Office(QObject):
         self.desk._ask(dialog := self._dialog(superseded), store)
 
     def ask_for_paper(self) -> None:
-        from ..core.register.papers import KINDS
+        from ..core.workflows.register.papers import KINDS
 
         def draft() -> None:
             if not dialog.paper.filePath():

@@ -4,7 +4,7 @@ from qgis.gui import QgsFileWidget
 from qgis.PyQt.QtWidgets import QComboBox
 
 from ..core.inputs.spec import ORDINANCES
-from ..core.ordinances.titles import title_of
+from ..core.rules.packs.titles import title_of
 
 OWN_PACK = "own"
 

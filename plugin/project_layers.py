@@ -15,7 +15,7 @@ from qgis.core import (
 from ..core.inputs.formats import submittal
 from ..core.inputs.spec import LAYERS, RASTERS
 from ..core.inputs.values import key
-from ..core.outputs import OUTPUTS
+from ..core.results import OUTPUTS
 from ..processing.result_layers import open_layers
 
 # Marks a review's group with its file, and each of its layers with its name.

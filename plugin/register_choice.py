@@ -7,7 +7,7 @@ from qgis.gui import QgsMessageBar, QgsProjectionSelectionWidget
 from qgis.PyQt.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QPushButton, QRadioButton, QWidget
 
 from ..core.errors import ReviewError
-from ..core.register.opening import is_connection
+from ..core.workflows.register.opening import is_connection
 from .choices import without_password
 from .dialogs import _USUAL_CRS, _Form, _paragraph
 from .jobs import _Feedback

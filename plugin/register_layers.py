@@ -9,11 +9,11 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ..core.about import STYLES
+from ..core.base.about import STYLES
 from ..core.errors import ReviewError
-from ..core.register.forms import LISTS
-from ..core.register.opening import is_connection
-from ..core.register.tables import TABLES
+from ..core.workflows.register.forms import LISTS
+from ..core.workflows.register.opening import is_connection
+from ..core.workflows.register.tables import TABLES
 
 # Marks the group with its register, and each layer with its table.
 _MARK = "stormwater_review/register"
@@ -25,7 +25,7 @@ def _layer(location: str, table: str) -> QgsVectorLayer:
         return QgsVectorLayer(f"{location}|layername={table}", TABLES[table].label, "ogr")
     from psycopg2.extensions import make_dsn
 
-    from ..core.register.postgis import connection_of
+    from ..core.workflows.register.postgis import connection_of
 
     keys, schema = connection_of(location)
     uri = QgsDataSourceUri(make_dsn(**keys))

@@ -18,10 +18,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.events import EVENTS
-from ..core.outputs.colours import RED
-from ..core.register.store import Row
-from ..core.register.tables import EVENT_LOG
+from ..core.inputs.events import EVENTS
+from ..core.results.colours import RED
+from ..core.workflows.register.store import Row
+from ..core.workflows.register.tables import EVENT_LOG
 from .listing import Listing, as_html, heading, paragraphs, position_of
 
 _NO_PROJECT = "No project: outfalls and discharges"

@@ -10,12 +10,12 @@ from typing import Any
 
 from qgis.core import QgsPathResolver
 
+from ..core.base.staging import staged
 from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.spec import Kind
 from ..core.report.names import CHOICES
-from ..core.staging import staged
 from .choices import ApplicantsFiles, Choices, Parcels, Picked
 
 FORMAT = 1

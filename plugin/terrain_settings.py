@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QFileDialog, QFormLayout, QHBoxLayout, QLabel, Q
 
 from ..core.errors import ReviewError
 from ..core.inputs.formats.rasterio_loading import has_rasterio
-from ..core.terrain.programs import find_whitebox
+from ..core.land.terrain.programs import find_whitebox
 from ..processing import settings
 from .jobs import Job
 

@@ -7,7 +7,7 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessin
 
 from ..core.errors import ReviewError
 from ..core.inputs.spec import SUBMITTAL_LAYERS
-from ..core.outputs import OUTPUTS
+from ..core.results import OUTPUTS
 from . import parameters as declared
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
         try:
             if isinstance(self._request, ReviewError):
                 raise self._request
-            from ..core.staging import Staging
+            from ..core.base.staging import Staging
             from .run import Job, Run
 
             job = Job(self.work, self.sinks, self.anchors, self.has_default_pack)

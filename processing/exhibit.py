@@ -37,13 +37,13 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QPointF, Qt
 from qgis.PyQt.QtGui import QFont, QFontMetrics, QPolygonF
 
-from ..core.about import STYLES
+from ..core.base.about import STYLES
+from ..core.base.progress import Progress, Silent, stop_if_cancelled
+from ..core.base.units import listed
 from ..core.errors import ReviewError
-from ..core.outputs import OUTPUTS
-from ..core.progress import Progress, Silent, stop_if_cancelled
 from ..core.report.names import EXHIBIT, GEOPACKAGE, LAYOUT
 from ..core.report.review_file import exhibit_plan
-from ..core.units import listed
+from ..core.results import OUTPUTS
 from .result_layers import open_layers
 
 MM = 25.4

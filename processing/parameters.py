@@ -19,7 +19,7 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from ..core import outputs
+from ..core import results as outputs
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.spec import BASE_INPUTS, LAYERS, LINE, POINT, POLYGON, PROJECT_FACTS, RASTERS, Field, Kind
 

@@ -8,13 +8,13 @@ from typing import Any, Protocol
 import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsFields, QgsGeometry, QgsVectorLayer, QgsWkbTypes
 
-from ..core.county.screening import Screening, own_names
+from ..core.base.progress import stop_if_cancelled
 from ..core.errors import ReviewError
 from ..core.inputs.formats.gdal_sources import GdalSource
 from ..core.inputs.formats.wkb import storable
 from ..core.inputs.sources import Source
-from ..core.outputs import LINE, OUTPUTS, Output
-from ..core.progress import stop_if_cancelled
+from ..core.results import LINE, OUTPUTS, Output
+from ..core.workflows.county.screening import Screening, own_names
 from .run import Run
 from .sinks import fields_of
 
@@ -63,7 +63,7 @@ def write_with_own_fields(
         and isinstance(screening.source, GdalSource)
         and importlib.util.find_spec("pyarrow")
     ):
-        from ..core.county.parcel_file import write_parcel_file
+        from ..core.workflows.county.parcel_file import write_parcel_file
 
         write_parcel_file(
             run.scratch_for(sink.path.parent) / sink.path.name,

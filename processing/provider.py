@@ -5,8 +5,8 @@ from importlib import import_module
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from ..core import about
-from ..core.terrain.packages import make_importable
+from ..core.base import about
+from ..core.land.terrain.packages import make_importable
 from . import settings
 
 ALGORITHMS = (

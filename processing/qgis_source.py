@@ -10,7 +10,7 @@ import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsProcessingFeatureSource, QgsRectangle
 from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, QTime, QVariant
 
-from ..core.arrays import objects
+from ..core.base.arrays import objects
 from ..core.inputs.formats.census import Boxes
 from ..core.inputs.formats.gdal_sources import GdalSource
 from ..core.inputs.formats.memory import MemorySource

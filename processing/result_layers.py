@@ -4,9 +4,9 @@ from pathlib import Path
 
 from qgis.core import QgsFeatureRequest, QgsRuleBasedRenderer, QgsVectorLayer
 
-from ..core.about import STYLES
-from ..core.outputs import OUTPUTS
+from ..core.base.about import STYLES
 from ..core.report.review_file import layers_with_rows
+from ..core.results import OUTPUTS
 
 
 def _drop_unused_classes(layer: QgsVectorLayer) -> None:

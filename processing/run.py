@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
 
-from ..core.about import STYLES
+from ..core.base.about import STYLES
+from ..core.base.progress import stop_if_cancelled
+from ..core.base.staging import Staging, refuse_issued, refuse_overwriting
 from ..core.errors import ReviewError
 from ..core.inputs.request import Request
-from ..core.outputs import Table
-from ..core.progress import stop_if_cancelled
-from ..core.staging import Staging, refuse_issued, refuse_overwriting
+from ..core.results import Table
 from .database_tables import input_tables
 from .gather import value_of
 from .threads import Bridge
@@ -23,7 +23,7 @@ from .threads import Bridge
 if TYPE_CHECKING:
     from ..core.inputs.site import Site
     from ..core.report.vector_files import Stored
-    from ..core.study import Study
+    from ..core.rules.study import Study
     from .sinks import Sink
 
 
@@ -114,8 +114,8 @@ class Run:
 
     @cached_property
     def study(self) -> "Study":
-        from ..core.standards import pack_for
-        from ..core.study import Study
+        from ..core.rules.standards import pack_for
+        from ..core.rules.study import Study
 
         return Study(self.site, pack_for(self.site, self._job.has_default_pack), self.progress)
 

@@ -22,9 +22,9 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtXml import QDomDocument
 
+from ..core.base.units import listed
 from ..core.errors import ReviewError
 from ..core.report.names import EARLIER_LAYOUTS, LAYOUT
-from ..core.units import listed
 from .exhibit import MM, OUR_TEXT, add_to_legend, scale_words
 
 Layers = dict[str, QgsVectorLayer]

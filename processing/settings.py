@@ -8,7 +8,7 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsSettings
 
 from ..core.errors import ReviewError
-from ..core.terrain import packages
+from ..core.land.terrain import packages
 
 WHITEBOX, ENGINEER, ORDINANCE, RULE_PACK = "whitebox_tools", "engineer", "ordinance", "rule_pack"
 # The list of villages served, and the name of the one whose review is open.

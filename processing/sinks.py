@@ -26,12 +26,12 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
-from ..core.about import STYLES
+from ..core.base.about import STYLES
+from ..core.base.geopackages import copy_geopackage
 from ..core.errors import ReviewError
-from ..core.geopackages import copy_geopackage
-from ..core.outputs import Output
 from ..core.report.formulas import as_text
 from ..core.report.vector_files import Stored, describe_layers, editing, write_geopackage
+from ..core.results import Output
 from .database_tables import swapped_table, table_of
 
 _TYPES = {

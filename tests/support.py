@@ -18,7 +18,7 @@ import rasterio
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback
 from shapely import affinity, box
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.processing.provider import StormwaterProvider
 
 EAST, NORTH = 2_402_000, 369_000

@@ -3,7 +3,7 @@ import re
 import make_reference
 import make_standards
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from support import qgis
 
 

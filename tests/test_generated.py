@@ -15,8 +15,8 @@ from osgeo import gdal
 from qgis.analysis import QgsNativeAlgorithms
 from qgis.core import QgsApplication
 
-from stormwater_review.core.about import STYLES
-from stormwater_review.core.geopackages import connect
+from stormwater_review.core.base.about import STYLES
+from stormwater_review.core.base.geopackages import connect
 from stormwater_review.core.inputs.formats.submittal import CHECKLIST
 from support import SAMPLE, qgis
 

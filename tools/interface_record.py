@@ -7,9 +7,9 @@ python3 tools/dev.py exec python tools/interface_record.py
 
 from qgis.core import QgsProcessingProvider
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.inputs.spec import LAYERS
-from stormwater_review.core.outputs import OUTPUTS
+from stormwater_review.core.results import OUTPUTS
 from stormwater_review.processing.provider import StormwaterProvider
 
 RECORD = ROOT / "tests" / "promises" / "interface.txt"

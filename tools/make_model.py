@@ -19,7 +19,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QPointF
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.processing.provider import StormwaterProvider
 
 MODEL = ROOT / "models" / "paving_near_streams.model3"

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from qgis.core import QgsProcessingProvider
 
-from stormwater_review.core import limits
-from stormwater_review.core.about import ROOT
-from stormwater_review.core.facts import QUANTITIES
+from stormwater_review.core.base.about import ROOT
+from stormwater_review.core.inputs import limits
+from stormwater_review.core.inputs.facts import QUANTITIES
 from stormwater_review.core.inputs.options import SETTINGS
 from stormwater_review.core.inputs.spec import LAYERS, ORDINANCES, PROJECT_FACTS, RASTERS, Field
-from stormwater_review.core.outputs import LINE, OUTPUTS, POINT, POLYGON, Output
-from stormwater_review.core.standards import bundled, standard_types
+from stormwater_review.core.results import LINE, OUTPUTS, POINT, POLYGON, Output
+from stormwater_review.core.rules.standards import bundled, standard_types
 from stormwater_review.processing.provider import StormwaterProvider
 
 GENERATED = "<!-- Written by tools/make_reference.py. Change the code or the packs, and run it again. -->"

@@ -17,11 +17,11 @@ from typing import Any
 import shapely
 from shapely import Point, affinity, box
 
-from stormwater_review.core.about import ROOT
-from stormwater_review.core.register import tables
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.recording import Entry, record
-from stormwater_review.core.register.store import Register, Row
+from stormwater_review.core.base.about import ROOT
+from stormwater_review.core.workflows.register import tables
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.recording import Entry, record
+from stormwater_review.core.workflows.register.store import Register, Row
 
 SAMPLE_SITE = ROOT / "test_data" / "sample_site.gpkg"
 EAST, NORTH = 2_402_000, 369_000

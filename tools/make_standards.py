@@ -9,12 +9,12 @@ import types
 from collections.abc import Iterator
 from typing import Any, Literal, Union, get_args, get_origin
 
-from stormwater_review.core.about import ROOT
-from stormwater_review.core.entries import Among, Mark, Rule
-from stormwater_review.core.ordinances.checking import Key, keys_of
-from stormwater_review.core.ordinances.conditions import Condition
-from stormwater_review.core.ordinances.pack import Pack, StandardEntry
-from stormwater_review.core.standards import standard_types
+from stormwater_review.core.base.about import ROOT
+from stormwater_review.core.base.entries import Among, Mark, Rule
+from stormwater_review.core.rules.packs.checking import Key, keys_of
+from stormwater_review.core.rules.packs.conditions import Condition
+from stormwater_review.core.rules.packs.pack import Pack, StandardEntry
+from stormwater_review.core.rules.standards import standard_types
 
 _GENERATED = "<!-- Written by tools/make_standards.py. Change the code, and run it again. -->"
 _PLAIN = {str: "text", float: "number", int: "whole number", bool: "true or false"}

@@ -15,15 +15,15 @@ import geopandas as gpd
 from pyproj import CRS
 from shapely import Point, affinity, box
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.casefile.comments import outstanding
 from stormwater_review.core.casefile.decisions import record_decision
 from stormwater_review.core.casefile.remarks import add_comment, edit_comment, tick
 from stormwater_review.core.casefile.standard_comments import save_standard
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.tables import OUTFALLS
 from stormwater_review.core.report.findings_file import read_document
 from stormwater_review.core.submittals.template import write_submittal
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.tables import OUTFALLS
 
 PACK = """format = 2
 extends = "wales-384"

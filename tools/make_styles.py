@@ -1,4 +1,4 @@
-"""Writes styles/ from the symbols that core/outputs declares.
+"""Writes styles/ from the symbols that core/results declares.
 
 python3 tools/dev.py exec python tools/make_styles.py
 """
@@ -38,12 +38,12 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QSizeF, Qt
 from qgis.PyQt.QtGui import QColor, QFont
 
-from stormwater_review.core.about import STYLES
+from stormwater_review.core.base.about import STYLES
 from stormwater_review.core.inputs.spec import LAYERS, SUBMITTAL_LAYERS, Field
-from stormwater_review.core.outputs import LINE, OUTPUTS, POINT, POLYGON, Column, Output, Symbol, by_name
-from stormwater_review.core.outputs.colours import BLUE, BROWN, GREEN, GREY, INK, PURPLE, RED, SKY
-from stormwater_review.core.register.tables import TABLES
+from stormwater_review.core.results import LINE, OUTPUTS, POINT, POLYGON, Column, Output, Symbol, by_name
+from stormwater_review.core.results.colours import BLUE, BROWN, GREEN, GREY, INK, PURPLE, RED, SKY
 from stormwater_review.core.submittals.template import CHECKLIST_FIELDS, choices
+from stormwater_review.core.workflows.register.tables import TABLES
 
 GEOMETRY = {"point": POINT, "line": LINE, "polygon": POLYGON}
 # Submittal layers that no output resembles.

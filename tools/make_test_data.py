@@ -12,7 +12,7 @@ from osgeo import gdal
 from pyproj import CRS
 from shapely import LineString, Point, Polygon, affinity, box
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.submittals.template import Rows, write_submittal
 
 WKT = CRS.from_epsg(6609).to_wkt()

@@ -13,12 +13,12 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from stormwater_review.core.events import EVENTS, VOID
+from stormwater_review.core.inputs.events import EVENTS, VOID
 from stormwater_review.core.inputs.spec import Field, Kind
-from stormwater_review.core.outputs import POINT, POLYGON, Column, Output, Symbol, by_name
-from stormwater_review.core.outputs.colours import BLUE, GREY, INK, PURPLE, SKY
-from stormwater_review.core.register.forms import LISTS, listed_source
-from stormwater_review.core.register.tables import EVENT_LOG, ONLY_ADDED, RegisterTable
+from stormwater_review.core.results import POINT, POLYGON, Column, Output, Symbol, by_name
+from stormwater_review.core.results.colours import BLUE, GREY, INK, PURPLE, SKY
+from stormwater_review.core.workflows.register.forms import LISTS, listed_source
+from stormwater_review.core.workflows.register.tables import EVENT_LOG, ONLY_ADDED, RegisterTable
 
 SYMBOLS = {
     "projects": Symbol("Project", INK, 0.4),

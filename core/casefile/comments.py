@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from ..units import listed
+from ..base.units import listed
 from .following import fate_of, is_accepted, relabellings, same_matter
 from .records import CommentEntry, Document, Draft
 from .remarks import Remarks

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import shapely
 
+from ..base.units import FT_PER_MILE
 from ..inputs.frame import Frame, Link, horizontal_crs
-from ..units import FT_PER_MILE
 from .records import Outline
 
 _WGS_84 = 4326

@@ -4,7 +4,7 @@ from typing import Any, NewType, NotRequired, TypedDict
 
 # A polygon as WKT, in WGS 84 longitude and latitude.
 Outline = NewType("Outline", str)
-# A row of an output layer, without its shape. `core/outputs` declares the columns.
+# A row of an output layer, without its shape. `core/results` declares the columns.
 LayerRow = dict[str, Any]
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..staging import ROUND, ROUNDS
-from ..swapping import new_scratch, patiently, remove_scratch
+from ..base.staging import ROUND, ROUNDS
+from ..base.swapping import new_scratch, patiently, remove_scratch
 from .records import Round
 from .stored import encoded, read_stored
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from .. import limits
+from ..base.staging import staged
 from ..errors import ReviewError
-from ..staging import staged
-from ..text_files import read_text
+from ..inputs import limits
+from ..inputs.text_files import read_text
 from .record_check import Damaged, check
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..geometry import shapes
 from ..inputs.layer import Feature
 from ..inputs.site import Site
-from ..terrain.catchments import Subwatershed
+from ..land.geometry import shapes
+from ..land.terrain.catchments import Subwatershed
 from .basins import Basin
 from .design import Design
 from .discharges import discharges_of
@@ -18,7 +18,7 @@ from .network import How, Kind, Network, Place, build_network
 from .runoff import Catchment, lawful
 
 if TYPE_CHECKING:
-    from ..terrain.basin_areas import BasinArea
+    from ..land.terrain.basin_areas import BasinArea
 
 # A drawn area drains to a basin when the ground leads this much of it there.
 _MOSTLY = 0.8

@@ -8,12 +8,13 @@ from typing import Annotated
 
 import numpy as np
 
-from ..entries import Rule, WrongKey, hint
-from ..errors import NotSupplied, ReviewError
+from ..base.entries import Rule, WrongKey, hint
+from ..base.units import listed
+from ..errors import ReviewError
 from ..hydrology import published
 from ..inputs.formats.rain import RainRecord, read_rain
+from ..inputs.needs import NotSupplied
 from ..inputs.site import Site
-from ..units import listed
 
 # Inches in 365 days. Wisconsin's years lie well inside the first pair; past the last it is not inches.
 _DRIEST_IN, _WETTEST_IN, _NOT_INCHES = 15, 70, 250

@@ -7,22 +7,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from ..entries import hint
-from ..errors import Unavailable
-from ..geometry import shapes
-from ..geometry.practices import INFILTRATING
+from ..base.entries import hint
 from ..hydrology.devices import DeviceKind
 from ..hydrology.ponds import Pond, Storage
 from ..inputs.layer import Feature
+from ..inputs.needs import Need, Needs, Unavailable
 from ..inputs.site import Site
 from ..inputs.values import key
-from ..needs import Need, Needs
+from ..land.geometry import shapes
+from ..land.geometry.practices import INFILTRATING
 from .model.matching import Model
 from .model.nodes import POND, Node
 from .outlet_devices import WrongDesign, devices_of, misplaced, where
 
 if TYPE_CHECKING:
-    from ..terrain.graded_basins import GradedBasin
+    from ..land.terrain.graded_basins import GradedBasin
 
 BASIN_KINDS = ("detention", *INFILTRATING)
 FROM_TABLE, FROM_MODEL, FROM_GROUND = "STAGE_AREAS", "MODEL", "the proposed ground"

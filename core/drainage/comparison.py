@@ -6,10 +6,10 @@ from enum import StrEnum
 
 import shapely
 
-from ..geometry import shapes
+from ..base.units import SQFT_PER_ACRE
+from ..inputs.needs import WIDER_DEM, Need, Needs
 from ..inputs.values import key
-from ..needs import WIDER_DEM, Need, Needs
-from ..units import SQFT_PER_ACRE
+from ..land.geometry import shapes
 from .basins import Basin
 from .claims import AREA, CN, LEVEL, PEAK, STORAGE, TC, Claim, is_open_and_graded, storm_named, usable_ft
 from .design import Design

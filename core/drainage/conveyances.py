@@ -2,11 +2,11 @@
 
 import math
 
-from ..geometry.borings import level_needs
 from ..hydrology.manning import full_pipe_cfs, trapezoid_cfs
 from ..inputs.layer import Feature
+from ..inputs.needs import Need
 from ..inputs.site import Site
-from ..needs import Need
+from ..land.geometry.borings import level_needs
 
 INVERTS = ("upstream_invert_ft", "downstream_invert_ft")
 # What a real one can have. A figure outside this is in another unit.

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..hydrology.ponds import Pond
 from ..hydrology.routing import STEP_S, Routed, drawdown_h, route_network
+from ..inputs.needs import Needs, distinct
 from ..inputs.values import key
-from ..needs import Needs, distinct
 from .basins import Basin
 from .discharges import Discharge
 from .drawn_areas import AreaFault

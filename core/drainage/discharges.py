@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import shapely
 
-from ..geometry import shapes
 from ..inputs.values import key
+from ..land.geometry import shapes
 from .network import Kind, Network, Place
 
 # Less than this share of an area, lying in another, is a difference in drawing.

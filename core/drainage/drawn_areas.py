@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import shapely
 
-from ..geometry import shapes
+from ..base.units import acres
+from ..inputs.needs import Need
 from ..inputs.site import Site
-from ..needs import Need
-from ..units import acres
+from ..land.geometry import shapes
 from .runoff import CONDITIONS, Catchment
 
 # Less than this share of the land is a difference in drawing.

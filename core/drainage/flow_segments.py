@@ -15,7 +15,7 @@ from ..hydrology.travel_time import (
     shallow_flow_min,
     sheet_flow_min,
 )
-from ..terrain.catchments import FlowPath
+from ..land.terrain.catchments import FlowPath
 from .land_cover import Patch
 
 _STEP_FT = 5

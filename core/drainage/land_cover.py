@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..base.units import acres
 from ..errors import ReviewError
-from ..geometry import shapes
 from ..hydrology.covers import Cover
 from ..hydrology.curve_numbers import HIGHEST_CN, IMPERVIOUS_CN, LOWEST_CN, curve_number
 from ..inputs.layer import Feature
+from ..inputs.needs import Need
 from ..inputs.site import Site
 from ..inputs.values import key
-from ..needs import Need
-from ..units import acres
+from ..land.geometry import shapes
 from .cover_names import find_cover
 from .method import Hydrology
 

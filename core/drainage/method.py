@@ -3,7 +3,7 @@
 from dataclasses import astuple, dataclass, replace
 from typing import Annotated, Literal
 
-from ..entries import Mark, Rule, WrongKey, hint
+from ..base.entries import Mark, Rule, WrongKey, hint
 from ..errors import ReviewError
 from ..inputs import values
 from ..inputs.site import Site

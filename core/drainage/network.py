@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import shapely
 
-from ..errors import Unavailable
 from ..hydrology.routing import Node, upstream_first
 from ..inputs.layer import Feature
+from ..inputs.needs import Need, Unavailable
 from ..inputs.values import key
-from ..needs import Need
 from .basins import Basin
 from .runoff import Catchment
 

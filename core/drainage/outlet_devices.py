@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ..entries import hint
+from ..base.entries import hint
 from ..hydrology.devices import Device, DeviceKind
 from ..inputs.layer import Feature
 from ..inputs.values import key

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ..geometry import shapes
 from ..hydrology import travel_time
+from ..inputs.needs import Need, Needs, distinct
 from ..inputs.site import Site
-from ..needs import Need, Needs, distinct
-from ..terrain.catchments import Subwatershed
+from ..land.geometry import shapes
+from ..land.terrain.catchments import Subwatershed
 from . import land_cover
 from .method import Hydrology
 from .runoff import flow_segments_of, land_use

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..errors import Unavailable
-from ..geometry import shapes
-from ..geometry.paving import paved_after
-from ..geometry.practices import INFILTRATING
+from ..base.progress import Progress, stop_if_cancelled
 from ..hydrology.annual import short_and_long
 from ..hydrology.ponds import Pond, Storage
 from ..hydrology.routing import Node
 from ..inputs.layer import Feature
+from ..inputs.needs import Need, Needs, Unavailable
 from ..inputs.site import Site
-from ..needs import Need, Needs
-from ..progress import Progress, stop_if_cancelled
+from ..land.geometry import shapes
+from ..land.geometry.paving import paved_after
+from ..land.geometry.practices import INFILTRATING
 from .average_year import Parameter, Rain
 from .design import Design
 from .network import Kind, Network, Place

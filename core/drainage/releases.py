@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from ..entries import Mark, WrongKey
+from ..base.entries import Mark, WrongKey
+from ..base.units import SQFT_PER_ACRE
 from ..hydrology.hydrographs import Hydrograph, storage_estimate_cuft
-from ..units import SQFT_PER_ACRE
 from .design import Design, leaving_cfs
 from .discharges import Discharge
 from .method import Storm

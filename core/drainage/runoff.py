@@ -4,18 +4,18 @@ from dataclasses import dataclass, field, replace
 
 import shapely
 
+from ..base.progress import Progress, stop_if_cancelled
+from ..base.units import acres, listed
 from ..errors import ReviewError
-from ..geometry import shapes
-from ..geometry.paving import paved_after, paved_before
 from ..hydrology import travel_time
 from ..hydrology.curve_numbers import as_used
 from ..hydrology.hydrographs import Hydrograph, hydrograph, runoff_in
 from ..hydrology.travel_time import Segment
+from ..inputs.needs import Need, Needs, distinct
 from ..inputs.site import Site
-from ..needs import Need, Needs, distinct
-from ..progress import Progress, stop_if_cancelled
-from ..terrain.catchments import Subwatershed
-from ..units import acres, listed
+from ..land.geometry import shapes
+from ..land.geometry.paving import paved_after, paved_before
+from ..land.terrain.catchments import Subwatershed
 from . import land_cover
 from .flow_segments import segments_along
 from .land_cover import Gap, Part, Patch

@@ -5,10 +5,10 @@ from enum import IntEnum
 
 import shapely
 
-from ..geometry import shapes
-from ..geometry.paving import paved_after, paved_before
 from ..hydrology.curve_numbers import IMPERVIOUS_CN, LOWEST_CN
 from ..inputs.site import Site
+from ..land.geometry import shapes
+from ..land.geometry.paving import paved_after, paved_before
 from .runoff import Catchment
 
 _TRAFFIC = ("parking", "road", "driveway", "gravel", "crossing")

@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
+from ..base.units import FT_PER_MILE, listed
 from ..errors import ReviewError
-from ..units import FT_PER_MILE, listed
 from .formats.wkb import boxes_of
 from .frame import FAR_FT, Frame, feet_per_unit, horizontal_crs, in_wisconsin
 from .layer import Layer

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..arrays import objects
-from ..units import area, figure
+from ..base.arrays import objects
+from ..base.units import area, figure
 from .layer import Feature, Layer
 from .spec import LAYERS
 from .values import key

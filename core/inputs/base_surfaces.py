@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from ..errors import ReviewError, Unavailable
-from ..units import area
+from ..base.units import area
+from ..errors import ReviewError
 from .base_layers import Difference
 from .formats.surface_files import open_surface
+from .needs import Unavailable
 from .notes import Notes
 from .spec import RASTERS
 

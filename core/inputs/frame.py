@@ -13,8 +13,8 @@ from pyproj.crs import ProjectedCRS
 from pyproj.crs.coordinate_operation import TransverseMercatorConversion
 from pyproj.exceptions import CRSError, ProjError
 
+from ..base.units import FT_PER_M, FT_PER_MILE
 from ..errors import ReviewError
-from ..units import FT_PER_M, FT_PER_MILE
 from .sources import Bounds
 
 MAX_SCALE_ERROR = 1e-4

@@ -1,6 +1,6 @@
 """Headers that state a unit, such as "Groundwater (m)"."""
 
-from ..units import FT_PER_M, SQFT_PER_ACRE
+from ..base.units import FT_PER_M, SQFT_PER_ACRE
 from .spec import Field, Kind
 from .values import key
 

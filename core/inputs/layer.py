@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..arrays import objects
+from ..base.arrays import objects
 from .spec import LAYERS
 
 # Features this near each other touch; transforms leave hairline seams.

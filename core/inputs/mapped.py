@@ -8,11 +8,10 @@ import numpy as np
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 
-from .. import limits
-from ..arrays import objects
+from ..base.arrays import objects
+from ..base.units import listed
 from ..errors import ReviewError
-from ..units import listed
-from . import agencies, headers, values
+from . import agencies, headers, limits, values
 from .formats import submittal
 from .formats.memory import MemorySource
 from .formats.plan import plan_layers

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ReviewError
-from ..text_files import read_toml
 from . import headers, values
 from .spec import LAYERS, RASTERS, SUBMITTAL_LAYERS, Field
+from .text_files import read_toml
 
 FORMAT = 2
 INPUTS = (*SUBMITTAL_LAYERS, *RASTERS)

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 from affine import Affine
 
-from .. import limits
-from ..needs import Need
+from . import limits
 from .frame import Frame, Link
+from .needs import Need
 from .notes import Notes
 from .surface import Grid, Surface
 from .window import Window

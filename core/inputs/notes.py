@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..needs import Need
+from .needs import Need
 
 
 @dataclass(frozen=True)

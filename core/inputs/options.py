@@ -1,6 +1,6 @@
 """The settings of a run that are not facts of the project."""
 
-from ..events import EVENTS
+from .events import EVENTS
 from .spec import LAYERS, PROJECT_FACTS, SUBMITTAL_LAYERS, Field, Kind
 
 _YES_NO = ("yes", "no")

@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 import shapely
 
-from .. import limits
-from ..arrays import objects
+from ..base.arrays import objects
+from ..base.units import listed
 from ..errors import ReviewError
-from ..needs import Need
-from ..units import listed
-from . import agencies, headers, repair, values
+from . import agencies, headers, limits, repair, values
 from .formats import left_out, ssurgo
 from .formats.wkb import boxes_of, decode
 from .frame import Frame, crs_label
 from .layer import Layer
 from .mappings import Mappings
+from .needs import Need
 from .notes import Notes
 from .sources import Bounds, Records, Source
 from .spec import LINE, POINT, POLYGON, PROJECT_FACTS, Field, Kind, LayerSpec

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 
-from ..errors import MissesSite, NotSupplied, ReviewError, Unavailable
-from ..needs import Need
-from ..units import listed
+from ..base.units import listed
+from ..errors import MissesSite, ReviewError
 from . import agencies, base_layers, mapped
 from .anchoring import frame_on, refuse_strays
 from .formats import hydrocad, submittal
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import ADJOINING_FT, Layer
 from .mappings import Mappings
+from .needs import Need, NotSupplied, Unavailable
 from .notes import Notes
 from .reader import Reader, find_field
 from .request import Request

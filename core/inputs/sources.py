@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import objects
+from ..base.arrays import objects
 from ..errors import ReviewError
 
 Bounds = tuple[float, float, float, float]

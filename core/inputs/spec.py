@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass, field
 from enum import Enum
 
-from ..about import ROOT
+from ..base.about import ROOT
 
 
 class Kind(Enum):
@@ -59,7 +59,7 @@ class LayerSpec:
 POINT, LINE, POLYGON = "point", "line", "polygon"
 # The geometry of an input that has only rows.
 TABLE = ()
-PACKS = ROOT / "core" / "ordinances"
+PACKS = ROOT / "core" / "rules" / "packs"
 _INDEX = tomllib.loads((PACKS / "index.toml").read_text(encoding="utf-8"))
 ORDINANCES: tuple[str, ...] = tuple(_INDEX["packs"])
 DEFAULT_PACK: str = _INDEX["default"]

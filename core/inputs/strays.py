@@ -5,10 +5,10 @@ import math
 import numpy as np
 import shapely
 
-from ..needs import Need
-from ..units import FT_PER_MILE, listed
+from ..base.units import FT_PER_MILE, listed
 from .formats.wkb import boxes_of
 from .frame import Frame, Link
+from .needs import Need
 from .notes import Notes
 from .sources import Source
 

@@ -18,11 +18,11 @@ from rasterio.enums import ColorInterp, MaskFlags, Resampling
 from rasterio.features import rasterize, shapes
 from rasterio.warp import reproject
 
-from ..errors import MissesSite, ReviewError, Unavailable
-from ..needs import Need
-from ..units import acres
+from ..base.units import acres
+from ..errors import MissesSite, ReviewError
 from .fills import blank_fills, is_all_fill
 from .frame import Link, crs_label
+from .needs import Need, Unavailable
 from .notes import Notes
 from .window import Window
 

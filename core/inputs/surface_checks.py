@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from ..errors import ReviewError, Unavailable
-from ..needs import Need
-from ..units import FT_PER_M
+from ..base.units import FT_PER_M
+from ..errors import ReviewError
 from .fills import is_usual
+from .needs import Need, Unavailable
 from .surface import Surface
 from .window import Window
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..drainage.average_year import Parameter
 from ..hydrology import published
-from ..review import Review
+from ..results.review import Review
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from typing import Any
 
 import shapely
 
+from ..base.geopackages import connect
+from ..base.units import listed
 from ..casefile import rounds
 from ..casefile.records import Document, Round
 from ..casefile.stored import read_stored
 from ..errors import ReviewError
-from ..geopackages import connect
 from ..inputs.formats.gdal_sources import GdalSource
 from ..inputs.frame import Frame
-from ..units import listed
 from . import names
 from .findings_file import read_document
 

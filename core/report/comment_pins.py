@@ -6,8 +6,8 @@ import shapely
 from ..casefile.comments import outstanding
 from ..casefile.outlines import Outliner
 from ..casefile.records import Document
-from ..outputs import OUTPUTS, Table
-from ..review import Review
+from ..results import OUTPUTS, Table
+from ..results.review import Review
 
 # A place that covers this share of the site is the whole site.
 _WHOLE_SITE = 0.8

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, cast
 
-from .. import about
+from ..base import about
+from ..base.units import rounded
 from ..casefile.anchors import anchors_of
 from ..casefile.attaching import attach_decisions
 from ..casefile.decisions import VERDICTS
 from ..casefile.outlines import Outliner
 from ..casefile.previous import PreviousReview
 from ..casefile.records import Anchor, Decision, Document, FindingEntry, Provenance, Tables
-from ..facts import Quantity
-from ..geometry import shapes
-from ..judging.phrases import DEPENDS, NEEDS, TEXT, Reader, say
-from ..judging.verdicts import Finding, Verdict
-from ..layers.tables import table
-from ..needs import Need
-from ..ordinances.conditions import label_and_unit
-from ..ordinances.pack import Obligation
-from ..outputs import OUTPUTS, Table
-from ..review import Review
-from ..units import rounded
+from ..inputs.facts import Quantity
+from ..inputs.needs import Need
+from ..land.geometry import shapes
+from ..results import OUTPUTS, Table
+from ..results.review import Review
+from ..results.tables import table
+from ..rules.packs.conditions import label_and_unit
+from ..rules.packs.pack import Obligation
+from ..rules.phrases import DEPENDS, NEEDS, TEXT, Reader, say
+from ..rules.verdicts import Finding, Verdict
 from .findings_file import FORMAT
 
 # Lines and points are stored in the findings layer as thin polygons.

@@ -10,14 +10,14 @@ from ..casefile.comments import STATE_WORDS, outstanding
 from ..casefile.decisions import VERDICTS
 from ..casefile.records import Document, FindingEntry
 from ..casefile.remarks import is_supplied
-from ..drainage.soil_loss import DISCLAIMER
-from ..facts import SITE_METRICS
-from ..geometry import shapes
-from ..judging.applicability import EXEMPTIONS
-from ..judging.tested import stated
-from ..ordinances.conditions import label_and_unit
-from ..outputs import Table
-from ..review import Review
+from ..erosion.soil_loss import DISCLAIMER
+from ..inputs.facts import SITE_METRICS
+from ..land.geometry import shapes
+from ..results import Table
+from ..results.review import Review
+from ..rules.applicability import EXEMPTIONS
+from ..rules.packs.conditions import label_and_unit
+from ..rules.tested import stated
 from . import annual_scales, basin_section, network_diagram, svg
 from .paper import Paper
 from .routing_figures import routing_figures

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
+from ..base.staging import refuse_issued, staged
+from ..base.swapping import refuse_held
 from ..casefile import remarks, rounds
 from ..casefile.records import Document, Round
 from ..errors import ReviewError
-from ..staging import refuse_issued, staged
-from ..swapping import refuse_held
 from . import names
 from .findings_file import read_document, write_document
 from .html import with_letter

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.parsers import expat
 
-from .. import limits
 from ..errors import ReviewError
+from ..inputs import limits
 from ..inputs.request import Request
 from .word_text import runs
 

@@ -6,19 +6,19 @@ from typing import Any
 
 import shapely
 
+from ..base.units import area, listed
 from ..casefile import rounds
 from ..casefile.outlines import Outliner
 from ..casefile.records import CommentEntry, Document, FindingEntry, InputProvenance, Round
 from ..errors import ReviewError
-from ..geometry.changes import ROW_KEYS, Change, changes
 from ..inputs.layer import Feature
 from ..inputs.spec import LAYERS, RASTERS, Kind
 from ..inputs.values import key
-from ..layers.plan import as_polygon
-from ..layers.tables import table
-from ..outputs import Table
-from ..review import Review
-from ..units import area, listed
+from ..land.geometry.changes import ROW_KEYS, Change, changes
+from ..results import Table
+from ..results.plan import as_polygon
+from ..results.review import Review
+from ..results.tables import table
 from . import names
 from .findings_file import read_document
 from .plan_file import read_plan

@@ -6,9 +6,9 @@ larger network is only a taller picture."""
 import textwrap
 from dataclasses import dataclass
 
+from ..base.units import acres
 from ..drainage.design import Design
 from ..drainage.network import Kind, Link, Network, Place
-from ..units import acres
 from .svg import WIDTH
 
 BOX_PX = 350

@@ -8,15 +8,15 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ..base.progress import Progress, step, stop_if_cancelled
+from ..base.staging import before_swap
 from ..casefile.decisions import load_decisions
 from ..casefile.outlines import Outliner
 from ..casefile.records import Document, LetterEntry, Round
 from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
-from ..progress import Progress, step, stop_if_cancelled
-from ..review import Review
-from ..staging import before_swap
+from ..results.review import Review
 from . import review_file
 from .comment_pins import comments_table
 from .document import build_document, findings_table

@@ -9,9 +9,10 @@ from typing import Any
 import shapely
 from osgeo import gdal, ogr
 
-from ..arrays import objects
+from ..base.arrays import objects
+from ..base.geopackages import connect
+from ..base.swapping import Held
 from ..errors import ReviewError
-from ..geopackages import connect
 from ..inputs.formats import submittal
 from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.frame import Frame
@@ -20,7 +21,6 @@ from ..inputs.mappings import Mappings
 from ..inputs.notes import Notes
 from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
-from ..swapping import Held
 from . import names
 from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
 

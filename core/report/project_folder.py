@@ -12,16 +12,16 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from ..base.geopackages import copy_geopackage
+from ..base.swapping import Undo, move, new_scratch, patiently, refuse_held, remove_scratch
+from ..base.units import listed
 from ..casefile import remarks, rounds
 from ..casefile.comments import number_comments
 from ..casefile.outlines import shared_ground
 from ..casefile.record_check import Damaged, check
 from ..casefile.records import Document, Outline
 from ..errors import ReviewError
-from ..geopackages import copy_geopackage
 from ..inputs.notes import Notes
-from ..swapping import Undo, move, new_scratch, patiently, refuse_held, remove_scratch
-from ..units import listed
 from . import names
 from .findings_file import read_document
 from .letter.drafts import draft_comments

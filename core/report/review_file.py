@@ -5,10 +5,10 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+from ..base.geopackages import connect
 from ..casefile.records import Outline
 from ..errors import ReviewError
-from ..geopackages import connect
-from ..outputs import Column, Output, by_name
+from ..results import Column, Output, by_name
 
 FORMAT = 1
 METADATA = Output(

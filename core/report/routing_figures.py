@@ -5,7 +5,7 @@ from typing import Any
 
 from ..drainage.basins import Basin
 from ..drainage.design import Design
-from ..review import Review
+from ..results.review import Review
 from .basin_section import Section, basin_section
 from .flow_charts import Panel, basin_charts, discharge_charts
 from .network_diagram import Diagram, network_diagram

@@ -6,10 +6,10 @@ from typing import Any
 
 import shapely
 
-from .. import limits
-from ..geometry import shapes
+from ..inputs import limits
 from ..inputs.notes import Notes
-from ..outputs import Table
+from ..land.geometry import shapes
+from ..results import Table
 
 Paper = tuple[int, int]
 _FT_PER_INCH = sorted({step * 10**power for step in (10, 20, 30, 40, 50, 60) for power in range(5)})

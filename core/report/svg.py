@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..geometry import shapes
 from ..inputs.repair import parts_of
-from ..outputs import POINT, POLYGON, Symbol, Table
+from ..land.geometry import shapes
+from ..results import POINT, POLYGON, Symbol, Table
 
 WIDTH = 900
 PX_PER_MM = 3.4

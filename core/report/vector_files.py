@@ -11,13 +11,13 @@ from typing import Any
 import shapely
 from osgeo import gdal, ogr, osr
 
-from ..about import STYLES
+from ..base.about import STYLES
+from ..base.geopackages import connect
 from ..errors import ReviewError
-from ..geopackages import connect
 from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.frame import Frame
 from ..inputs.repair import parts_of
-from ..outputs import LINE, POINT, POLYGON, Output, Table
+from ..results import LINE, POINT, POLYGON, Output, Table
 
 _GEOMETRY = {
     POLYGON: (2, shapely.MultiPolygon, ogr.wkbMultiPolygon),

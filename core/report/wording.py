@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..base.units import figure
 from ..casefile.decisions import basis_of, has_changed
 from ..casefile.records import Document, FindingEntry, NeedEntry
-from ..units import figure
 
 STATUS_WORDS = {
     "not_met": "Not met",

@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..base.units import listed
 from ..errors import ReviewError
 from ..inputs.formats import cad, left_out
 from ..inputs.formats.dxf_drawing import Drawing, read_drawing
 from ..inputs.frame import Frame, crs_label, feet_per_unit, horizontal_crs
 from ..inputs.mappings import Mappings
 from ..inputs.spec import SUBMITTAL_LAYERS
-from ..units import listed
 from .template import Rows, write_submittal
 
 

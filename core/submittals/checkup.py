@@ -6,20 +6,21 @@ from typing import Any
 
 import shapely
 
+from ..base.units import listed
 from ..drainage.basins import basins_of
 from ..drainage.cover_names import find_cover
 from ..drainage.land_cover import checked_cn
-from ..errors import ReviewError, Unavailable
-from ..geometry.plausibility import doubt_implausible
-from ..geometry.practices import INFILTRATING, whole_practices
-from ..geometry.site_metrics import measure_site
+from ..errors import ReviewError
 from ..inputs.layer import Feature
+from ..inputs.needs import Unavailable
 from ..inputs.site import Site
 from ..inputs.spec import LAYERS, SUBMITTAL_LAYERS, WATERS
-from ..layers.tables import table
-from ..outputs import Table
+from ..land.geometry.plausibility import doubt_implausible
+from ..land.geometry.practices import INFILTRATING, whole_practices
+from ..land.geometry.site_metrics import measure_site
 from ..report.html import templates
-from ..units import listed
+from ..results import Table
+from ..results.tables import table
 
 ERROR, MISSING, WARNING = "error", "missing", "warning"
 _NEEDED = (
@@ -93,7 +94,7 @@ def _surfaces_compared(site: Site) -> list[Problem]:
     try:
         for name in ("DEM", "PROPOSED_DEM"):
             site.surface(name)
-        from ..terrain.earthwork import earthwork_of
+        from ..land.terrain.earthwork import earthwork_of
 
         earthwork_of(site)
     except Unavailable:  # already listed

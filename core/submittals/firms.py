@@ -4,11 +4,11 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+from ..base.staging import staged
 from ..errors import ReviewError
 from ..inputs.mapped import look_up
 from ..inputs.mappings import LayerMapping, Mappings, load_mappings, mappings_text
 from ..inputs.values import key
-from ..staging import staged
 from .survey import RASTER, Survey
 
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from ..base.units import listed
 from ..inputs.formats.submittal import layer_for
 from ..inputs.mapped import look_up
 from ..inputs.mappings import LayerMapping, Mappings
 from ..inputs.reader import find_field
 from ..inputs.spec import LAYERS, RASTERS
-from ..outputs import OUTPUTS, Table
-from ..units import listed
+from ..results import OUTPUTS, Table
 from .field_guesses import AS_BEFORE, Guess, choice_in, guess_fields, guess_rows
 from .survey import RASTER, Survey, survey
 from .vocabulary import STATUSES, Words, every_word, fitting, layer_words, phrases, vocabulary, words_of

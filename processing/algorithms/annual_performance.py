@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ...core.errors import ReviewError, Unavailable
+from ...core.errors import ReviewError
+from ...core.inputs.needs import Unavailable
 from ...core.inputs.spec import EXCLUSION_LAYERS
 from ..base import DESIGN, StormwaterAlgorithm
 from . import route_storms
@@ -43,9 +44,9 @@ class Algorithm(StormwaterAlgorithm):
                 self.addOutput(QgsProcessingOutputNumber(f"{name}_{end.upper()}", f"{label}, {end}"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers.annual_tables import annual
-        from ...core.standards.infiltration_target import our_infiltration
-        from ...core.standards.suspended_solids import SuspendedSolids
+        from ...core.results.annual_rows import annual
+        from ...core.rules.standards.infiltration_target import our_infiltration
+        from ...core.rules.standards.suspended_solids import SuspendedSolids
 
         run.progress.report(10, "Running the year")
         if isinstance(performance := run.study.performance, Unavailable):

@@ -28,10 +28,10 @@ class Algorithm(StormwaterAlgorithm):
             self.addParameter(QgsProcessingParameterFileDestination(name, label, kind, optional=True))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.register.frames import read_contents
-        from ...core.register.opening import open_register
-        from ...core.register.year.counts import count_year
-        from ...core.register.year.files import write_page, write_workbook
+        from ...core.workflows.register.frames import read_contents
+        from ...core.workflows.register.opening import open_register
+        from ...core.workflows.register.year.counts import count_year
+        from ...core.workflows.register.year.files import write_page, write_workbook
 
         today = date.today()
         year = today.year - 1 if (given := run.request.setting("year")) is None else given

@@ -48,7 +48,7 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.report.document import build_document, findings_table
         from ...core.report.findings_file import write_document
         from ...core.report.wording import summary
-        from ...core.review import applicability
+        from ...core.results.review import applicability
 
         review = applicability(run.study)
         document = build_document(review, [], run.qgis_version)

@@ -13,7 +13,7 @@ from qgis.core import (
 )
 
 from ...core.errors import ReviewError
-from ...core.outputs import as_built
+from ...core.results import as_built
 from ..base import GRADING, READING, StormwaterAlgorithm
 
 if TYPE_CHECKING:
@@ -58,10 +58,10 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name, f"Number of checks: {name.replace('_', ' ').lower()}"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.asbuilt.comparison import write_comparison
-        from ...core.asbuilt.studies import open_studies
+        from ...core.base.staging import refuse_overwriting
         from ...core.report.approved import open_approved
-        from ...core.staging import refuse_overwriting
+        from ...core.workflows.asbuilt.comparison import write_comparison
+        from ...core.workflows.asbuilt.studies import open_studies
 
         if not (review := run.request.setting("review")):
             raise ReviewError("Give REVIEW, the folder of the approved review.")

@@ -25,7 +25,7 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputString("INHERITED", "Inherited citations, one on each line"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.standards import choose_pack
+        from ...core.rules.standards import choose_pack
 
         pack = choose_pack(run.request.setting("rule_pack"), run.request.setting("ordinance"))
         standards = [f"{each.id} ({each.type}): {each.title}, § {each.citation}" for each in pack.standards]

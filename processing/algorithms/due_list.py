@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ...core.outputs.duties import DUTIES, PROJECT_STATES
+from ...core.results.duties import DUTIES, PROJECT_STATES
 from ..base import LAW, StormwaterAlgorithm
 
 if TYPE_CHECKING:
@@ -30,15 +30,15 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("OVERDUE", "Duties that are overdue"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.calendars import holidays_of
         from ...core.inputs.formats.rain import read_rain
-        from ...core.register.duties import due_list
-        from ...core.register.frames import read_contents
-        from ...core.register.opening import open_register
-        from ...core.register.rainfall import Rains
-        from ...core.register.timekeeping import Keeper
         from ...core.report.vector_files import Stored
-        from ...core.standards import packs_at_hand
+        from ...core.rules.calendars import holidays_of
+        from ...core.rules.standards import packs_at_hand
+        from ...core.workflows.register.duties import due_list
+        from ...core.workflows.register.frames import read_contents
+        from ...core.workflows.register.opening import open_register
+        from ...core.workflows.register.rainfall import Rains
+        from ...core.workflows.register.timekeeping import Keeper
 
         setting = run.request.setting
         rains = Rains(read_rain(Path(path))) if (path := setting("rainfall_file")) else None

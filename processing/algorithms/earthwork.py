@@ -39,7 +39,7 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name, label))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers import tables
+        from ...core.results import tables
 
         run.progress.report(10, "Comparing the surfaces")
         earthwork = run.study.measure_earthwork(run.study.steep_run_per_rise)

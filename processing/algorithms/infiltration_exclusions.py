@@ -23,9 +23,9 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", *EXCLUSION_LAYERS, "PRACTICES")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers import tables
-        from ...core.standards import required
-        from ...core.standards.infiltration_exclusions import InfiltrationExclusions
+        from ...core.results import tables
+        from ...core.rules.standards import required
+        from ...core.rules.standards.infiltration_exclusions import InfiltrationExclusions
 
         required(run.study.pack, InfiltrationExclusions)
         run.progress.report(10, "Drawing exclusions")

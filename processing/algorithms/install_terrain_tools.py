@@ -29,7 +29,7 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.inputs.formats.rasterio_loading import has_rasterio
-        from ...core.terrain.installing import install, save_wheels
+        from ...core.land.terrain.installing import install, save_wheels
 
         source, target = run.request.setting("install_from"), run.request.setting("save_to")
         if source and target:

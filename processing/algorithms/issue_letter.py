@@ -46,8 +46,8 @@ class Algorithm(StormwaterAlgorithm):
         signed = (setting("date") or date.today(), setting("addressee") or "", setting("engineer") or "")
         issue = partial(issue_letter, folder, outcome, *signed, letterhead_of(run.request))
         if setting("register"):
-            from ...core.register.letters import record_letter
-            from ...core.register.opening import open_register
+            from ...core.workflows.register.letters import record_letter
+            from ...core.workflows.register.opening import open_register
 
             def record(document: "Document") -> None:
                 run.warn(*record_letter(register, document, folder, setting("project"), bool(setting("confirm"))))

@@ -33,8 +33,8 @@ class Algorithm(StormwaterAlgorithm):
         )
 
     def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.base.staging import refuse_overwriting
         from ...core.inputs.mappings import mappings_text
-        from ...core.staging import refuse_overwriting
         from ...core.submittals.layer_guesses import Proposal
 
         if not run.text("INPUT"):

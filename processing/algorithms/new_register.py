@@ -26,13 +26,13 @@ class Algorithm(StormwaterAlgorithm):
         self.addParameter(QgsProcessingParameterFileDestination("OUTPUT", "Register", "GeoPackage (*.gpkg)"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.register.geopackage import create_geopackage
-        from ...core.register.opening import is_connection
+        from ...core.workflows.register.geopackage import create_geopackage
+        from ...core.workflows.register.opening import is_connection
 
         if not (crs := run.request.setting("crs")):
             raise ReviewError("A register needs a coordinate system. Give CRS, such as EPSG:6609.")
         if is_connection(location := run.text("OUTPUT")):
-            from ...core.register.postgis import PostGisRegister
+            from ...core.workflows.register.postgis import PostGisRegister
 
             with closing(PostGisRegister(location, writable=True)) as register:
                 register.create(crs)

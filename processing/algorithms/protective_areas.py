@@ -34,9 +34,9 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", "STREAMS", "LAKES", "WETLANDS", "CHANNELS", "DEM")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers import tables
-        from ...core.standards import required
-        from ...core.standards.protective_areas import ProtectiveAreas
+        from ...core.results import tables
+        from ...core.rules.standards import required
+        from ...core.rules.standards.protective_areas import ProtectiveAreas
 
         required(run.study.pack, ProtectiveAreas)
         run.progress.report(10, "Drawing protective areas")

@@ -11,25 +11,25 @@ from ...core.errors import ReviewError
 from ..base import LAW, TRIGGER_FACTS, StormwaterAlgorithm
 
 if TYPE_CHECKING:
-    from ...core.register.recording import Entry
-    from ...core.register.store import Row
+    from ...core.workflows.register.recording import Entry
+    from ...core.workflows.register.store import Row
     from ..run import Run
 
 
 def _entry(run: "Run", event: "Row", crs_wkt: str) -> "Entry":
     """What is known of the project and its facilities: from its review, its submittal, or the parameters alone."""
-    from ...core.register.from_review import project_row, reviewed
-    from ...core.register.recording import Entry
+    from ...core.workflows.register.from_review import project_row, reviewed
+    from ...core.workflows.register.recording import Entry
 
     setting = run.request.setting
     if folder := setting("review"):
         return reviewed(Path(folder), event, crs_wkt, run.warn)
     if run.request.submittal:
         from ...core.report.document import build_document
-        from ...core.review import applicability
+        from ...core.results.review import applicability
 
         return Entry(event, project_row(build_document(applicability(run.study), [], run.qgis_version), crs_wkt))
-    from ...core.standards import load_pack
+    from ...core.rules.standards import load_pack
 
     ordinance = load_pack(Path(path)).id if (path := setting("rule_pack")) else setting("ordinance")
     return Entry(event, {"ordinance": ordinance, **{name: setting(name) for name in ("land_use", "disturbed_sqft")}})
@@ -71,12 +71,12 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("EVENT_ID", "The event's number"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.register.opening import open_register
-        from ...core.register.recording import record
+        from ...core.base.swapping import refuse_held
         from ...core.report.letterhead import letterhead_of
         from ...core.report.word_file import write_word
-        from ...core.standards import packs_at_hand
-        from ...core.swapping import refuse_held
+        from ...core.rules.standards import packs_at_hand
+        from ...core.workflows.register.opening import open_register
+        from ...core.workflows.register.recording import record
 
         setting = run.request.setting
         given = ("project", "event", "note", "until", "facility", "outfall", "person", "answers")
@@ -97,7 +97,7 @@ class Algorithm(StormwaterAlgorithm):
             event["supersedes"] = None if number is None else int(number)
             entry = replace(entry, event=event, pack_named=packs)
             if paper:
-                from ...core.register.papers import draft_paper
+                from ...core.workflows.register.papers import draft_paper
 
                 write_word(draft_paper(register, entry, setting("engineer") or ""), paper, letterhead)
             if is_draft:

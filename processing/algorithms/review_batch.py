@@ -60,7 +60,7 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name, f"Submittals {name.lower()}"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.county.batch import review_folder
+        from ...core.workflows.county.batch import review_folder
         from ..exhibit import write_exhibit
 
         def draw(scratch: Path, own: Path | None) -> list[str]:

@@ -10,8 +10,8 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
+from ...core.base.progress import step
 from ...core.errors import ReviewError
-from ...core.progress import step
 from ...core.report import names
 from ..base import EVERYTHING, StormwaterAlgorithm
 
@@ -50,11 +50,11 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputString(name, name.replace("_", " ").capitalize()))
 
     def work(self, run: "Run") -> dict[str, Any]:
+        from ...core.base.staging import refuse_overwriting
         from ...core.report.packet import write_review
         from ...core.report.plan_file import replaceable
         from ...core.report.wording import summary
-        from ...core.review import review_site
-        from ...core.staging import refuse_overwriting
+        from ...core.results.review import review_site
         from ..exhibit import warm_up, write_exhibit
 
         folder = run.required_destination("OUTPUT_FOLDER")

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingParameterFileDestination
 
-from ...core.errors import ReviewError, Unavailable
+from ...core.errors import ReviewError
+from ...core.inputs.needs import Unavailable
 from ..base import DESIGN, TRIGGER_FACTS, StormwaterAlgorithm
 from . import runoff
 
@@ -34,7 +35,7 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.drainage.swmm_export import swmm_export
-        from ...core.layers.routing_tables import routing
+        from ...core.results.routing_rows import routing
 
         run.progress.report(10, "Routing the storms")
         if isinstance(design := run.study.design, Unavailable):

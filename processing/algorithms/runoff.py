@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...core.errors import ReviewError, Unavailable
+from ...core.errors import ReviewError
+from ...core.inputs.needs import Unavailable
 from ..base import GRADING, GROUND, LAW, OWN_FACTS, READING, StormwaterAlgorithm
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", "SUBWATERSHEDS", "OUTLETS")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers import drainage_tables
+        from ...core.results import drainage_rows as drainage_tables
 
         run.progress.report(10, "Computing runoff")
         if run.study.hydrology is None:

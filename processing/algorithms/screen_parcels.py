@@ -48,7 +48,7 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("PARCELS_NOT_SCREENED", "Parcels that could not be screened"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.county.parcels import screen_parcels
+        from ...core.workflows.county.parcels import screen_parcels
         from ..parcel_sink import write_parcels
 
         screening = screen_parcels(run.site, run.progress)

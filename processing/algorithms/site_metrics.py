@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ...core.facts import QUANTITIES, SITE_METRICS
+from ...core.inputs.facts import QUANTITIES, SITE_METRICS
 from ..base import GRADING, GROUND, READING, StormwaterAlgorithm
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name.upper(), "{} ({})".format(*QUANTITIES[name])))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers import tables
+        from ...core.results import tables
 
         run.progress.report(10, "Measuring the site")
         site = tables.site(run.study)

@@ -22,8 +22,8 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", "DISTURBANCE")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.drainage.soil_loss import DISCLAIMER, screen_soil_loss
-        from ...core.layers import drainage_tables
+        from ...core.erosion.soil_loss import DISCLAIMER, screen_soil_loss
+        from ...core.results import drainage_rows as drainage_tables
 
         run.progress.report(10, "Screening soil loss")
         pieces = screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union)

@@ -44,8 +44,8 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", "DEM")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.errors import NotSupplied
-        from ...core.layers import drainage_tables
+        from ...core.inputs.needs import NotSupplied
+        from ...core.results import drainage_rows as drainage_tables
 
         run.progress.report(10, "Routing flow")
         before = run.study.drain()

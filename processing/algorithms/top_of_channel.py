@@ -24,9 +24,9 @@ class Algorithm(StormwaterAlgorithm):
     anchors = ("SITE", "STREAMS", "LAKES", "DEM")
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.layers import tables
-        from ...core.standards import required
-        from ...core.standards.protective_areas import ProtectiveAreas
+        from ...core.results import tables
+        from ...core.rules.standards import required
+        from ...core.rules.standards.protective_areas import ProtectiveAreas
 
         run.site.surface("DEM").require_unit()
         if run.site.lacking("STREAMS") and run.site.lacking("LAKES"):

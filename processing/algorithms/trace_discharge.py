@@ -36,7 +36,7 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("GAP_COUNT", "Gaps and doubtful joints found"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.tracing.trace import Trace
+        from ...core.workflows.tracing.trace import Trace
         from ..parcel_sink import write_with_own_fields
 
         trace = Trace(run.site, run.progress)

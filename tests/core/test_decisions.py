@@ -8,7 +8,7 @@ import shapely
 from pyproj import Transformer
 from shapely import affinity, box
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.casefile.decisions import load_decisions, record_decision
 from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.report.findings_file import read_document

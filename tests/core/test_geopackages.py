@@ -3,7 +3,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from stormwater_review.core.geopackages import connect, uri_of
+from stormwater_review.core.base.geopackages import connect, uri_of
 
 
 @pytest.mark.parametrize(

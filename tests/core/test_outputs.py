@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from qgis.core import QgsProcessingContext, QgsVectorLayer
 
-from stormwater_review.core.outputs import OUTPUTS, POINT, Column, Output, Symbol, Table, by_name
+from stormwater_review.core.results import OUTPUTS, POINT, Column, Output, Symbol, Table, by_name
 from support import SAMPLE, SQUARE, Feedback, run, save
 
 KIND = Column("kind", str, "Kind")

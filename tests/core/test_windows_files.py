@@ -13,11 +13,11 @@ import pytest
 from qgis.core import QgsVectorLayer
 from shapely import affinity, box
 
-from stormwater_review.core import geopackages, swapping
+from stormwater_review.core.base import geopackages, swapping
+from stormwater_review.core.base.staging import Staging, staged
 from stormwater_review.core.casefile import remarks
 from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.report.findings_file import read_document
-from stormwater_review.core.staging import Staging, staged
 from support import SAMPLE, SQUARE, Refused, read, run, submittal
 
 

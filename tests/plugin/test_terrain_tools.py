@@ -13,10 +13,10 @@ import plugin_zip
 import pytest
 from plugin.launching import OFFLINE, drive
 
-from stormwater_review.core import children
+from stormwater_review.core.base import children
+from stormwater_review.core.base.progress import Silent
 from stormwater_review.core.errors import Cancelled, ReviewError
-from stormwater_review.core.progress import Silent
-from stormwater_review.core.terrain.installing import install
+from stormwater_review.core.land.terrain.installing import install
 from support import SAMPLE, by_id, qgis_process, review
 
 

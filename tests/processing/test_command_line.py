@@ -12,7 +12,7 @@ import time
 import pytest
 from shapely import LineString, Point, box
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from support import SAMPLE, SQUARE, assert_same_findings, dem, frame, qgis_process, read, sample_layers, save, submittal
 
 

@@ -8,7 +8,7 @@ from osgeo import gdal, ogr
 from shapely import LineString, MultiLineString, Point, box
 
 from stormwater_review.core.inputs.layer import Layer
-from stormwater_review.core.tracing.network import Entry, Network, follow
+from stormwater_review.core.workflows.tracing.network import Entry, Network, follow
 from support import dem, local, read, run, save, shared
 
 

@@ -10,7 +10,7 @@ import environments
 import plugin_zip
 import pytest
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from support import SAMPLE, by_id, qgis_process
 
 

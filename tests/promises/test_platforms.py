@@ -13,7 +13,7 @@ import pytest
 from qgis.gui import QgsMessageBar
 
 import stormwater_review
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from support import qgis
 
 _HEADER = """from typing import Any

@@ -6,7 +6,7 @@ import zipfile
 import interface_record
 import pytest
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.report.findings_file import read_document
 from stormwater_review.core.report.wording import summary
 from stormwater_review.processing.exhibit import write_exhibit

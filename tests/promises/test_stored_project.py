@@ -5,13 +5,13 @@ import zipfile
 import openpyxl
 import pytest
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.casefile.remarks import is_supplied
 from stormwater_review.core.casefile.rounds import altered_files, issued_rounds
 from stormwater_review.core.casefile.standard_comments import load_standard
-from stormwater_review.core.register.frames import read_contents
-from stormwater_review.core.register.opening import open_register
 from stormwater_review.core.report.findings_file import read_document
+from stormwater_review.core.workflows.register.frames import read_contents
+from stormwater_review.core.workflows.register.opening import open_register
 from support import read, review, run
 
 

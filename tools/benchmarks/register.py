@@ -15,8 +15,8 @@ import shapely
 from measuring import medians, qgis_process, scratch, show
 
 from stormwater_review.core.inputs.spec import ORDINANCES
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.tables import EVENT_LOG, FACILITIES, PROJECTS
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.tables import EVENT_LOG, FACILITIES, PROJECTS
 
 PERMIT = ["received", "information_requested", "information_received", "approved", "permit_issued", "work_started"]
 VISITS = ["inspection", "holder_inspection", "holder_inspection", "deficiency", "corrected"]

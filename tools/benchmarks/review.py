@@ -14,7 +14,7 @@ import shapely
 import synthetic_county
 from measuring import Timing, medians, qgis_process, scratch, show
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 
 SAMPLE = ROOT / "test_data" / "sample_site.gpkg"
 BASE = ("STREAMS", "LAKES", "WETLANDS", "WELLS", "KARST")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ...base.units import SQFT_PER_ACRE, listed
 from ...inputs.formats.hydrocad import NotUnderstood, Project, Section
 from ...inputs.values import key
-from ...units import SQFT_PER_ACRE, listed
 from ..method import Hydrology
 from .matching import Model
 from .nodes import Node

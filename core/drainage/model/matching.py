@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ...geometry import shapes
+from ...base.units import acres, listed
 from ...inputs.formats.hydrocad import Project
 from ...inputs.layer import Feature
+from ...inputs.needs import Need
 from ...inputs.site import Site
 from ...inputs.values import key
-from ...needs import Need
-from ...terrain.catchments import Subwatershed
-from ...units import acres, listed
+from ...land.geometry import shapes
+from ...land.terrain.catchments import Subwatershed
 from ..drawn_areas import AreaFault
 from ..runoff import Catchment
 from .nodes import LINK, POND, REACH, SUBCATCHMENT, WHOLE, Node, downstream, nodes_of, read_devices

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from ...geometry import shapes
 from ...hydrology.devices import CONTRACTION
 from ...inputs.formats.hydrocad import NotUnderstood, Section
 from ...inputs.layer import Feature
 from ...inputs.values import key
+from ...land.geometry import shapes
 
 _OUTFLOWS = ("primary", "secondary", "tertiary")
 _EXFILTRATION = ("exfiltration", "exfil")

@@ -12,9 +12,9 @@ import shapely
 from osgeo import ogr
 from pyproj import CRS
 
-from ...arrays import objects, roots
+from ...base.arrays import objects, roots
+from ...base.units import FT_PER_M, listed
 from ...errors import ReviewError
-from ...units import FT_PER_M, listed
 from .. import repair
 from ..frame import crs_label, feet_per_unit, horizontal_crs, is_plausible
 from ..mappings import CadRule

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ... import limits
 from ...errors import ReviewError
+from .. import limits
 from .dxf_file import DxfFile, Record
 
 _ANNOTATION = {"TEXT", "MTEXT", "RTEXT", "ATTDEF", "ATTRIB", "TOLERANCE", "LEADER", "MLEADER", "MULTILEADER"}

@@ -17,7 +17,7 @@ from typing import BinaryIO
 import shapely
 from osgeo import gdal, ogr
 
-from ...arrays import objects
+from ...base.arrays import objects
 from ...errors import ReviewError
 from .. import repair
 from .gdal_sources import gdal_errors

@@ -5,8 +5,8 @@ import re
 import zipfile
 from pathlib import Path
 
+from ...base.units import listed
 from ...errors import ReviewError
-from ...units import listed
 from ..request import RasterFile
 from ..sources import Source, refuse_doubted_empty
 from ..spec import LAYERS, RASTERS

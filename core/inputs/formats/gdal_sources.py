@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from osgeo import gdal, ogr, osr
 
-from ...arrays import objects
+from ...base.arrays import objects
 from ...errors import ReviewError
 from ..sources import Bounds, Records, Remark, joined
 from . import census, paging, shapefile

@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element  # nosec B405
 
 from osgeo import gdal
 
+from ...base.units import listed
 from ...errors import ReviewError
-from ...units import listed
 from ..sources import Remark
 from .gdal_sources import GdalSource, layer_names
 from .submittal import layer_for

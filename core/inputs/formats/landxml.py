@@ -10,9 +10,9 @@ from xml.parsers import expat
 import numpy as np
 from pyproj import CRS
 
-from ... import limits
+from ...base.units import FT_PER_M, listed
 from ...errors import ReviewError
-from ...units import FT_PER_M, listed
+from .. import limits
 from ..frame import Frame, feet_per_unit, horizontal_crs
 from ..notes import Notes
 from ..request import RasterFile

@@ -3,9 +3,9 @@
 import sqlite3
 from pathlib import Path
 
+from ...base.geopackages import connect
 from ...errors import ReviewError
-from ...geopackages import connect
-from ...needs import Need
+from ..needs import Need
 from ..notes import Notes
 from ..sources import Source
 from ..spec import LAYERS

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from ...arrays import objects
+from ...base.arrays import objects
 from ...errors import ReviewError
 from ..frame import feet_per_unit, horizontal_crs
 from ..request import RasterFile

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from ... import limits
 from ...errors import ReviewError
-from ...text_files import read_text
-from .. import values
+from .. import limits, values
+from ..text_files import read_text
 
 _MOMENTS = (
     "%Y-%m-%d %H:%M:%S",

@@ -8,8 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...errors import Unavailable
-from ...needs import Need
+from ..needs import Need, Unavailable
 
 INSTALL_STEP = (
     "In Stormwater Review's Settings, under Terrain tools, press Install; or run stormwater:installterraintools."

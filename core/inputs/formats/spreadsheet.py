@@ -9,15 +9,14 @@ import numpy as np
 import shapely
 from osgeo import gdal
 
-from ... import limits
-from ...arrays import objects
+from ...base.arrays import objects
+from ...base.units import listed
 from ...errors import ReviewError
-from ...text_files import read_text
-from ...units import listed
-from .. import values
+from .. import limits, values
 from ..frame import feet_per_unit, horizontal_crs
 from ..headers import LENGTHS
 from ..sources import Records, Remark
+from ..text_files import read_text
 from .gdal_sources import gdal_errors
 from .memory import MemorySource
 from .submittal import layer_for

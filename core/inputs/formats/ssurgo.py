@@ -8,10 +8,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from ... import limits
 from ...errors import ReviewError
-from ...text_files import decoded, read_text
-from .. import values
+from .. import limits, values
+from ..text_files import decoded, read_text
 from .gdal_sources import GdalSource, layer_names
 
 Row = dict[str, Any]

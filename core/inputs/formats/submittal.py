@@ -3,8 +3,8 @@
 import sqlite3
 from pathlib import Path
 
+from ...base.geopackages import connect
 from ...errors import ReviewError
-from ...geopackages import connect
 from ..request import RasterFile
 from ..sources import Source
 from ..spec import LAYERS, RASTERS

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from pyproj import CRS
 
-from ... import limits
-from ...errors import MissesSite, ReviewError, Unavailable
-from ...needs import Need
-from ...units import FT_PER_M
+from ...base.units import FT_PER_M
+from ...errors import MissesSite, ReviewError
+from .. import limits
 from ..frame import Frame, feet_in, horizontal_crs
+from ..needs import Need, Unavailable
 from ..notes import Notes
 from ..request import RasterFile
 from ..values import key

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import limits
-from ...arrays import objects
+from ...base.arrays import objects
+from ...base.units import listed
 from ...errors import ReviewError
-from ...text_files import read_text
-from ...units import listed
+from .. import limits
 from ..sources import Records
 from ..spec import LAYERS
+from ..text_files import read_text
 from ..values import key
 from .memory import MemorySource
 from .spreadsheet import WORKBOOKS, sheets_of

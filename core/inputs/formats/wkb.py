@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from osgeo import ogr
 
-from ...arrays import objects
+from ...base.arrays import objects
 
 # WKB types that may hold arcs or surfaces: collections, curves, polyhedral surfaces and triangles.
 _FIRST_NONLINEAR_TYPE = 7

@@ -2,10 +2,10 @@
 
 import re
 
+from ...base.units import listed
 from ...casefile.comments import STATE_WORDS, outstanding
 from ...casefile.following import is_accepted
 from ...casefile.records import CommentEntry, Document
-from ...units import listed
 from ..paper import Block, Heading, Item, Paper, Paragraph, Rows, Signature
 from .owed import told
 from .scope import binds, is_simple_home

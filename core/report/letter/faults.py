@@ -2,9 +2,9 @@
 
 import re
 
+from ...base.units import listed
 from ...casefile.following import is_accepted, is_ticked
 from ...casefile.records import Document, Draft, FindingEntry
-from ...units import listed
 from .scope import ENGINEERS_KINDS, binds, is_simple_home, objection
 from .sentences import cited, distinct, ended, joined, section, sentences, topic
 

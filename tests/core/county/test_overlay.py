@@ -5,9 +5,9 @@ import pytest
 import shapely
 from shapely import LineString, MultiPolygon, Point, Polygon, affinity, box
 
-from stormwater_review.core.arrays import objects
-from stormwater_review.core.county.edges import shared_areas
-from stormwater_review.core.county.overlay import Pieces, disjoint, distances
+from stormwater_review.core.base.arrays import objects
+from stormwater_review.core.workflows.county.edges import shared_areas
+from stormwater_review.core.workflows.county.overlay import Pieces, disjoint, distances
 from support import EAST, NORTH
 
 

@@ -12,7 +12,7 @@ import synthetic_county
 from pyproj import Geod, Transformer
 from shapely import LineString, Point, affinity, box
 
-from stormwater_review.core.county.parcels import _tiles
+from stormwater_review.core.workflows.county.parcels import _tiles
 from support import SQUARE, read, run, save
 
 GEOD, M_PER_FT, MILE = Geod(ellps="GRS80"), 0.3048, 5_280

@@ -4,8 +4,8 @@ import pytest
 import shapely
 from shapely import LineString, Point, Polygon, box
 
-from stormwater_review.core.geometry import shapes
-from stormwater_review.core.geometry.waters import average_width_ft
+from stormwater_review.core.land.geometry import shapes
+from stormwater_review.core.land.geometry.waters import average_width_ft
 from support import SQUARE, by_id, read, review, run, submittal
 
 

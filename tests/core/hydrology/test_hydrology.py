@@ -11,12 +11,7 @@ from shapely import box
 from stormwater_review.core.drainage.cover_names import find_cover
 from stormwater_review.core.hydrology import published
 from stormwater_review.core.hydrology.curve_numbers import curve_number
-from stormwater_review.core.hydrology.hydrographs import (
-    Hydrograph,
-    cumulative_share,
-    hydrograph,
-    storage_estimate_cuft,
-)
+from stormwater_review.core.hydrology.hydrographs import Hydrograph, cumulative_share, hydrograph, storage_estimate_cuft
 from stormwater_review.core.hydrology.soil_loss import slope_length_factor
 from support import ACRE, SAMPLE, Refused, by_id, dem, read, review, run, shared, submittal
 

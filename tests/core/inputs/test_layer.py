@@ -1,7 +1,7 @@
 import pytest
 from shapely import box
 
-from stormwater_review.core.arrays import objects
+from stormwater_review.core.base.arrays import objects
 from stormwater_review.core.inputs.layer import Layer
 
 

@@ -10,15 +10,16 @@ from osgeo import gdal
 from pyproj import CRS
 from shapely import box
 
-from stormwater_review.core.errors import ReviewError, Unavailable
+from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.inputs.formats.files import open_raster, open_vector
 from stormwater_review.core.inputs.formats.landxml import read_surface
+from stormwater_review.core.inputs.needs import Unavailable
 from stormwater_review.core.inputs.request import Request
 from stormwater_review.core.inputs.site import Site
 from stormwater_review.core.inputs.window import Window
-from stormwater_review.core.terrain.cache import Cache
-from stormwater_review.core.terrain.earthwork import measure_earthwork
-from stormwater_review.core.terrain.overview import Overview
+from stormwater_review.core.land.terrain.cache import Cache
+from stormwater_review.core.land.terrain.earthwork import measure_earthwork
+from stormwater_review.core.land.terrain.overview import Overview
 from support import EAST, NORTH, dem, save
 
 WHOLE, WEST, EASTERN = (0, 0, 300, 300), (0, 0, 150, 300), (150, 0, 300, 300)

@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 from shapely import Point
 
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
 from support import ACRE, SAMPLE, Refused, run
 
 

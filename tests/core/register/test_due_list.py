@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from stormwater_review.core.calendars import holidays_of
 from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.inputs.formats.rain import read_rain
 from stormwater_review.core.inputs.spec import ORDINANCES
-from stormwater_review.core.ordinances.conditions import evaluate
-from stormwater_review.core.register.duties import clocks_of, state_of
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.rainfall import Rains
-from stormwater_review.core.register.release import facts_of
-from stormwater_review.core.register.tables import EVENT_LOG
-from stormwater_review.core.register.timekeeping import Happening, Keeper
-from stormwater_review.core.standards import bundled
+from stormwater_review.core.rules.calendars import holidays_of
+from stormwater_review.core.rules.packs.conditions import evaluate
+from stormwater_review.core.rules.standards import bundled
+from stormwater_review.core.workflows.register.duties import clocks_of, state_of
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.rainfall import Rains
+from stormwater_review.core.workflows.register.release import facts_of
+from stormwater_review.core.workflows.register.tables import EVENT_LOG
+from stormwater_review.core.workflows.register.timekeeping import Happening, Keeper
 from support import Refused, read, released_pack, run
 
 CASES = tomllib.loads(Path(__file__).with_name("clock-cases.toml").read_text())["cases"]

@@ -10,9 +10,9 @@ from uuid import uuid4
 
 from qgis.core import QgsProject
 
-from stormwater_review.core.register.frames import read_contents
-from stormwater_review.core.register.opening import is_connection, open_register
-from stormwater_review.core.register.tables import ONLY_ADDED
+from stormwater_review.core.workflows.register.frames import read_contents
+from stormwater_review.core.workflows.register.opening import is_connection, open_register
+from stormwater_review.core.workflows.register.tables import ONLY_ADDED
 from stormwater_review.plugin.register_layers import load_register
 from support import run
 

@@ -8,9 +8,9 @@ import shapely
 from shapely import box
 
 from stormwater_review.core.casefile.rounds import issued_rounds
-from stormwater_review.core.register.frames import read_contents
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.tables import EVENT_LOG, FACILITIES, PROJECTS
+from stormwater_review.core.workflows.register.frames import read_contents
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.tables import EVENT_LOG, FACILITIES, PROJECTS
 from support import SQUARE, Refused, read, run, submittal
 
 NAME = "O'Hare <w:t> & Sons"

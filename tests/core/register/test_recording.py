@@ -11,8 +11,8 @@ import pytest
 from shapely import box
 
 from stormwater_review.core.errors import ReviewError
-from stormwater_review.core.register.frames import read_contents
-from stormwater_review.core.register.opening import open_register
+from stormwater_review.core.workflows.register.frames import read_contents
+from stormwater_review.core.workflows.register.opening import open_register
 from support import SQUARE, Refused, frame, review, run
 
 HOSTILE = """O'Hare "East"; DROP TABLE events; -- 100% ? %s <b>"""

@@ -5,7 +5,7 @@ import zipfile
 import docx
 import pytest
 
-from stormwater_review.core.about import ROOT
+from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.report.letterhead import read_letterhead
 from stormwater_review.core.report.paper import Heading, Item, Paper, Paragraph, Picture, Rows, Signature

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from shapely import LineString, Point, box
 
-from stormwater_review.core.facts import QUANTITIES, Choice, Quantity
-from stormwater_review.core.judging.applicability import determine
-from stormwater_review.core.needs import Need
-from stormwater_review.core.standards import bundled
+from stormwater_review.core.inputs.facts import QUANTITIES, Choice, Quantity
+from stormwater_review.core.inputs.needs import Need
+from stormwater_review.core.rules.applicability import determine
+from stormwater_review.core.rules.standards import bundled
 from support import SQUARE, by_id, review
 
 FILES = {

@@ -8,11 +8,11 @@ import make_standards
 import pytest
 from shapely import box
 
-from stormwater_review.core import standards
-from stormwater_review.core.about import ROOT
-from stormwater_review.core.judging.phrases import Phrase
-from stormwater_review.core.judging.standard import TYPES
-from stormwater_review.core.needs import Need
+from stormwater_review.core.base.about import ROOT
+from stormwater_review.core.inputs.needs import Need
+from stormwater_review.core.rules import standards
+from stormwater_review.core.rules.phrases import Phrase
+from stormwater_review.core.rules.standard import TYPES
 from support import SQUARE, by_id, qgis, review
 
 

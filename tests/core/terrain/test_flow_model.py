@@ -11,14 +11,14 @@ import rasterio
 from scipy.ndimage import gaussian_filter, maximum_filter, shift
 from shapely import LineString, Point
 
+from stormwater_review.core.base.progress import Silent
 from stormwater_review.core.inputs.formats.files import open_raster, open_vector
 from stormwater_review.core.inputs.request import Request
 from stormwater_review.core.inputs.site import Site
-from stormwater_review.core.progress import Silent
-from stormwater_review.core.terrain.basins import Basins
-from stormwater_review.core.terrain.drainage import router_for
-from stormwater_review.core.terrain.kettles import find_kettles
-from stormwater_review.core.terrain.subwatersheds import from_outlets
+from stormwater_review.core.land.terrain.basins import Basins
+from stormwater_review.core.land.terrain.drainage import router_for
+from stormwater_review.core.land.terrain.kettles import find_kettles
+from stormwater_review.core.land.terrain.subwatersheds import from_outlets
 from support import dem, read, run, save, shared
 
 pytestmark = pytest.mark.usefixtures("either_engine")
@@ -69,7 +69,9 @@ def test_the_window_gives_the_whole_dems_answer(tmp_path, monkeypatch):
         outlets = save(tmp_path / f"{seed}.gpkg", Point(np.random.default_rng(seed).uniform(1500, 4100, 2)))
         cells, windowed = watersheds(ground, outlets)
         with monkeypatch.context() as patch:
-            patch.setattr("stormwater_review.core.terrain.flow_model.DOWNSTREAM_FT", 5600)  # the first window is all
+            patch.setattr(
+                "stormwater_review.core.land.terrain.flow_model.DOWNSTREAM_FT", 5600
+            )  # the first window is all
             all_cells, whole = watersheds(ground, outlets)
         assert all_cells == 560**2 and windowed == whole, seed
         smaller += cells < all_cells

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from shapely import Point, box
 
+from stormwater_review.core.base.progress import Silent
 from stormwater_review.core.inputs.formats.files import open_raster, open_vector
 from stormwater_review.core.inputs.request import Request
 from stormwater_review.core.inputs.site import Site
 from stormwater_review.core.inputs.window import Window
-from stormwater_review.core.progress import Silent
-from stormwater_review.core.terrain.drainage import router_for
-from stormwater_review.core.terrain.flow_grid import route
-from stormwater_review.core.terrain.programs import find_whitebox
-from stormwater_review.core.terrain.subwatersheds import from_outlets
-from stormwater_review.core.terrain.terraces import without_terraces
+from stormwater_review.core.land.terrain.drainage import router_for
+from stormwater_review.core.land.terrain.flow_grid import route
+from stormwater_review.core.land.terrain.programs import find_whitebox
+from stormwater_review.core.land.terrain.subwatersheds import from_outlets
+from stormwater_review.core.land.terrain.terraces import without_terraces
 from support import dem, local, save
 
 pytestmark = pytest.mark.usefixtures("either_engine")

@@ -9,10 +9,10 @@ import pytest
 import rasterio
 from shapely import box
 
+from stormwater_review.core.base.progress import Silent
 from stormwater_review.core.inputs.window import Window
-from stormwater_review.core.progress import Silent
-from stormwater_review.core.terrain.flow_grid import route
-from stormwater_review.core.terrain.programs import find_whitebox
+from stormwater_review.core.land.terrain.flow_grid import route
+from stormwater_review.core.land.terrain.programs import find_whitebox
 from support import SAMPLE, Feedback, Refused, by_id, dem, review, run, save, shared
 
 

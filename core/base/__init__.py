@@ -1,0 +1,1 @@
+"""What everything else builds on: units, progress, and writing files safely."""

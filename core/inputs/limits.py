@@ -1,0 +1,48 @@
+"""The largest inputs that we take. The reference page is generated from this table."""
+
+from dataclasses import dataclass
+
+from .needs import Need, Unavailable
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    most: int
+    way_round: str
+
+    def enforce(self, count: float, subject: str) -> None:
+        if count > self.most:
+            raise Unavailable(
+                f"{subject} has {count:,.0f} {self.what}; the limit is {self.most:,}. {self.way_round}",
+                Need(words=f"a smaller input ({subject})"),
+            )
+
+
+DEM_CELLS = Limit("cells", 100_000_000_000, "Clip the raster to the county or the watershed.")
+ROUTED_CELLS = Limit("cells to route", 60_000_000, "Resample the DEM to larger cells for a watershed of this size.")
+GRID_CELLS = Limit("cells to compare", 60_000_000, "Clip the surface to the site, or resample it to larger cells.")
+FEATURES = Limit("features", 10_000_000, "Split the layer, or filter it to the area under review.")
+VERTICES = Limit("vertices in one feature", 5_000_000, "Split the feature with Subdivide.")
+TEXT_BYTES = Limit("bytes of TOML", 1_000_000, "Check that this is the right file.")
+DECISIONS_BYTES = Limit("bytes of decisions", 50_000_000, "Check that this is the right file.")
+LETTERHEAD_BYTES = Limit("bytes of letterhead", 50_000_000, "Use smaller pictures in it.")
+CSV_BYTES = Limit("bytes of CSV", 200_000_000, "Convert the table to a GeoPackage.")
+LANDXML_BYTES = Limit("bytes of LandXML", 500_000_000, "Export the one surface alone, or as a GeoTIFF.")
+DXF_BYTES = Limit("bytes of DXF", 500_000_000, "Export only the CAD layers that the review needs.")
+SHEETS = Limit("sheets at the ordinance's scale", 60, "Review the site in phases for a map at that scale.")
+
+ALL = (
+    DEM_CELLS,
+    ROUTED_CELLS,
+    GRID_CELLS,
+    FEATURES,
+    VERTICES,
+    TEXT_BYTES,
+    DECISIONS_BYTES,
+    LETTERHEAD_BYTES,
+    CSV_BYTES,
+    LANDXML_BYTES,
+    DXF_BYTES,
+    SHEETS,
+)

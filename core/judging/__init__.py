@@ -1,1 +1,0 @@
-"""How any rule is judged: verdicts, their phrases, determinations and obligations."""

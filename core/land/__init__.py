@@ -1,0 +1,1 @@
+"""The land: its waters, paving and borings as shapes, and its ground as surfaces."""

@@ -1,0 +1,48 @@
+"""Contours for the maps."""
+
+import math
+
+import numpy as np
+import shapely
+from osgeo import gdal, ogr
+
+from ...inputs.formats.gdal_sources import gdal_errors
+from ...inputs.surface import Surface
+
+_MOST_CELLS, _MOST_LEVELS = 2_000_000, 1_000
+_NODATA = -9999
+_SHORTEST_FT = 40
+# Wiggles of this share of the map's width, up to a foot, cannot be seen and only slow the drawing.
+_UNSEEN, _MOST_FT = 1 / 2_500, 1.0
+
+
+def contours(surface: Surface, within: shapely.Geometry, interval_ft: float) -> list[tuple[float, shapely.Geometry]]:
+    window = surface.window(within).padded(1) & surface.whole
+    if surface.z_ft is None or min(window.shape) < 2:
+        return []
+    stride = math.ceil(math.sqrt(window.cells / _MOST_CELLS))
+    values = surface.read(window)[::stride, ::stride]
+    if np.isnan(values).all() or np.nanmax(values) - np.nanmin(values) > _MOST_LEVELS * interval_ft:
+        return []
+    with gdal_errors(f"{surface.name} could not be contoured"):
+        raster = gdal.GetDriverByName("MEM").Create("", values.shape[1], values.shape[0], 1, gdal.GDT_Float32)
+        raster.SetGeoTransform((window.left + (1 - stride) / 2, stride, 0, window.top + (1 - stride) / 2, 0, stride))
+        raster.GetRasterBand(1).WriteArray(np.nan_to_num(values, nan=_NODATA))
+        store = ogr.GetDriverByName("MEM" if int(gdal.VersionInfo()) >= 3_110_000 else "Memory").CreateDataSource("")
+        layer = store.CreateLayer("contours", geom_type=ogr.wkbLineString)
+        layer.CreateField(ogr.FieldDefn("elevation", ogr.OFTReal))
+        gdal.ContourGenerateEx(
+            raster.GetRasterBand(1), layer, [f"LEVEL_INTERVAL={interval_ft}", "ELEV_FIELD=0", f"NODATA={_NODATA}"]
+        )
+        # Noisy lidar gives thousands of specks.
+        long_ones = (each for each in layer if each.GetGeometryRef().Length() * surface.cell_ft >= _SHORTEST_FT / 2)
+        found = [(feature.GetField(0), bytes(feature.GetGeometryRef().ExportToWkb())) for feature in long_ones]
+    in_cells = shapely.from_wkb(np.array([wkb for _, wkb in found], dtype=object))
+    lines = surface.to_feet(
+        shapely.simplify(in_cells, max(0.1, min(_UNSEEN * max(window.shape), _MOST_FT / surface.cell_ft)))
+    )
+    return [
+        (level, line)
+        for (level, _), line in zip(found, shapely.intersection(lines, within))
+        if line.length >= _SHORTEST_FT
+    ]

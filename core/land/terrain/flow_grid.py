@@ -1,0 +1,176 @@
+"""Flow directions on one window of the ground, and tracing along them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...base.progress import Progress, step, stop_if_cancelled
+from ...inputs.window import Window
+from .basins import OUTSIDE, Basins, steepest
+from .flats import level_cells, straightened, ways_out
+from .holes import holes_in, sunk
+from .kettles import find_kettles
+from .neighbours import STEPS, dilated
+from .whitebox import FLAT_INCREMENT, breached
+
+KETTLE = np.dtype([("pit", "i8"), ("bottom_ft", "f8"), ("spill_ft", "f8"), ("storage_cuft", "f8")])
+_DAMMED_DEPTH_FT = 1.5
+# The fall in each cell given to level ground. WhiteboxTools would cut its own way through any less than its increment.
+_TILT_FT = 2 * FLAT_INCREMENT
+_WALL_FT = 65_536.0
+
+
+@dataclass(frozen=True)
+class FlowGrid:
+    """Arrays are flat, row by row. Kettles are numbered from 1."""
+
+    window: Window
+    down: np.ndarray  # the cell that each drains to, or -1
+    accumulation: np.ndarray  # in cells; 0 where there is no data
+    kettles: np.ndarray
+    ends_in: np.ndarray  # the kettle that each cell drains to, or 0
+    under: np.ndarray  # the kettle whose full pool would cover each cell, or 0
+    overflow: np.ndarray  # pairs of a kettle and a cell that its overflow would reach
+    deep_pits: np.ndarray  # the lowest cell of each deep pool, and how many cells drain straight to the pool
+    below_holes: np.ndarray  # the cells that would be reached by what runs into a hole in the data
+
+    def grid(self, flat: np.ndarray) -> np.ndarray:
+        return flat.reshape(self.window.shape)
+
+    def centres(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Columns and rows on the whole DEM."""
+        rows, columns = np.divmod(cells, self.window.shape[1])
+        return columns + self.window.left + 0.5, rows + self.window.top + 0.5
+
+    def rim(self) -> np.ndarray:
+        """Cells beside the edge or nodata, or below a hole, into which unseen land may drain."""
+        empty = self.grid(self.accumulation == 0)
+        return (dilated(empty, beyond=True) & ~empty).ravel() | self.below_holes
+
+    def upstream(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each cell, the number from 1 of the first seed that it reaches, and how many cell widths away."""
+        return trace_upstream(self.down, self.window.shape[1], seeds)
+
+    def path(self, cell: int, until: np.ndarray | None = None) -> np.ndarray:
+        """The cells from one downhill to an end, or to the first for which `until` is true."""
+        cells = [cell]
+        while not (until is not None and until[cells[-1]]) and self.down[cells[-1]] >= 0:
+            cells.append(int(self.down[cells[-1]]))
+        return np.array(cells)
+
+    def at_stake(self, seeds: np.ndarray) -> np.ndarray:
+        """All land on which the seeds' watersheds depend: theirs, and that of kettles which might overflow to them."""
+        land = self.upstream(seeds)[0] > 0
+        counted = np.zeros(len(self.kettles) + 1, dtype=bool)
+        while len(
+            more := np.setdiff1d(
+                np.append(self.overflow[land[self.overflow[:, 1]], 0], self.ends_in[seeds]),
+                np.append(np.flatnonzero(counted), 0),
+            )
+        ):
+            counted[more] = True
+            land |= counted[self.ends_in]
+        return land
+
+
+def trace_upstream(down: np.ndarray, columns: int, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    offsets = np.array([row * columns + column for row, column in STEPS])
+    lengths = np.array([math.hypot(*each) for each in STEPS], dtype=np.float32)
+    labels, distances = np.zeros(down.size, dtype=np.int32), np.zeros(down.size, dtype=np.float32)
+    front, first = np.unique(seeds, return_index=True)
+    labels[front] = first + 1
+    while len(front):
+        found = [np.empty(0, dtype=np.int64)]
+        for part in np.array_split(front, len(front) // 100_000 + 1):
+            near = part[:, None] + offsets
+            inside = near.clip(0, down.size - 1)
+            source, way = np.nonzero((down[inside] == part[:, None]) & (near == inside) & (labels[inside] == 0))
+            cells = near[source, way]
+            labels[cells], distances[cells] = labels[part[source]], distances[part[source]] + lengths[way]
+            found.append(cells)
+        front = np.concatenate(found)
+    return labels, distances
+
+
+def _accumulation(down: np.ndarray, valid: np.ndarray, progress: Progress) -> np.ndarray:
+    """Each round doubles the distance over which cells have been counted."""
+    counts, ahead = valid.astype(np.float64), down.copy()
+    cells = np.flatnonzero(down >= 0)
+    for _ in range(down.size.bit_length() + 1):
+        if not len(cells):
+            return counts.astype(np.float32)
+        stop_if_cancelled(progress)
+        targets = ahead[cells]
+        counts += np.bincount(targets, counts[cells], down.size)
+        ahead[cells] = targets = ahead[targets]
+        cells = cells[targets >= 0]
+    raise AssertionError("Flow runs in a circle.")
+
+
+def _below_holes(elevations: np.ndarray, down: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
+    if not (holes := holes_in(elevations)).any():
+        return holes.ravel()
+    basins = Basins(sunk(elevations, holes), progress)
+    onward = np.where(held, down, basins.spilled(basins.exit, basins.entry))
+    return (_accumulation(onward, holes.ravel(), progress) > 0) & ~holes.ravel()
+
+
+def route(
+    elevations: np.ndarray, window: Window, cell_ft: float, runoff_ft: float, program: Path | None, progress: Progress
+) -> FlowGrid:
+    """With no WhiteboxTools, all land drains as a kettle's catchment does: downhill, and over the lowest saddle."""
+    step(progress, None, f"Finding the depressions in {elevations.size:,} cells")
+    basins = Basins(elevations, progress)
+    step(progress, None, "Finding which depressions are kettles")
+    hollows, ends_in, down, spill_levels = find_kettles(basins, cell_ft**2, runoff_ft, progress)
+    held, tilted = ends_in > 0, elevations
+    if len(level := level_cells(elevations)):
+        water = np.maximum(basins.z, spill_levels[basins.of_cell]).reshape(elevations.shape)
+        ways = ways_out(water, level, ends_in, basins.pits[[each.basin for each in hollows]])
+        tilted = elevations.astype(np.float64)
+        tilted.flat[ways.cells] += _TILT_FT * ways.distances
+        if hollows:
+            down = straightened(down, elevations, water, level[held[level]], ways)
+    step(progress, None, "Routing flow")
+    # The kettles' catchments are raised out of the way, so that no breach runs from a kettle or through one.
+    if program:
+        walled = np.where(held.reshape(tilted.shape), np.nanmax(elevations) + 1, tilted) if hollows else tilted
+        down = np.where(held, down, steepest(breached(program, walled, progress)))
+    elif len(level):
+        free = Basins(tilted + _WALL_FT * held.reshape(tilted.shape), progress)
+        down = np.where(held, down, free.spilled(free.exit, free.entry))
+    down[down == np.arange(down.size, dtype=np.int32)] = -1
+    accumulation = _accumulation(down, ~np.isnan(basins.z), progress)
+
+    step(progress, None, "Tracing the watersheds")
+    kettles = np.array(
+        [(pit := basins.pits[each.basin], basins.z[pit], each.spill_ft, each.storage_cuft) for each in hollows],
+        dtype=KETTLE,
+    )
+    own = np.zeros(len(basins.pits), dtype=np.int32)
+    overflow = []
+    for number, hollow in enumerate(hollows, 1):
+        own[list(hollow.basins)] = number
+        overflow += [(number, cell) for cell in basins.saddles.cells[:, hollow.saddle].tolist()]
+        basin = hollow.basin
+        while basin != OUTSIDE:
+            overflow.append((number, basins.entry[basin]))
+            basin = basins.parent[basin]
+    under = own[basins.of_cell]
+    under[~(basins.z < np.append(-np.inf, kettles["spill_ft"])[under])] = 0
+    pairs = np.array(overflow, dtype=np.int64).reshape(-1, 2)
+    pairs, below_holes = pairs[pairs[:, 1] >= 0], _below_holes(elevations, down, held, progress)
+    return FlowGrid(window, down, accumulation, kettles, ends_in, under, pairs, _deep_pits(basins), below_holes)
+
+
+def _deep_pits(basins: Basins) -> np.ndarray:
+    bottoms = basins.z[basins.pits]
+    deep = np.flatnonzero(basins.level - bottoms >= _DAMMED_DEPTH_FT)
+    deep = deep[np.argsort(bottoms[deep], kind="stable")]
+    pools = basins.pools()
+    lowest = deep[np.unique(pools[deep], return_index=True)[1]]
+    return np.column_stack(
+        [basins.pits[lowest], np.bincount(pools[basins.of_cell], minlength=len(pools))[pools[lowest]]]
+    )

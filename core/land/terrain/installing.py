@@ -1,0 +1,105 @@
+"""Installs the terrain tools with pip. They are tried where they were unpacked, and moved into place only if sound."""
+
+import importlib
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...base import children
+from ...base.progress import Progress, step
+from ...base.swapping import Undo, move, new_scratch, remove_scratch, take_back
+from ...errors import ReviewError
+from .packages import TESTED, make_importable
+
+# What pip printed, and what to do about it. The first that matches is the cause.
+_CAUSES = (
+    ("No module named pip", "This QGIS has no pip. Add python3-pip, with OSGeo4W's setup or the system's packages."),
+    ("No space left|not enough space", "The disk is full. The tools need about 200 MB."),
+    (
+        "Retrying|ProxyError|SSLError|timed out",
+        "The package index could not be reached. Check the network and the system's proxy, or install from a folder.",
+    ),
+)
+_ANOTHER_WAY = "The manual's page Install gives another way."
+_ABANDONED_S = 3600
+
+
+def _failure(what: str, said: str, advice: str) -> ReviewError:
+    advice = next((words for pattern, words in _CAUSES if re.search(pattern, said)), advice)
+    last = said.strip().rpartition("\n")[2].strip()[-300:] or "no message"
+    return ReviewError(f"{what}, and nothing was changed. {advice} ({last})")
+
+
+def _pip(arguments: Iterable[str | Path], scratch: Path, progress: Progress, what: str, advice: str) -> None:
+    """Wheels only, so that nothing is built or run; and all that pip writes stays in the scratch folder."""
+    options = ["--only-binary=:all:", "--no-deps", "--no-cache-dir", "--no-input", "--disable-pip-version-check"]
+    command = [children.interpreter(), "-P", "-m", "pip", *arguments, *options, "--retries=2"]
+    variables = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)) | {
+        "PIP_USER": "0",
+        "PIP_REQUIRE_VIRTUALENV": "0",
+    }
+    status, said = children.run(command, scratch, progress, **variables)
+    if status:
+        raise _failure(what, said, advice)
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    try:
+        scratch = new_scratch(folder.absolute())
+        try:
+            yield scratch
+        finally:
+            remove_scratch(scratch)
+    except OSError as error:
+        raise ReviewError(f"{folder} could not be written, and nothing was changed: {error.strerror}.") from error
+
+
+def install(folder: Path, wheels: Path | None, progress: Progress) -> None:
+    """From a folder of wheels and with no network, or else from pip's own index."""
+    source, advice = [], f"pip's index has no build for this computer. {_ANOTHER_WAY}"
+    if wheels:
+        source = ["--no-index", "--find-links", wheels.resolve().as_uri()]
+        advice = f"{wheels} lacks a file for this computer, or one is damaged. Save them again from the same QGIS."
+    folder = folder.absolute()  # pip runs in the scratch folder
+    for left in folder.parent.glob(".partial-*"):  # by a QGIS that was killed
+        if time.time() - left.stat().st_mtime > _ABANDONED_S:
+            remove_scratch(left)
+    with _scratch_in(folder.parent) as scratch:
+        new = scratch / "new"
+        step(progress, 5, "Installing rasterio")
+        _pip(["install", "--target", new, *source, *TESTED], scratch, progress, "rasterio was not installed", advice)
+        step(progress, 80, "Trying rasterio")
+        trial: children.Command = [children.interpreter(), "-P", "-c", "import rasterio.features, rasterio.warp"]
+        path = os.pathsep.join([*filter(None, sys.path), str(new)])
+        status, said = children.run(trial, scratch, progress, PYTHONPATH=path)
+        if status:
+            raise _failure("rasterio does not load in this QGIS", said, _ANOTHER_WAY)
+        step(progress, 95, "Moving it into the profile")
+        undo: Undo = []
+        try:
+            if folder.exists():
+                move(folder, scratch / "damaged", undo)
+            move(new, folder, undo)
+        except (OSError, ReviewError):
+            take_back(undo)
+            raise
+    make_importable(folder)
+    importlib.invalidate_caches()
+
+
+def save_wheels(folder: Path, progress: Progress) -> None:
+    step(progress, 5, "Downloading rasterio")
+    with _scratch_in(folder) as scratch:
+        advice = "pip's index has no build for this computer."
+        _pip(
+            ["download", "--dest", folder.absolute(), *TESTED],
+            scratch,
+            progress,
+            "The terrain tools were not saved",
+            advice,
+        )

@@ -1,1 +1,0 @@
-"""Measurements as the rows of output layers."""

@@ -1,0 +1,190 @@
+"""All the layers of a review: its results, the inputs round the site, contours and dimensions."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import shapely
+
+from ..base.units import SQFT_PER_ACRE, rounded
+from ..inputs.layer import Feature
+from ..inputs.needs import Unavailable
+from ..land.geometry import shapes
+from ..land.geometry.waters import Basis, standing
+from ..rules.standards.infiltration_exclusions import InfiltrationExclusions
+from ..rules.standards.protective_areas import ProtectiveAreas
+from ..rules.standards.sediment import Sediment
+from ..rules.study import Study
+from . import OUTPUTS, Table, tables
+from . import annual_rows as annual_tables
+from . import drainage_rows as drainage_tables
+from . import routing_rows as routing_tables
+from .claims_rows import claims
+from .tables import sized, table
+
+# The least that is shown round the site.
+_CONTEXT_FT = 1_100
+_CONTOUR_REACH_FT = 700
+# A wetland that is only a point is drawn at this radius.
+_MARK_FT = 5
+_INDEX_EVERY = 5
+_MOST_DIMENSIONS = 60
+
+
+def _visible(feature: Feature) -> shapely.Geometry:
+    is_mark = feature.layer == "WETLANDS" and not feature.geometry.area
+    return feature.geometry.buffer(_MARK_FT) if is_mark else feature.geometry
+
+
+def _as_given(name: str, features: Iterable[Feature], boundary: shapely.Geometry, reach_ft: float) -> Table:
+    return table(
+        name,
+        (
+            {
+                **OUTPUTS[name].pick(each.values),
+                "source_id": each.id,
+                "geometry": shapes.clipped(_visible(each), boundary, 3 * reach_ft),
+            }
+            for each in features
+        ),
+    )
+
+
+def _inputs(study: Study) -> list[Table]:
+    site, boundary = study.site, study.site.boundary
+    # A feature that a finding rests on is always shown, though it is measured from work off the site.
+    asked_ft = max((each.asks.reach_ft for each in study.pack.standards), default=0)
+    beyond_ft = shapely.hausdorff_distance(site.footprint.convex_hull, boundary.convex_hull) if site.footprint else 0
+    reach_ft = max(_CONTEXT_FT, asked_ft + beyond_ft)
+    streams = site.layer("STREAMS", boundary, reach_ft).features
+    features: dict[str, Iterable[Feature]] = {
+        "streams": [each for each in streams if not each.geometry.area],
+        "lakes": [*site.layer("LAKES", boundary, reach_ft), *(each for each in streams if each.geometry.area)],
+        "wetlands": standing(site.layer("WETLANDS", boundary, reach_ft)),
+        "wells": site.layer("WELLS", boundary, reach_ft),
+        "culverts": site.layer("CULVERTS", boundary, reach_ft),
+        "conveyances": [each for each in site.layer("CONVEYANCES", boundary, reach_ft) if each["status"] != "removed"],
+        "impervious": site.paving,
+        "borings": site.layer("BORINGS", boundary, reach_ft),
+        "easements": site.layer("EASEMENTS", boundary, reach_ft),
+    }
+    karst = (
+        {"name": each.name, "source_id": each.id, "geometry": each.geometry.representative_point()}
+        for each in site.layer("KARST", boundary, reach_ft)
+    )
+    found = [_as_given(name, each, boundary, reach_ft) for name, each in features.items()]
+    return [*found, table("karst", karst), tables.patches("disturbance", site.layer("DISTURBANCE").union)]
+
+
+def _drainage_areas(study: Study) -> Table:
+    return table(
+        "drainage_areas",
+        (
+            {
+                "geometry": each.geometry,
+                "source_id": each.id,
+                "name": each.name,
+                "condition": each["condition"],
+                "area_ac": rounded(each.geometry.area / SQFT_PER_ACRE, "acres"),
+                "label": f"{each.label} ({each['condition']})" if each["condition"] else each.label,
+            }
+            for each in study.site.layer("SUBWATERSHEDS")
+            if each.geometry
+        ),
+    )
+
+
+def _contours(study: Study) -> Table:
+    rows: list[dict[str, Any]] = []
+    site, interval_ft = study.site, study.pack.contour_ft
+    sheds = (
+        []
+        if isinstance(study.drainage, Unavailable)
+        else [shed.shape.envelope for shed in study.drainage.subwatersheds]
+    )
+    around = shapes.union([site.boundary, *sheds]).envelope.buffer(_CONTOUR_REACH_FT, join_style="mitre")
+    for name, kind, within in (("DEM", "existing", around), ("PROPOSED_DEM", "proposed", study.metrics.land.disturbed)):
+        surface = study.attempt(partial(site.surface, name), "The maps have no contours.")
+        if not isinstance(surface, Unavailable) and not within.is_empty:
+            from ..land.terrain.contours import contours
+
+            for level, line in contours(surface, within, interval_ft):
+                is_index = round(level / interval_ft) % _INDEX_EVERY == 0
+                rows.append(
+                    {
+                        "geometry": line,
+                        "elevation_ft": level,
+                        "surface": kind,
+                        "label": f"{level:g}" if is_index else None,
+                    }
+                )
+    return table("contours", rows)
+
+
+def _dimensions(study: Study, rules: ProtectiveAreas) -> list[dict[str, Any]]:
+    """The clearance of each water's worst encroachment, and the width of each protective area that reaches the site."""
+    land, boundary, rows = study.protective_land(rules), study.site.boundary, []
+    pieces = [each for each in study.encroachments(rules) if each.is_judged and each.on_site and not each.inside_water]
+    is_exempt = rules.exempt_under(study.all_facts) is not None
+    for water, band in zip(land.waters, land.bands):
+        own = [each for each in pieces if each.water is water]
+        paved = shapes.union(each.shape for each in own)
+        if own and not is_exempt and (gap := shapely.shortest_line(water.edge, paved)).length > 1:
+            rows.append(
+                {"geometry": gap, "kind": "encroachment", "text": f"{gap.length:.1f} ft; {paved.area:,.0f} sq ft"}
+            )
+        rim = (
+            shapes.buffer(water.edge, water.width_ft)
+            .boundary.intersection(band.buffer(0.1))
+            .intersection(boundary)
+            .difference(paved.buffer(60))
+        )
+        stretch = max(shapely.get_parts(shapely.line_merge(rim)), key=lambda each: each.length, default=None)
+        if stretch is not None and stretch.length > 10:
+            line = shapely.shortest_line(water.edge, stretch.interpolate(0.5, normalized=True))
+            rows.append({"geometry": line, "kind": "width", "text": f"{water.width_ft:g} ft"})
+    return rows
+
+
+def _protective_areas(study: Study) -> list[Table]:
+    standards = study.in_force(ProtectiveAreas)
+    banks = [water for each in standards for water in study.protective_land(each).waters if water.basis != Basis.SHORE]
+    dimensions = sorted((row for each in standards for row in _dimensions(study, each)), key=lambda row: row["kind"])
+    return [
+        tables.protective_areas(study),
+        *tables.encroachments(study),
+        tables.top_of_channel(banks),
+        table("dimensions", dimensions[:_MOST_DIMENSIONS]),
+    ]
+
+
+def _creditable_land(study: Study) -> Table:
+    asked = dict.fromkeys(name for each in study.in_force(InfiltrationExclusions) for name in each.layers)
+    lacking = study.site.lacking(*asked)
+    if len(lacking) == len(asked) or study.creditable_land.is_empty:
+        return table("creditable_land", [])
+    return table("creditable_land", [sized(study.creditable_land, not_checked=", ".join(lacking) or None)])
+
+
+def review_layers(study: Study) -> dict[str, Table]:
+    """In drawing order. A layer that the review has nothing for is there, and empty."""
+    found = [tables.site(study), tables.practices(study), *_inputs(study), _drainage_areas(study), _contours(study)]
+    found += drainage_tables.drainage(study, study.drainage, study.graded_drainage)
+    found += [*_protective_areas(study), tables.infiltration_exclusions(study), _creditable_land(study)]
+    if not isinstance(study.earthwork, Unavailable):
+        found += [
+            tables.patches("undeclared_grading", study.earthwork.undeclared),
+            tables.patches("steep_slopes", study.earthwork.steep),
+        ]
+    if not isinstance(study.catchments, Unavailable):
+        found += drainage_tables.runoff(study, study.catchments)
+    if not isinstance(study.design, Unavailable):
+        found += [*routing_tables.routing(study, study.design), routing_tables.pools(study.design)]
+    if not isinstance(study.performance, Unavailable):
+        found += annual_tables.annual(study, study.performance)
+    if study.in_force(Sediment) and not isinstance(study.soil_loss, Unavailable):
+        found.append(drainage_tables.soil_loss(study, study.soil_loss))
+    found.append(claims(study))
+    by_name = {each.output.name: each for each in found}
+    left_out = ("problems", "parcels", "parcel_totals", "applicability", "hydrographs")
+    return {name: by_name.get(name, Table(output)) for name, output in OUTPUTS.items() if name not in left_out}

@@ -1,0 +1,90 @@
+"""What the applicant owes: plans, map items, targets, deadlines, financial assurance and duties."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import date
+
+from ..inputs.facts import Facts
+from ..inputs.needs import Need, Needs
+from .applicability import Determined
+from .calendars import working_days_after
+from .packs.conditions import evaluate
+from .packs.pack import Obligation, Pack
+from .phrases import DEPENDS, TEXT, Phrase, Reason
+from .verdicts import Outcome, Status, Verdict
+
+TARGET = "target"
+
+_BY = Phrase("By {due:%A, %B} {due.day}, {due.year}: {days} working days from receipt.")
+_WITHIN = Phrase("Within {days} working days from receipt.")
+_MARGIN = Phrase("At least the cost of the plans plus {pct:g}%.")
+_SUM = Phrase("At least ${amount:,.0f}: the cost of the plans plus {pct:g}%.")
+_SUM_OR_STRICT = Phrase(
+    "At least ${amount:,.0f} (${strict:,.0f} if the margin is taken of the guarantee): "
+    "the cost of the plans plus {pct:g}%.",
+    "At least ${amount:,.0f}: the cost of the plans plus {pct:g}%.",
+)
+_TO_SHOW = Phrase("For the applicant to show.", "")
+
+
+@dataclass(frozen=True)
+class Owed:
+    rule: Obligation
+    reasons: tuple[Reason, ...]
+    # False where it hangs on an open determination or a missing fact.
+    certain: bool
+    # Whether the submittal has the layers for it; None where no layer could show it.
+    supplied: bool | None
+    due: date | None
+    amount: float | None
+    needs: Needs
+
+
+def _assurance(cost: float | None, pct: float) -> tuple[float | None, Reason]:
+    if cost is None:
+        return None, _MARGIN(pct=pct)
+    amount = round(cost * (1 + pct / 100), 2)
+    if cost and pct < 100:
+        return amount, _SUM_OR_STRICT(amount=amount, strict=cost / (1 - pct / 100), pct=pct)
+    return amount, _SUM(amount=amount, pct=pct)
+
+
+def list_obligations(
+    pack: Pack,
+    determined: dict[str, Determined],
+    facts: Facts,
+    has: Callable[[str], bool],
+    received: date | None,
+    cost: float | None,
+    holidays: Collection[date],
+) -> list[Owed]:
+    owed = []
+    for rule in pack.obligations:
+        under = [each for name, each in determined.items() if rule.under in (None, name) and each.may_apply]
+        truth = evaluate(rule, facts)
+        if not under or truth.holds is False:
+            continue
+        reasons, due, amount, needs = list[Reason](), None, None, truth.needs
+        if rule.plus_pct is not None:
+            amount, reason = _assurance(cost, rule.plus_pct)
+            reasons.append(reason)
+            needs += (Need("COST_ESTIMATE"),) if cost is None else ()
+        if rule.working_days is not None:
+            due = received and working_days_after(received, rule.working_days, holidays)
+            reasons.append(_BY(due=due, days=rule.working_days) if due else _WITHIN(days=rule.working_days))
+            needs += (Need("RECEIVED_DATE"),) if received is None else ()
+        certain = truth.holds is True and any(each.outcome is Outcome.REQUIRED for each in under)
+        supplied = all(map(has, rule.shown_by)) if rule.shown_by else None
+        owed.append(Owed(rule, (*reasons, TEXT(text=rule.text)), certain, supplied, due, amount, needs))
+    return owed
+
+
+def target_verdicts(owed: list[Owed]) -> list[Verdict]:
+    """Standards that need a model or a design that we do not have."""
+    verdicts = []
+    for each in (one for one in owed if one.rule.group == TARGET):
+        reasons = list(each.reasons) if each.rule.text or len(each.reasons) > 1 else [_TO_SHOW()]
+        if each.needs:
+            reasons.append(DEPENDS(needs=each.needs))
+        verdicts.append(Verdict(each.rule, Status.NOT_CHECKED, reasons, kind=TARGET, needs=each.needs, is_target=True))
+    return verdicts

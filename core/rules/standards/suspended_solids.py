@@ -1,0 +1,68 @@
+"""The share of a year's suspended solids that the practices must take out."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from ...inputs.facts import Facts
+from ...inputs.needs import Need, Unavailable
+from ..annual_claims import Annual, claimed, judge_annual
+from ..standard import Figures, Standard
+from ..study import Study
+from ..verdicts import Status, Verdict
+from .routing_doubts import year_doubts
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuspendedSolids(Standard[Annual]):
+    """Holds the applicant's figure for suspended solids to a share, and to our range for the
+    [average year](average-year.md). It takes the place of a target with the same citation."""
+
+    type_name = "suspended_solids"
+    kind, section = "target", "Suspended solids"
+    reads = (
+        "PRACTICES",
+        "STAGE_AREAS",
+        "OUTLET_DEVICES",
+        "SUBWATERSHEDS",
+        "IMPERVIOUS",
+        "SOILS",
+        "DEM",
+        "PROPOSED_DEM",
+        "CLAIMS",
+    )
+
+    removal_pct: Annotated[float, "the share, against no controls"]
+    load: Annotated[Literal["all", "parking_and_roads"], "the load that it is a share of"] = "all"
+
+    def measure(self, study: Study) -> Annual:
+        site, performance, only_traffic = study.site, study.performance, self.load != "all"
+        claim = claimed(site, "solids_removed_pct")
+        has_none = (
+            site.has("PRACTICES")
+            and all(each["kind"] == "stockpile" for each in study.practices)
+            and not site.has("STAGE_AREAS")
+        )
+        if isinstance(performance, Unavailable):
+            return Annual(claim, None, None, performance.needs, has_none)
+        needs = [Need(name) for name in site.lacking("IMPERVIOUS") if only_traffic]
+        if not performance.practices and not has_none:
+            needs.append(Need("PRACTICES"))
+        if only_traffic and len(site.paving.where("surface", None).near(site.boundary, 0)):
+            needs.append(Need("IMPERVIOUS", "surface"))
+        ours = None if needs else performance.solids_removed_pct(only_traffic)
+        if ours is None and not needs:
+            return Annual(claim, None, performance, (Need("IMPERVIOUS", words="land that gives such a load"),))
+        return Annual(claim, ours, performance, tuple(needs), has_none, tuple(year_doubts(study, performance)))
+
+    def judge(self, annual: Annual, facts: Facts) -> list[Verdict]:
+        start = Verdict(self, Status.NOT_CHECKED, measured=annual.claim, limit=self.removal_pct, unit="%")
+        return [judge_annual(start, annual, self.removal_pct)]
+
+    def figures(self, annual: Annual, facts: Facts) -> Figures:
+        ours = annual.ours
+        return {
+            "solids_removed_pct_low": ours.low if ours else None,
+            "solids_removed_pct_high": ours.high if ours else None,
+            "solids_removed_pct_claimed": annual.claim,
+            "solids_target_pct": self.removal_pct if ours else None,
+        }

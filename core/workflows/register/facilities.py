@@ -1,0 +1,90 @@
+"""The permanent practices of an approved plan, as rows of the register."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import geopandas as gpd
+import shapely
+
+from ...base.units import FT_PER_M
+from ...casefile.records import Document
+from ...inputs.values import key
+from ...report import names
+from .store import Row
+
+_LEVELS = ("bottom_ft", "normal_water_ft", "high_water_ft", "top_ft", "rate_inhr", "media_depth_ft", "drains_to")
+# An easement this near a practice leads to it.
+_ADJOINING_FT = 5
+
+
+def _rows(path: Path, layer: str, crs_wkt: str) -> list[Row]:
+    if not path.is_file() or layer not in set(gpd.list_layers(path)["name"]):
+        return []
+    frame = gpd.read_file(path, layer=layer)
+    frame = frame.to_crs(crs_wkt) if isinstance(frame, gpd.GeoDataFrame) and frame.crs else frame
+    return [
+        {name: None if value != value else value for name, value in each.items()} for each in frame.to_dict("records")
+    ]
+
+
+def _areas_above(document: Document, name: str) -> set[str]:
+    links = [each for each in document.get("links", []) if each["condition"] == "proposed"]
+    found = [(name, "basin"), (name, "practice")]
+    for place in found:
+        above = (
+            (each["from_name"], each["from_kind"]) for each in links if (each["to_name"], each["to_kind"]) == place
+        )
+        found += [each for each in above if each not in found]
+    return {name for name, kind in found if kind == "subwatershed"}
+
+
+def _wkt(parts: list[shapely.Geometry]) -> str | None:
+    return shapely.to_wkt(shapely.union_all(shapely.make_valid(parts)), rounding_precision=7) if parts else None
+
+
+def facility_rows(document: Document, folder: Path, crs_wkt: str) -> list[Row] | None:
+    """None if the review kept no plan."""
+    plan, review = folder / names.PLAN, folder / names.GEOPACKAGE
+    if not plan.is_file():
+        return None
+    practices = [each for each in _rows(plan, "PRACTICES", crs_wkt) if each["kind"] != "stockpile"]
+    tables = {name: _rows(plan, name, crs_wkt) for name in ("STAGE_AREAS", "OUTLET_DEVICES", "EASEMENTS")}
+    pieces = [each for each in _rows(review, "curve_numbers", crs_wkt) if each["condition"] == "proposed"]
+    pieces += [each for each in _rows(review, "drainage_areas", crs_wkt) if each["condition"] != "existing"]
+    uses, rows = Counter[str](), []
+    for practice in practices:
+        own, shape = practice["name"] or f"Practices feature {practice['source_id']}", practice["geometry"]
+        uses[key(own)] += 1
+        design = {name: practice[name] for name in _LEVELS if practice[name] is not None}
+        for title, table in (("stages", "STAGE_AREAS"), ("outlets", "OUTLET_DEVICES")):
+            design[title] = [
+                {
+                    name: value
+                    for name, value in each.items()
+                    if value is not None and name not in ("practice", "source_id")
+                }
+                for each in tables[table]
+                if key(each["practice"]) == key(own)
+            ]
+        design["storms"] = [each for each in document.get("basins", []) if each["name"] == own]
+        above, reach = _areas_above(document, own), _adjoining(shape, crs_wkt)
+        rows.append(
+            {
+                "name": own + f" ({uses[key(own)]})" * (uses[key(own)] > 1),
+                "kind": practice["kind"],
+                "owner": document["letter"]["addressee"] or None if "letter" in document else None,
+                "geometry": shape,
+                "design": json.dumps(design, ensure_ascii=False),
+                "drainage_area": _wkt([each["geometry"] for each in pieces if each["name"] in above]),
+                "access": _wkt(
+                    [each["geometry"] for each in tables["EASEMENTS"] if each["geometry"].intersects(reach)]
+                ),
+            }
+        )
+    return rows
+
+
+def _adjoining(shape: shapely.Geometry, crs_wkt: str) -> shapely.Geometry:
+    series = gpd.GeoSeries([shape], crs=crs_wkt)
+    return series.to_crs(series.estimate_utm_crs()).buffer(_ADJOINING_FT / FT_PER_M).to_crs(crs_wkt).iloc[0]

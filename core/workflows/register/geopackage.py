@@ -1,0 +1,116 @@
+"""A register in a GeoPackage."""
+
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from ...base.geopackages import connect
+from ...errors import ReviewError
+from ...inputs.spec import Kind
+from .forms import forms
+from .store import Register
+from .tables import EVENT_LOG, FORMAT, FORMAT_TABLE, HAS_EVENTS, ONLY_ADDED, TABLES
+
+# The bytes of a stored shape's header, by the kind of envelope that its flags give.
+_HEADER = (8, 40, 56, 56, 72)
+_HAS_EVENTS = "EXISTS (SELECT 1 FROM events WHERE project = OLD.name)"
+# They hold in any program that opens the file.
+_GUARDS = {
+    "events_kept": ("DELETE ON events", ONLY_ADDED),
+    "events_unchanged": ("UPDATE ON events", ONLY_ADDED),
+    "events_not_replaced": ("INSERT ON events WHEN EXISTS (SELECT 1 FROM events WHERE fid = NEW.fid)", ONLY_ADDED),
+    "projects_kept": (f"DELETE ON projects WHEN {_HAS_EVENTS}", HAS_EVENTS),
+    "projects_named": (f"UPDATE ON projects WHEN NEW.name IS NOT OLD.name AND {_HAS_EVENTS}", HAS_EVENTS),
+}
+
+
+class GeoPackageRegister(Register):
+    shape_in, shape_out = "?", "geom"
+
+    def __init__(self, path: Path, writable: bool) -> None:
+        self.name = path.name
+        if not path.is_file():
+            raise ReviewError(f"The register ({path}) does not exist. Check the path, or make one with New register.")
+        with self._plain_errors():
+            # Only a writer can roll back what a killed one left, so a reader asks to be one too; it writes nothing.
+            self._database = connect(path, "rw").__enter__()
+            self._database.isolation_level = None
+            self._database.execute(f"PRAGMA query_only = {int(not writable)}")
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            is_busy = "locked" in str(error)
+            advice = "Someone else is writing to it; try again." if is_busy else "Check that this is the right file."
+            raise ReviewError(f"The register ({self.name}) cannot be used: {error}. {advice}") from error
+
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        with self._plain_errors():
+            return self._database.execute(sql, values).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self.execute("BEGIN IMMEDIATE")
+        with self._plain_errors(), self._database:
+            yield
+
+    @cached_property
+    def _reference(self) -> tuple[Any, ...]:
+        return self.execute(
+            "SELECT srs_id, definition, organization, organization_coordsys_id FROM gpkg_spatial_ref_sys "
+            "JOIN gpkg_geometry_columns USING (srs_id) WHERE table_name = 'projects'"
+        )[0]
+
+    def crs_wkt(self) -> str:
+        from pyproj import CRS
+
+        _, definition, organisation, code = self._reference
+        return CRS(f"EPSG:{code}" if organisation.upper() == "EPSG" else definition).to_wkt()
+
+    def packed(self, shape: shapely.Geometry) -> bytes:
+        return b"GP\0\1" + struct.pack("<i", self._reference[0]) + shapely.to_wkb(shape, flavor="iso")
+
+    def unpacked(self, stored: Any) -> bytes:
+        return bytes(stored[_HEADER[min(stored[3] >> 1 & 7, 4)] :])
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def create_geopackage(path: Path, crs_wkt: str) -> None:
+    from osgeo import gdal, ogr
+
+    from ...inputs.formats.gdal_sources import gdal_errors
+    from ...report.vector_files import DISK_ADVICE, add_rows, editing, embed_styles, field_definition, reference
+
+    types = {Kind.NUMBER: ogr.OFTReal, Kind.DATE: ogr.OFTDate, Kind.FILE: ogr.OFTBinary}
+    shapes = {"POINT": ogr.wkbPoint, "MULTIPOLYGON": ogr.wkbMultiPolygon}
+    with gdal_errors(f"{path.name} could not be written", DISK_ADVICE):
+        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
+        for table in TABLES.values():
+            # A spatial index has triggers that only GDAL can run.
+            options = [f"DESCRIPTION={table.description}", "SPATIAL_INDEX=NO", "GEOMETRY_NAME=geom"]
+            layer = dataset.CreateLayer(table.name, reference(crs_wkt), shapes[table.geometry], options)
+            for field in table.fields:
+                kind = ogr.OFTInteger64 if field.name == "supersedes" else types.get(field.kind, ogr.OFTString)
+                definition = ogr.FieldDefn(field.name, kind)
+                definition.SetAlternativeName(field.label)
+                layer.CreateField(definition)
+        version = dataset.CreateLayer(FORMAT_TABLE, None, ogr.wkbNone)
+        version.CreateField(field_definition("format", int))
+        add_rows(version, [(None, [FORMAT])])
+        dataset.Close()
+    with editing(path) as database:
+        embed_styles(database, forms())
+        database.execute("CREATE UNIQUE INDEX projects_by_name ON projects (name)")
+        database.execute(f"CREATE INDEX events_by_project ON {EVENT_LOG.name} (project)")
+        for name, (when, words) in _GUARDS.items():
+            database.execute(f"CREATE TRIGGER {name} BEFORE {when} BEGIN SELECT RAISE(ABORT, '{words}'); END")

@@ -1,0 +1,45 @@
+"""Records an issued letter."""
+
+from datetime import date
+from pathlib import Path
+
+from ...casefile import rounds
+from ...casefile.records import Document
+from . import questions
+from .facilities import facility_rows
+from .from_review import project_row
+from .recording import Entry, add_event, live_projects_like, project_named
+from .store import Register
+from .tables import EVENT_LOG
+
+_ANSWERS = ("information_requested", "disapproved")
+
+
+def record_letter(register: Register, document: Document, folder: Path, name: str | None, confirmed: bool) -> list[str]:
+    """Within the caller's transaction. Returns the questions that were confirmed."""
+    letter, number, crs_wkt = document["letter"], document["round"]["number"], register.crs_wkt()
+    project = project_row(document, crs_wkt, rounds.folder_of(folder, number))
+    if not name:
+        live = live_projects_like(register, project)
+        name = live[0] if len(live) == 1 else document["site"]
+    known = project_named(register, name)[0]
+    history = questions.standing(register.rows(EVENT_LOG, project=known["name"])) if known else []
+    outcome = "approved" if (letter["outcome"] or "").startswith("approved") else letter["outcome"]
+    entries = []
+    received = document["project"].get("received_date")
+    arrivals = [each["date"] for each in history if each["event"] in ("received", "information_received")]
+    if received and all(str(received) > each for each in arrivals):
+        event = "information_received" if any(each["event"] in _ANSWERS for each in history) else "received"
+        entries.append(Entry({"project": name, "event": event, "date": date.fromisoformat(str(received))}, project))
+    answer = {
+        "project": name,
+        "event": outcome,
+        "date": date.fromisoformat(letter["date"]),
+        "review": project["review"],
+    }
+    answer |= {
+        "person": letter["engineer"] or None,
+        "note": f"Round {number}: {rounds.OUTCOMES[letter['outcome'] or ''].lower()}.",
+    }
+    entries.append(Entry(answer, project, facility_rows(document, folder, crs_wkt) if outcome == "approved" else None))
+    return [question for each in entries for question in add_event(register, each, confirmed)[1]]

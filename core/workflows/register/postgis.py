@@ -1,0 +1,141 @@
+"""A register in a schema of a PostGIS database, for an office."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import psycopg2
+import shapely
+from psycopg2.extensions import parse_dsn, quote_ident
+from pyproj import CRS
+
+from ...errors import ReviewError
+from ...inputs.spec import Kind
+from .forms import store_in_postgis
+from .store import Register
+from .tables import FORMAT, FORMAT_TABLE, HAS_EVENTS, ONLY_ADDED, TABLES
+
+USUAL_SCHEMA = "stormwater"
+_WAIT_S = 20
+_TYPES = {Kind.NUMBER: "double precision", Kind.DATE: "date", Kind.FILE: "bytea"}
+_SCHEMA = re.compile(r"""[\s?&]schema=(?:'([^']*)'|"([^"]*)"|([^\s&]+))""")
+_GUARDS = (
+    "CREATE UNIQUE INDEX ON projects (name)",
+    "CREATE INDEX ON events (project)",
+    f"CREATE FUNCTION only_added() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE '{ONLY_ADDED}'; END $$",
+    "CREATE TRIGGER events_kept BEFORE UPDATE OR DELETE OR TRUNCATE ON events EXECUTE FUNCTION only_added()",
+    "CREATE FUNCTION has_events() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN "
+    "IF NEW.name IS DISTINCT FROM OLD.name AND EXISTS (SELECT 1 FROM events WHERE project = OLD.name) "
+    f"THEN RAISE '{HAS_EVENTS}'; END IF; RETURN NULL; END $$",  # nosec B608
+    "CREATE TRIGGER projects_kept AFTER UPDATE OR DELETE ON projects FOR EACH ROW EXECUTE FUNCTION has_events()",
+)
+
+
+def connection_of(location: str) -> tuple[dict[str, str], str]:
+    """libpq's keys, and the schema, which is ours to add to a connection string as `schema=name`."""
+    text = re.sub(r"^(PG:|postgres(ql)?://(?=\w+=))", "", location.strip(), flags=re.IGNORECASE)
+    found = _SCHEMA.search(text)
+    schema = next(filter(None, found.groups()), USUAL_SCHEMA) if found else USUAL_SCHEMA
+    rest = _SCHEMA.sub("", text)
+    try:
+        return parse_dsn(rest.replace("&", "?", 1) if found and found[0][0] == "?" else rest), schema
+    except psycopg2.Error:  # its words would quote the password
+        raise ReviewError(
+            "The register's connection cannot be read. Give one such as: service=village schema=stormwater"
+        ) from None
+
+
+class PostGisRegister(Register):
+    shape_out = "ST_AsBinary(geom)"
+    shape_in = "ST_GeomFromEWKB(?)"
+
+    def __init__(self, location: str, writable: bool) -> None:
+        keys, self.schema = connection_of(location)
+        self.name = f"schema {self.schema} of {keys.get('dbname') or keys.get('service') or 'the database'}"
+        with self._plain_errors():
+            self._database = psycopg2.connect(**{"connect_timeout": _WAIT_S, **keys})
+            self._database.set_session(readonly=not writable, autocommit=True)
+        # PostGIS's own functions are on the path that the server sets.
+        path = self.execute("SELECT current_setting('search_path')")[0][0]
+        self._quoted = quote_ident(self.schema, self._database)
+        self.execute("SELECT set_config('search_path', ?, false)", [f"{self._quoted}, {path}"])
+        self.execute(f"SET lock_timeout = '{_WAIT_S}s'; SET DateStyle = ISO")
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg2.Error as error:
+            cause = str(error).strip().splitlines()[0]
+            raise ReviewError(
+                f"The register ({self.name}) cannot be used: {cause}. Check the connection, the schema and your rights."
+            ) from error
+
+    def execute(self, sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        with self._plain_errors(), self._database.cursor() as cursor:
+            cursor.execute(*((sql.replace("?", "%s"), values) if values else (sql,)))
+            return cursor.fetchall() if cursor.description else []
+
+    def check_format(self) -> None:
+        # Otherwise the path could lead to the tables of another schema.
+        if not self.execute("SELECT to_regclass(?)", [f"{self._quoted}.{FORMAT_TABLE}"])[0][0]:
+            raise ReviewError(f"There is no register in {self.name}. Check the schema, or make one with New register.")
+        super().check_format()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self.execute("BEGIN")
+        try:
+            yield
+        except BaseException:
+            if not self._database.closed:
+                self.execute("ROLLBACK")
+            raise
+        self.execute("COMMIT")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._transaction():
+            self.execute("SELECT pg_advisory_xact_lock(hashtext(?))", [f"{FORMAT_TABLE} {self.schema}"])
+            yield
+
+    @cached_property
+    def srid(self) -> int:
+        return int(self.execute("SELECT Find_SRID(?, 'projects', 'geom')", [self.schema])[0][0])
+
+    def crs_wkt(self) -> str:
+        return CRS.from_epsg(self.srid).to_wkt()
+
+    def packed(self, shape: shapely.Geometry) -> bytes:
+        return shapely.to_wkb(shapely.set_srid(shape, self.srid), include_srid=True)
+
+    def unpacked(self, stored: Any) -> bytes:
+        return bytes(stored)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def create(self, crs_wkt: str) -> None:
+        if (srid := CRS(crs_wkt).to_epsg()) is None:
+            raise ReviewError("A register in PostGIS needs a coordinate system with an EPSG code, such as EPSG:6609.")
+        if not self.execute("SELECT 1 FROM pg_extension WHERE extname = 'postgis'"):
+            raise ReviewError("The database lacks PostGIS. Have its owner run: CREATE EXTENSION postgis")
+        if self.execute("SELECT to_regclass(?)", [f"{self._quoted}.{FORMAT_TABLE}"])[0][0]:
+            raise ReviewError(f"There is a register in {self.name} already, and it is never replaced.")
+        with self._transaction():
+            if not self.execute("SELECT 1 FROM pg_namespace WHERE nspname = ?", [self.schema]):
+                self.execute(f"CREATE SCHEMA {self._quoted}")
+            for table in TABLES.values():
+                columns = ", ".join(
+                    f'"{each.name}" {"bigint" if each.name == "supersedes" else _TYPES.get(each.kind, "text")}'
+                    for each in table.fields
+                )
+                shape = f"geom geometry({table.geometry}, {srid})"
+                self.execute(f"CREATE TABLE {table.name} (fid bigserial PRIMARY KEY, {shape}, {columns})")
+            for statement in (f"CREATE TABLE {FORMAT_TABLE} AS SELECT {FORMAT} AS format", *_GUARDS):
+                self.execute(statement)
+
+    def store_forms(self) -> bool:
+        return store_in_postgis(self, self._quoted, self.schema)

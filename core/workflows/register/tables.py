@@ -1,0 +1,93 @@
+"""The register's tables, declared once for the GeoPackage, PostGIS and the forms."""
+
+from dataclasses import dataclass
+
+from ...inputs.events import EVENTS
+from ...inputs.spec import LAYERS, Field, Kind
+
+FORMAT = 1
+FORMAT_TABLE = "stormwater_register"
+
+
+@dataclass(frozen=True)
+class RegisterTable:
+    """Each also has the key `fid` and the shape `geom`, which may be null. A field of the kind FILE holds the file."""
+
+    name: str
+    label: str
+    description: str
+    geometry: str
+    fields: tuple[Field, ...]
+
+
+def _number(name: str, label: str) -> Field:
+    return Field(name, label, Kind.NUMBER)
+
+
+_NAME, _PROJECT = Field("name", "Name"), Field("project", "Project")
+_OUTCOMES = ("required", "not_triggered", "exempt", "undetermined")
+PROJECTS = RegisterTable(
+    "projects",
+    "Projects",
+    "Each project, with its outline and the facts that its clocks rest on.",
+    "MULTIPOLYGON",
+    (
+        _NAME,
+        Field("ordinance", "Id of its ordinance or rule pack"),
+        Field("holder", "Applicant or permit holder, with address"),
+        LAYERS["SITE"].by_name["land_use"],
+        _number("disturbed_sqft", "Disturbed area (sq ft)"),
+        Field("erosion_control", "Erosion control", Kind.CHOICE, _OUTCOMES),
+        Field("stormwater_management", "Stormwater management", Kind.CHOICE, _OUTCOMES),
+        _number("assurance", "Financial assurance (dollars)"),
+        Field("facts", "The review's other facts, as JSON"),
+        Field("review", "Folder of its latest review"),
+    ),
+)
+FACILITIES = RegisterTable(
+    "facilities",
+    "Facilities",
+    "Each permanent practice, with its owner and its approved design.",
+    "MULTIPOLYGON",
+    (
+        _NAME,
+        _PROJECT,
+        LAYERS["PRACTICES"].by_name["kind"],
+        Field("owner", "Owner, with address"),
+        Field("design", "Approved design, as JSON"),
+        Field("drainage_area", "Land that drains to it, as WKT"),
+        Field("access", "Its access easement, as WKT"),
+        Field("retired", "Taken off the plan, or out of service, on", Kind.DATE),
+    ),
+)
+OUTFALLS = RegisterTable(
+    "outfalls",
+    "Outfalls",
+    "Where the storm sewers discharge.",
+    "POINT",
+    (_NAME, Field("receiving_water", "Receiving water"), _number("diameter_in", "Diameter (in)")),
+)
+EVENT_LOG = RegisterTable(
+    "events",
+    "Events",
+    "What happened, and when. Rows are only added: a mistake is superseded by a later row.",
+    "POINT",
+    (
+        _PROJECT,
+        Field("event", "Event", Kind.CHOICE, tuple(EVENTS)),
+        Field("date", "Date", Kind.DATE),
+        Field("until", "Expires, or must be corrected by", Kind.DATE),
+        Field("note", "Note"),
+        Field("facility", "Facility"),
+        Field("outfall", "Outfall"),
+        Field("person", "Inspector or official"),
+        Field("photo", "Photo", Kind.FILE),
+        _number("supersedes", "Number of the event that this one replaces"),
+        Field("answers", "Numbers of the events that a correction answers"),
+        Field("review", "Folder of the review or round that it rests on"),
+        Field("recorded", "When it was entered"),
+    ),
+)
+TABLES = {each.name: each for each in (PROJECTS, FACILITIES, OUTFALLS, EVENT_LOG)}
+ONLY_ADDED = "The log of events is only added to. To mend a mistake, add an event that supersedes it."
+HAS_EVENTS = "This project has events, so it cannot be renamed or deleted."
