@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ..inputs.layer import Feature
-from ..rules.verdicts import Finding
+from ..rules.status import Finding
 from .outlines import Outliner
 from .records import Anchor, AnchoredFeature
 

@@ -7,7 +7,7 @@ from ..inputs.layer import Feature
 from ..inputs.site import Site
 from ..land.geometry import shapes
 from ..land.terrain.catchments import Subwatershed
-from .basins import Basin
+from .basins import Basin, existing_basins
 from .design import Design
 from .discharges import discharges_of
 from .drawn_areas import area_faults
@@ -57,7 +57,7 @@ def _note_dead_ends(site: Site, network: Network) -> None:
         if link.how is How.STATED and link.target.kind is Kind.POINT and (meant := network.near_miss(link.target)):
             site.notes.add(
                 f"{link.source.name} drains to '{link.target.name}', which was taken as a point of discharge. If that "
-                f"is a slip for {meant}, correct its drains_to."
+                f"is a typo for {meant}, correct its drains_to."
             )
 
 
@@ -72,17 +72,16 @@ def design_of(
     model: Model | None = None,
 ) -> Design:
     """`traced` are the ground's own subwatersheds, by condition; None where the applicant drew them."""
-    distribution = site.option("distribution", method.distribution)
-    baseline = [lawful(each, method, distribution) for each in catchments if each.condition == "existing"]
+    baseline = [lawful(each, method) for each in catchments if each.condition == "existing"]
     existing = build_network(
         "existing",
         baseline,
-        [],
+        existing_basins(site, model) if model else [],
         _passages(site, "existing", "removed"),
         _to_points(traced["existing"]) if traced else {},
     )
-    taken = [each.practice for each in basins]
-    passages = [each for each in practices if each not in taken and each["kind"] != "stockpile"]
+    taken = {each.practice.id for each in basins if each.practice}
+    passages = [each for each in practices if each.id not in taken and each["kind"] != "stockpile"]
     passages += _passages(site, "existing", "proposed", None)
     by_ground = _traced_links(traced["proposed"], areas) if traced else _drawn_links(catchments, areas)
     proposed = build_network("proposed", catchments, basins, passages, by_ground, model.junctions if model else None)

@@ -31,7 +31,7 @@ WEIRS = (DeviceKind.BROAD_WEIR, DeviceKind.SHARP_WEIR, DeviceKind.V_NOTCH)
 # A low point of the rim that is this near a weir's crest is that weir.
 CREST_FT = 0.2
 # Stages may end this far from the practice's own top or bottom.
-_ASTRAY_FT = 2
+_MISMATCH_FT = 2
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,11 @@ class Basin:
     also_drains_to: tuple[str, ...] = ()
 
     @property
+    def has_rate(self) -> bool:
+        """Whether it is designed to infiltrate, though a scenario may take the rate away."""
+        return bool((self.pond and self.pond.rate_inhr) or (self.practice and self.practice["rate_inhr"]))
+
+    @property
     def graded(self) -> "GradedBasin | None":
         return self.ground.graded if self.ground else None
 
@@ -77,12 +82,12 @@ class Basin:
         return None if is_vault or any(each.voids[-1] < 1 for each in highest) else self.ground
 
     @property
-    def is_unheld(self) -> bool:
+    def lacks_graded_basin(self) -> bool:
         """It is open to the sky, but the proposed ground has no hollow there."""
         return self._open_ground is not None and self.graded is None
 
     @property
-    def is_ground_doubted(self) -> bool:
+    def has_doubtful_ground(self) -> bool:
         """The surface is in doubt, or its hollow and the stages have no level in common."""
         if not (ground := self._open_ground) or not self.pond:
             return False
@@ -92,37 +97,40 @@ class Basin:
 
     @property
     def low_rim_ft(self) -> float | None:
-        """Where the proposed ground spills, if that is under the stated top and is no declared weir."""
+        """The lowest point of the graded bank, apart from any spillway, if that is under the stated top."""
         if not (self.pond and self.graded and self._open_ground):
             return None
         rim_ft, top_ft = self.graded.spill_ft, self.pond.last_stage_ft if self.top_ft is None else self.top_ft
-        crests_ft = (each.invert_ft for each in self.pond.outlets if each.kind in WEIRS)
-        return None if rim_ft >= top_ft or any(abs(each - rim_ft) <= CREST_FT for each in crests_ft) else rim_ft
+        weirs = [each for each in self.pond.outlets if each.kind in WEIRS]
+        if rim_ft < top_ft and any(abs(each.invert_ft - rim_ft) <= CREST_FT for each in weirs):
+            berm_ft = self.graded.berm_ft(sum(each.length_ft * each.count for each in weirs))
+            return berm_ft if berm_ft < top_ft - CREST_FT else None
+        return rim_ft if rim_ft < top_ft else None
 
     @property
     def bank_ft(self) -> float | None:
         """The lower of `top_ft` and the graded rim. None where the ground or the stages put it in doubt."""
         rim_ft = self.low_rim_ft
-        if self.is_unheld or self.astray or (rim_ft is not None and self.is_ground_doubted):
+        if self.lacks_graded_basin or self.mismatched_elevation or (rim_ft is not None and self.has_doubtful_ground):
             return None
         return self.top_ft if rim_ft is None else rim_ft
 
     @property
-    def astray(self) -> tuple[str, float] | None:
+    def mismatched_elevation(self) -> tuple[str, float] | None:
         """An elevation of the practice that is far from its stages, with its field."""
         if not (pond := self.pond) or not self.practice or self.storage_from == FROM_GROUND:
             return None
-        if self.top_ft is not None and self.top_ft > pond.last_stage_ft + _ASTRAY_FT:
+        if self.top_ft is not None and self.top_ft > pond.last_stage_ft + _MISMATCH_FT:
             return "top_ft", self.top_ft
         if (bottom_ft := self.practice["bottom_ft"]) is not None:
             # Stages may start at a permanent pool, or take in stone under the floor.
-            from_pool = pond.normal_water_ft is not None and pond.normal_water_ft <= pond.bottom_ft + _ASTRAY_FT
+            from_pool = pond.normal_water_ft is not None and pond.normal_water_ft <= pond.bottom_ft + _MISMATCH_FT
             has_stone = any(min(part.voids) < 1 for part in pond.parts)
             highest_ft = pond.last_stage_ft if has_stone else pond.bottom_ft
-            if bottom_ft > highest_ft + _ASTRAY_FT or (bottom_ft < pond.bottom_ft - _ASTRAY_FT and not from_pool):
+            if bottom_ft > highest_ft + _MISMATCH_FT or (bottom_ft < pond.bottom_ft - _MISMATCH_FT and not from_pool):
                 return "bottom_ft", bottom_ft
         water_ft, outlet_ft = self.practice["normal_water_ft"], pond.lowest_outlet_ft
-        if water_ft is not None and outlet_ft is not None and water_ft > max(outlet_ft, pond.bottom_ft) + _ASTRAY_FT:
+        if water_ft is not None and outlet_ft is not None and water_ft > max(outlet_ft, pond.bottom_ft) + _MISMATCH_FT:
             return "normal_water_ft", water_ft
         return None
 
@@ -136,10 +144,10 @@ class Basin:
         """What the proposed ground holds between two levels, where that is another figure than the pond's."""
         if self.graded is None or self.storage_from == FROM_GROUND:
             return None
-        return float(np.diff(_as_storage(self.graded).volume_cuft(np.array([low_ft, high_ft])))[0])
+        return float(np.diff(as_storage(self.graded).volume_cuft(np.array([low_ft, high_ft])))[0])
 
 
-def _as_storage(graded: "GradedBasin") -> Storage:
+def as_storage(graded: "GradedBasin") -> Storage:
     levels_ft, areas_sqft = graded.stages()
     return Storage(tuple(levels_ft), tuple(areas_sqft), (1.0,) * len(levels_ft))
 
@@ -200,7 +208,7 @@ def _designed(basin: Basin, stages: Sequence[Feature], devices: Sequence[Feature
     needs = [] if stages or graded else [Need("STAGE_AREAS", plain_words=f"the stages and areas of {basin.name}")]
     if not devices and not rate_inhr:
         needs.append(Need("OUTLET_DEVICES", plain_words=f"the outlet structure of {basin.name}"))
-    parts = _parts(stages, practice) if stages else (_as_storage(graded),) if graded else ()
+    parts = _parts(stages, practice) if stages else (as_storage(graded),) if graded else ()
     outlets = tuple(devices_of(devices))
     if needs:
         return replace(basin, needs=tuple(needs))
@@ -233,6 +241,12 @@ def _from_model(site: Site, basin: Basin, stages: list[Feature], devices: list[F
         "MODEL", words=f"the design of {basin.name} ({fault})", plain_words=f"the stages and outlets of {basin.name}"
     )
     return replace(basin, needs=(need,), also_drains_to=node.also_drains_to)
+
+
+def existing_basins(site: Site, model: Model) -> list[Basin]:
+    """The ponds that the applicant's model has before development."""
+    nodes = model.used(POND, condition="existing")
+    return [_from_model(site, Basin(each.label, None, model.next_stop(each)), [], [], each) for each in nodes]
 
 
 def _by_practice(site: Site, table: str, names: list[str]) -> dict[str, list[Feature]]:

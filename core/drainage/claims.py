@@ -57,16 +57,16 @@ def high_waters(practices: Sequence[Feature], storm: str) -> Iterator[Claim]:
 
 
 def usable_ft(basin: Basin) -> tuple[float, float] | None:
-    """The levels between which a basin stores a storm."""
-    if basin.pond is None:
+    """The levels between which a basin stores a storm. The ground shows nothing above where it spills."""
+    if (pond := basin.pond) is None:
         return None
-    pond = basin.pond
-    return pond.start_ft, pond.last_stage_ft if basin.top_ft is None else min(basin.top_ft, pond.last_stage_ft)
+    graded_ft = basin.graded.spill_ft if basin.graded and is_open_and_graded(basin) else None
+    return pond.start_ft, min(each for each in (pond.last_stage_ft, basin.top_ft, graded_ft) if each is not None)
 
 
 def is_open_and_graded(basin: Basin) -> bool:
     """The ground does not show what stone or a buried chamber holds."""
-    is_shown = basin.graded and not basin.is_ground_doubted
+    is_shown = basin.graded and not basin.has_doubtful_ground
     return bool(is_shown and basin.pond and min(min(part.voids) for part in basin.pond.parts) == 1)
 
 

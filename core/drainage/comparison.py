@@ -1,5 +1,6 @@
 """Sets each of the applicant's figures beside ours, and looks for the input that explains a difference."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -40,7 +41,7 @@ class Figure:
     # 1 if more of it makes more water leave, and -1 if less.
     sign: int = 1
 
-    def spread(self, ours: float) -> float:
+    def tolerance(self, ours: float) -> float:
         return max(self.share * abs(ours), self.amount)
 
     def show(self, value: float) -> str:
@@ -56,7 +57,7 @@ FIGURES = {
     LEVEL: Figure("peak level", "ft", 2, 0, 0.1),
     STORAGE: Figure("storage", "cu ft", 0, 0.10, 10, -1),
 }
-# A figure this many spreads against the applicant is more likely a slip than caution.
+# A figure this many tolerances on the cautious side of ours is treated as a typo.
 _IMPLAUSIBLE = 10
 _LINKS = Need("SUBWATERSHEDS", "drains_to", plain_words="which areas drain to each basin")
 _HIGHER = Need("STAGE_AREAS", words="higher STAGE_AREAS", plain_words="each basin's stages up to its bank")
@@ -85,10 +86,10 @@ def _gain(claim: Claim, ours: float) -> float:
 
 
 def _result(claim: Claim, ours: float) -> Result:
-    spreads = round(_gain(claim, ours) / FIGURES[claim.figure or ""].spread(ours), 6)
-    if abs(spreads) <= 1:
+    tolerances = round(_gain(claim, ours) / FIGURES[claim.figure or ""].tolerance(ours), 6)
+    if abs(tolerances) <= 1:
         return Result.AGREES
-    return Result.FAVOURABLE if spreads > 0 else Result.CAUTIOUS if -spreads <= _IMPLAUSIBLE else Result.IMPLAUSIBLE
+    return Result.FAVOURABLE if tolerances > 0 else Result.CAUTIOUS if -tolerances <= _IMPLAUSIBLE else Result.IMPLAUSIBLE
 
 
 def _impossible(claim: Claim, basin: Basin | None) -> str:
@@ -125,10 +126,12 @@ def _capacity_cuft(basin: Basin, theirs: float, is_tabled: bool) -> float | Need
     pond, span = basin.pond, usable_ft(basin)
     if pond is None or span is None:
         return basin.needs
-    found = []
+    # A claim may also run to the top of the berm, above what the ground can show.
+    found, above_cuft = [], pond.held_cuft(min(basin.top_ft or math.inf, pond.last_stage_ft)) - pond.held_cuft(span[1])
     for low_ft in (span[0],) if is_tabled else (span[0], pond.bottom_ft):
         graded = basin.graded_cuft(low_ft, span[1]) if is_open_and_graded(basin) else None
         found.append(pond.held_cuft(span[1]) - pond.held_cuft(low_ft) if graded is None else graded)
+        found += [] if is_tabled or basin.low_rim_ft else [found[-1] + above_cuft]
     return min(found, key=lambda cuft: abs(cuft - theirs))
 
 
@@ -238,8 +241,8 @@ def _explained(design: Design, found: Compared, others: Sequence[Compared]) -> C
         if claim.storm or claim.condition != found.claim.condition or not each.places or each.places[0] not in above:
             continue
         figure, used = FIGURES[claim.figure or ""], _used(design, each)
-        # A smaller difference than the spread, in a curve number above all, can still move a peak by more.
-        if used is not None and _gain(claim, used) > figure.spread(used) / 4:
+        # A smaller difference than the tolerance, in a curve number above all, can still move a peak by more.
+        if used is not None and _gain(claim, used) > figure.tolerance(used) / 4:
             is_graded = claim.figure == STORAGE and is_open_and_graded(design.proposed.basins[each.places[0]])
             against = "the graded ground holds" if is_graded else "we use"
             theirs = figure.show(claim.value or 0)

@@ -6,7 +6,6 @@ from ..hydrology.manning import full_pipe_cfs, trapezoid_cfs
 from ..inputs.layer import Feature
 from ..inputs.needs import Need
 from ..inputs.site import Site
-from ..land.geometry.borings import level_needs
 
 INVERTS = ("upstream_invert_ft", "downstream_invert_ft")
 # What a real one can have. A figure outside this is in another unit.
@@ -43,9 +42,17 @@ def size_needs(line: Feature, *only: str) -> list[Need]:
     return needs
 
 
-def capacity_cfs(site: Site, line: Feature) -> tuple[float | None, list[Need]]:
+def invert_at(line: Feature, station_ft: float) -> float | None:
+    """At a distance from its upstream end."""
+    upper_ft, lower_ft = (line[name] for name in INVERTS)
+    if upper_ft is None or lower_ft is None:
+        return None if station_ft else upper_ft
+    return upper_ft + (lower_ft - upper_ft) * station_ft / line.geometry.length
+
+
+def capacity_cfs(line: Feature) -> tuple[float | None, list[Need]]:
     """Flowing full, or what it lacks."""
-    if needs := [*size_needs(line), *(need for name in INVERTS for need in level_needs(site, line, name))]:
+    if needs := [*size_needs(line), *(Need("CONVEYANCES", name) for name in INVERTS if line[name] is None)]:
         return None, needs
     fall_ft, length_ft = line[INVERTS[0]] - line[INVERTS[1]], line.geometry.length
     if not 0 < fall_ft <= _STEEPEST * length_ft:

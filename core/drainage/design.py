@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..base.measuring import record
 from ..hydrology.ponds import Pond
 from ..hydrology.routing import STEP_S, Routed, drawdown_h, route_network
-from ..inputs.needs import Needs, distinct
+from ..inputs.needs import Need, Needs, distinct
 from ..inputs.values import key
 from .basins import Basin
 from .discharges import Discharge
@@ -19,6 +20,8 @@ from .runoff import Catchment
 _SHORTEST_STEP_S = 6
 # Levels that differ by less than this are the same.
 LEVEL_FT = 0.005
+# The names under which a scenario changes what is routed: subwatersheds, basins, and swales and filter strips.
+AREAS, BASINS, STRIPS = "areas", "basins", "strips"
 Flows = dict[Place, Routed]
 
 
@@ -69,12 +72,6 @@ class BasinInStorm:
         return top_ft is not None and min(self.peak_ft, self.pond.last_stage_ft + 2 * LEVEL_FT) > top_ft + LEVEL_FT
 
     @property
-    def spills(self) -> bool:
-        """It stands above a low point of the graded rim that is no outlet of the design."""
-        rim_ft = None if self.unsure_above else self.basin.low_rim_ft
-        return rim_ft is not None and self.peak_ft > rim_ft + LEVEL_FT
-
-    @property
     def freeboard_ft(self) -> float | None:
         is_known = self.overtops or not self.is_past_stages
         bank_ft = self.basin.bank_ft
@@ -102,16 +99,23 @@ class Design:
         return self._runs[network.condition, storm, with_basins]
 
     def areas(self, network: Network, *places: Place) -> list[Catchment]:
-        return [network.areas[each] for each in network.upstream(*places) if each in network.areas]
+        found = [network.areas[each] for each in network.upstream(*places) if each in network.areas]
+        for each in found:
+            record(AREAS, each.key)
+        return found
 
-    def basins_above(self, *places: Place) -> list[Basin]:
-        return [self.proposed.basins[each] for each in self.proposed.upstream(*places) if each in self.proposed.basins]
+    def basins_above(self, *places: Place, network: Network | None = None) -> list[Basin]:
+        network = network or self.proposed
+        found = [network.basins[each] for each in network.upstream(*places) if each in network.basins]
+        for each in found:
+            record(BASINS, each.name)
+        return found
 
     def faults_at(self, discharge: Discharge) -> list[AreaFault]:
         """Land that is left out may belong to any discharge."""
         return [each for each in self.faults if each.is_gap or each.place.intersection(discharge.shape).area > 1]
 
-    def slip(self, discharge: Discharge) -> str | None:
+    def likely_typo(self, discharge: Discharge) -> str | None:
         """The basin, conveyance or existing area that the name of a new point of discharge may be meant for."""
         if discharge.existing:
             return None
@@ -134,9 +138,24 @@ class Design:
         parts: list[Catchment | Basin] = [*self.areas(self.proposed, *places), *self.basins_above(*places)]
         return distinct(need for each in parts for need in each.needs)
 
+    def unrouted(self, basin: Place) -> Needs:
+        """Why a basin has no figures in a storm."""
+        if not self.areas(self.proposed, basin):
+            return (Need("SUBWATERSHEDS", "drains_to"),)
+        return self.needs(basin) or (Need("STORM_DEPTHS"),)
+
+    def past_stages(self, storm: Storm, *places: Place) -> Needs:
+        """The stages that are wanted for each basin above these places that rises past its last."""
+        routed = (self.in_storm(basin, storm) for basin in self.basins_above(*places))
+        names = [each.basin.name for each in routed if each and each.is_past_stages and not each.unsure_above]
+        return tuple(
+            Need("STAGE_AREAS", "", f"higher STAGE_AREAS for {name}", f"the stages of {name} up to its bank")
+            for name in names
+        )
+
     def peak_cfs(self, network: Network, places: Sequence[Place], storm: str, with_basins: bool = True) -> float | None:
         """None where the runoff of an area above is not known, or with basins the routing of a basin."""
-        areas, basins = self.areas(network, *places), self.basins_above(*places) if network is self.proposed else []
+        areas, basins = self.areas(network, *places), self.basins_above(*places, network=network)
         peaks = [each.peak_cfs(storm) for each in areas if not each.shed.internally_drained]
         if None in peaks or (with_basins and not all(each.pond for each in basins)):
             return None
@@ -175,6 +194,10 @@ class Design:
         return BasinInStorm(
             basin, basin.pond, storm, flows[place], self._backed_up_by(place, basin.pond, flows), next(unsure, None)
         )
+
+    @property
+    def largest_storm(self) -> Storm:
+        return max(self.storms, key=lambda each: each.rain_in or 0)
 
     def storm(self, name: str) -> Storm:
         return next(each for each in self.storms if each.name == name)

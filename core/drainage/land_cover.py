@@ -136,9 +136,11 @@ def cover_of(site: Site, area: shapely.Geometry, paving: shapely.Geometry, chang
 
 
 def breakdown(
-    site: Site, land: Land, area: shapely.Geometry, rules: Hydrology, cover_layer: str
+    site: Site, land: Land, area: shapely.Geometry, rules: Hydrology, cover_layer: str, is_sand: bool = False
 ) -> tuple[list[Part], list[Gap]]:
-    """The area by soil group and cover, and whatever keeps a curve number from being computed."""
+    """The area by soil group and cover, and whatever keeps a curve number from being computed.
+
+    With `is_sand`, soil of no known group is taken as group A."""
     soils = site.layer("SOILS", area).features
     groups, rest = {}, area
     for group in "dcba":  # where soils overlap, the one with more runoff
@@ -147,6 +149,8 @@ def breakdown(
     ungrouped_water = (each for each in soils if key(each.name) in _WATER_UNITS and soil_group(each) is None)
     water = shapes.overlap(shapes.union(each.geometry for each in ungrouped_water), rest)
     rest = shapes.polygonal(rest.difference(water))
+    if is_sand:
+        groups["a"], rest = groups["a"].union(rest), shapes.EMPTY
     parts, gaps = [], [Gap(land.left, "have no cover", Need(cover_layer))]
     needs_soil = []
     for patch in land.patches:

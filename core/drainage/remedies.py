@@ -92,16 +92,6 @@ def _changed(pond: Pond, more: float, devices: tuple[Device, ...]) -> Pond:
     return replace(pond, parts=tuple(parts), devices=devices)
 
 
-def passes(
-    network: Network, discharge: Discharge, ponds: Mapping[Place, Pond], allowed_cfs: Mapping[str, float]
-) -> bool:
-    """With `ponds` in place of those basins' own."""
-    return all(
-        _Ceilings(storm, {discharge.proposed: cfs}, _brims_ft(network)).hold(network, ponds)
-        for storm, cfs in reversed(list(allowed_cfs.items()))
-    )
-
-
 def bypass_cfs(design: Design, discharge: Discharge, storm: str) -> float:
     """The peak of the land that reaches the point through no basin."""
     network = design.proposed.above(*discharge.proposed)

@@ -1,15 +1,18 @@
 """Runoff from each subwatershed, existing and proposed, for the pack's storms."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
+import numpy as np
 import shapely
 
 from ..base.progress import Progress, stop_if_cancelled
 from ..base.units import acres, listed
 from ..errors import ReviewError
 from ..hydrology import travel_time
-from ..hydrology.curve_numbers import as_used
+from ..hydrology.curve_numbers import IMPERVIOUS_CN, LOWEST_CN, as_used
 from ..hydrology.hydrographs import Hydrograph, hydrograph, runoff_in
+from ..hydrology.routing import on_clock
 from ..hydrology.travel_time import Segment
 from ..inputs.needs import Need, Needs, distinct
 from ..inputs.site import Site
@@ -57,6 +60,20 @@ class Catchment:
     storms: list[StormRunoff] = field(default_factory=list)
     # The applicant's curve number, where a lawful one has taken its place.
     given_cn: float | None = None
+    distribution: str = ""
+    # The share of it that is paving which runs off by itself, and that paving's time, if it has its own.
+    paved_share: float = 0
+    paved_tc_min: float | None = None
+    # For each depression, the share of the runoff that reaches it, and how much of that it holds.
+    depressions: tuple[tuple[float, float], ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.condition} {self.shed.name}"
+
+    def having(self, **changes: Any) -> "Catchment":
+        """With other figures, and its storms run again."""
+        return with_storms(replace(self, **changes), [each.storm for each in self.storms], self.distribution)
 
     @property
     def cn_weighted(self) -> float | None:
@@ -145,6 +162,9 @@ def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology)
             f"{where} has a time of concentration of {tc_min:g} min, which is outside {SHORTEST_TC_MIN} to "
             f"{LONGEST_TC_MIN}. Correct it."
         )
+    if tc_min is not None and tc_min < travel_time.SHORTEST_MIN:
+        site.notes.add(f"A time of concentration under {travel_time.SHORTEST_MIN:g} min was raised to that, as in TR-55.")
+        tc_min = travel_time.SHORTEST_MIN
     sources = [GIVEN if each is not None else COMPUTED for each in (cn, tc_min)]
     if shed.shape.is_empty:
         return Catchment(shed, condition, [], [], cn, GIVEN, [], tc_min, GIVEN, ())
@@ -163,26 +183,39 @@ def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology)
     )
 
 
-def _storm(catchment: Catchment, storm: Storm, distribution: str) -> StormRunoff:
-    if catchment.cn is None or storm.rain_in is None:
+def _flow(area: Catchment, rain_in: float, cn: float, tc_min: float) -> Hydrograph:
+    """Connected paving sheds rain that a weighted curve number would let soak in (NEH 630, chapter 10)."""
+    share, sqft = area.paved_share, area.shed.area_sqft
+    rest_cn = np.clip((cn - IMPERVIOUS_CN * share) / max(1 - share, 1e-9), LOWEST_CN, 100) if share else cn
+    flow = hydrograph(rain_in, area.distribution, float(rest_cn), tc_min, (1 - share) * sqft)
+    step_s, flow_cfs = flow.step_s, flow.flow_cfs
+    if share:
+        paved = hydrograph(rain_in, area.distribution, IMPERVIOUS_CN, area.paved_tc_min or tc_min, share * sqft)
+        flow_cfs = flow_cfs + on_clock(paved, step_s, len(flow_cfs))
+    filling_cuft = np.cumsum(flow_cfs) * step_s
+    for reaching, storage_cuft in area.depressions:
+        flow_cfs = flow_cfs - np.diff(np.minimum(reaching * filling_cuft, storage_cuft), prepend=0) / step_s
+    return Hydrograph(step_s, flow_cfs.clip(0))
+
+
+def _storm(area: Catchment, storm: Storm) -> StormRunoff:
+    if area.cn is None or storm.rain_in is None:
         return StormRunoff(storm)
-    flow = catchment.tc_min and hydrograph(
-        storm.rain_in, distribution, catchment.cn, catchment.tc_min, catchment.shed.area_sqft
-    )
-    return StormRunoff(storm, float(runoff_in(storm.rain_in, catchment.cn)), flow or None)
+    flow = _flow(area, storm.rain_in, area.cn, area.tc_min) if area.tc_min else None
+    return StormRunoff(storm, float(runoff_in(storm.rain_in, area.cn)), flow)
 
 
 def with_storms(catchment: Catchment, storms: list[Storm], distribution: str) -> Catchment:
-    return replace(catchment, storms=[_storm(catchment, storm, distribution) for storm in storms])
+    catchment = replace(catchment, distribution=distribution)
+    return replace(catchment, storms=[_storm(catchment, storm) for storm in storms])
 
 
-def lawful(catchment: Catchment, rules: Hydrology, distribution: str) -> Catchment:
+def lawful(catchment: Catchment, rules: Hydrology) -> Catchment:
     """An existing catchment with no higher a curve number than its soils and cover allow, as that sets the limit."""
     ours, has_caps = catchment.cn_weighted, rules.good_condition_before or rules.cropland_cn
     if not has_caps or ours is None or catchment.cn is None or catchment.cn <= max(as_used(ours), ours):
         return catchment
-    capped = replace(catchment, cn=as_used(ours), cn_source=COMPUTED, given_cn=catchment.cn)
-    return replace(capped, storms=[_storm(capped, each.storm, distribution) for each in catchment.storms])
+    return catchment.having(cn=as_used(ours), cn_source=COMPUTED, given_cn=catchment.cn)
 
 
 def compute_runoff(

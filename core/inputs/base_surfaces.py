@@ -1,8 +1,8 @@
-"""Holds the applicant's surface against the village's, over the site."""
+"""Compares the applicant's surface with the village's, over the site."""
 
 import math
+from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -10,37 +10,35 @@ import shapely
 from ..base.units import area
 from ..errors import ReviewError
 from .base_layers import Difference
-from .formats.surface_files import open_surface
 from .needs import Unavailable
 from .notes import Notes
 from .spec import RASTERS
-
-if TYPE_CHECKING:
-    from .site import Site
+from .surface import Surface
 
 _SAMPLES = 1_600
 # A survey and lidar agree more closely than this.
 _MUCH_FT, _MUCH_SHARE = 2, 0.02
 
 
-def surface_differences(site: "Site", name: str) -> list[Difference]:
-    label, boundary = RASTERS[name].partition(" (")[0].lower(), site.boundary
+def surface_differences(
+    name: str, open_own: Callable[[], Surface], open_base: Callable[[], Surface], boundary: shapely.Geometry, notes: Notes
+) -> list[Difference]:
+    label = RASTERS[name].partition(" (")[0].lower()
     west, south, east, north = boundary.bounds
     step_ft = max(math.sqrt(boundary.area / _SAMPLES), (east - west + north - south) / 1_000)
     grid = np.meshgrid(np.arange(west + step_ft / 2, east, step_ft), np.arange(south + step_ft / 2, north, step_ft))
     x, y = (each[shapely.contains_xy(boundary, *grid)] for each in grid)
     try:
-        own = site.surface(name)
+        own = open_own()
     except Unavailable:
         return []
     try:
-        raster = site.request.base_rasters[name]
-        with closing(open_surface(name, raster, site.frame, Notes(), "", None, site.project["z_unit"])) as base:
+        with closing(open_base()) as base:
             own.require_unit()
             base.require_unit()
             gaps_ft = np.abs(own.sample(x, y) - base.sample(x, y)) if len(x) else np.zeros(0)
     except ReviewError as error:
-        site.notes.add(f"The plan's {label} was not compared with the village's. {error}", name)
+        notes.add(f"The plan's {label} was not compared with the village's. {error}", name)
         return []
     apart = np.nan_to_num(gaps_ft) > _MUCH_FT
     if apart.sum() <= _MUCH_SHARE * len(x):

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from .needs import Need, Needs, distinct
-from .spec import WATERS
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,13 @@ class Choice:
 Facts = Mapping[str, Quantity | Choice]
 
 
-class Deferred(Mapping[str, Quantity | Choice]):
+class Deferred(Mapping[str, T]):
     """Facts that are measured only if a rule asks for one."""
 
-    def __init__(self, measures: Mapping[str, Callable[[], Quantity]]) -> None:
+    def __init__(self, measures: Mapping[str, Callable[[], T]]) -> None:
         self._measures = measures
 
-    def __getitem__(self, name: str) -> Quantity:
+    def __getitem__(self, name: str) -> T:
         return self._measures[name]()
 
     def __iter__(self) -> Iterator[str]:
@@ -104,21 +106,3 @@ QUANTITIES = {
     "threshold_sqft": ("Size threshold given by the user", "sq ft"),
     "practice_depth_ft": ("Depth of the practice", "ft"),
 }
-_MEASURED_FROM = {
-    "site_": ("SITE",),
-    "disturbed_": ("DISTURBANCE", "IMPERVIOUS"),
-    "impervious_": ("IMPERVIOUS",),
-    "connected_": ("IMPERVIOUS",),
-    "earthwork_": ("DEM", "PROPOSED_DEM"),
-    "utility_": ("UTILITIES",),
-    "water_": ("DISTURBANCE", *WATERS),
-    "encroachment_": ("IMPERVIOUS", *WATERS),
-    "internally_": ("DEM", "PROPOSED_DEM"),
-    "practice_": ("PRACTICES",),
-}
-
-
-def measured_from(fact: str) -> tuple[str, ...]:
-    """The layers that a fact rests on; none for one that is stated."""
-    is_ours = fact in QUANTITIES or fact.startswith("practice_")
-    return next((layers for start, layers in _MEASURED_FROM.items() if is_ours and fact.startswith(start)), ())

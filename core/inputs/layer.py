@@ -1,7 +1,7 @@
 """A checked layer: valid shapes in feet, and fields in our own names and values."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from ..base.arrays import objects
+from ..base.measuring import record
 from .spec import LAYERS
 
 # Features this near each other touch; transforms leave hairline seams.
@@ -31,13 +32,18 @@ class Feature:
 
     def __getitem__(self, field: str) -> Any:
         _check_declared(self.layer, field)
+        record(self.layer, self.id, field)
         return self.values.get(field)
 
     def get_optional(self, field: str) -> Any:
         """For features of mixed layers, of which only some have the field, such as the flow of streams and lakes."""
         if field not in _FIELD_OF_ANY_LAYER:
             raise KeyError(f"No layer declares the field {field}.")
+        record(self.layer, self.id, field)
         return self.values.get(field)
+
+    def having(self, **values: Any) -> "Feature":
+        return replace(self, values={**self.values, **values})
 
     @property
     def name(self) -> str | None:
@@ -64,11 +70,19 @@ class Layer:
         columns = {field: join(part._column(field) for part in parts) for field in fields}
         return Layer(name, join(part.ids for part in parts), join(part.shapes for part in parts), columns)
 
+    @staticmethod
+    def of(name: str, features: Sequence[Feature]) -> "Layer":
+        fields = dict.fromkeys(field for each in features for field in each.values)
+        columns = {field: objects([each.values.get(field) for each in features]) for field in fields}
+        ids, shapes = [each.id for each in features], [each.geometry for each in features]
+        return Layer(name, objects(ids), objects(shapes), columns)
+
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, field: str) -> np.ndarray:
         _check_declared(self.name, field)
+        record(self.name, "", field)
         return self._column(field)
 
     def _column(self, field: str) -> np.ndarray:

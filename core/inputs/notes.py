@@ -34,6 +34,11 @@ class Notes:
         """`text` names the layer, the feature and the fix. `need.input` is the layer or raster in doubt."""
         self._notes.setdefault(text, Note(text, need.input, place, need, tuple(features), tuple(fields)))
 
+    def __copy__(self) -> "Notes":
+        other = Notes()
+        other._notes = dict(self._notes)
+        return other
+
     def doubts(self, *layers: str) -> list[Note]:
         return [note for note in self if note.need and note.layer in layers]
 

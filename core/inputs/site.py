@@ -1,9 +1,9 @@
 """A site's inputs: checked, in one frame, and read only as far from the site as they are needed."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,8 @@ from ..errors import MissesSite, ReviewError
 from . import agencies, base_layers, mapped
 from .anchoring import frame_on, refuse_strays
 from .formats import hydrocad, submittal
+from ..base.measuring import Change, Scenario, measured, record, recording
+from .facts import Deferred
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import ADJOINING_FT, Layer
 from .mappings import Mappings
@@ -35,6 +37,8 @@ PROJECT_REACH_FT = 1_000
 _WORK = ("DISTURBANCE", "UTILITIES", "PRACTICES")
 # The rasters in which the applicant's could earn a pass that the village's would not.
 _JUDGED_BOTH_WAYS = ("WATER_TABLE", "NLCD")
+# In a scenario that changes this to True, the village's features outrank the applicant's.
+VILLAGE_MAPS = "village maps"
 
 
 def grown(bounds: Bounds, by: float) -> Bounds:
@@ -65,15 +69,16 @@ class Site:
     """`anchors` name the inputs that may set the frame and the CRS of outputs; the first one supplied does."""
 
     def __init__(self, request: Request, anchors: tuple[str, ...] = ("SITE",)) -> None:
-        self.request, self.notes = request, Notes()
+        self.request, self.notes, self.scenario = request, Notes(), Scenario()
+        # What is wrong with a file is reported, whichever scenario opens it.
+        self._file_notes = self.notes
         self._sources, self.rasters = self._gather()
         self._base = _supplied(request.base_layers)
         self._own_rasters, self.rasters = self.rasters, {**request.base_rasters, **self.rasters}
-        self.restores_base, self._copies = False, list[Site]()
-        # Both are by a layer's name, and by whether it is the village's.
+        # These are by an input's name, and by whether it is the village's.
         self._readers: dict[tuple[str, bool], list[Reader] | None] = {}
         self._read: dict[tuple[str, bool], tuple[Bounds | None, Layer]] = {}
-        self._surfaces: dict[str, Surface] = {}
+        self._surfaces: dict[tuple[str, bool], Surface] = {}
         self.model = hydrocad.read_project(Path(path)) if (path := self.option("model")) else None
         self.frame = self._find_frame(anchors)
 
@@ -134,7 +139,7 @@ class Site:
                         source,
                         self.frame,
                         mappings,
-                        self.notes,
+                        self._file_notes,
                         prefix + f"{index}:" * (len(sources) > 1),
                     )
                     for index, source in enumerate(sources, 1)
@@ -143,14 +148,15 @@ class Site:
             for reader in readers or []:
                 if reader.is_far and reader.source.extent():
                     advice = self.frame.advice(reader.source.extent() or (0, 0, 0, 0))
-                    self.notes.add(
+                    self._file_notes.add(
                         f"{reader.source.name} lies over 25 miles from the site, so it was not used. {advice}", name
                     )
                     readers = None
                 elif reader.link:
                     self._check_datum(reader.source.name, reader.link)
                     if LAYERS[name].base and name != "PARCELS" and self._is_about_one_place:
-                        doubt_strays(name, reader.source, reader.link, self.frame, self.notes)
+                        doubt_strays(name, reader.source, reader.link, self.frame, self._file_notes)
+                submittal.restore_doubts(reader.source.path, name, self._file_notes)
             self._readers[name, is_base] = readers
         return self._readers[name, is_base]
 
@@ -173,7 +179,7 @@ class Site:
     def detached(self) -> "Site":
         """The same inputs with nothing held, for one thread's tile."""
         other = copy.copy(self)
-        other._read = {}
+        other._read, other.scenario = {}, Scenario()
         return other
 
     def in_frame(self, frame: Frame, without: tuple[str, ...] = ()) -> "Site":
@@ -187,10 +193,8 @@ class Site:
         return other
 
     def has(self, name: str) -> bool:
+        record(name)
         return name in self.rasters or (name in LAYERS and self.readers(name) is not None)
-
-    def is_opened(self, name: str) -> bool:
-        return (name, False) in self._readers or name in self._surfaces
 
     def own_values(self, field: str) -> set[Any]:
         """What the site's features hold in a field that only a rule pack declares."""
@@ -236,6 +240,13 @@ class Site:
 
     def layer(self, name: str, around: shapely.Geometry | None = None, reach_ft: float = 0) -> Layer:
         """The features within reach of a shape, or all of them. Empty if not supplied: ask `has` which."""
+        record(name)
+        layer = self._stated(name, around, reach_ft)
+        if all(change.name != name for change in self.scenario.changes):
+            return layer
+        return Layer.of(name, [self.scenario.value(name, feature, feature.id) for feature in layer])
+
+    def _stated(self, name: str, around: shapely.Geometry | None, reach_ft: float) -> Layer:
         if around is not None and around.is_empty:
             return Layer.joined(name, [])
         layer = self._side(name, around, reach_ft, False)
@@ -244,7 +255,7 @@ class Site:
         site = self.boundary
         is_drawn = name in base_layers.DELINEATIONS and base_layers.delineates(self._side(name, site, 0, False), site)
         layer = base_layers.overlaid(layer, base, site if is_drawn else None)
-        if self.restores_base:
+        if self.scenario.value(VILLAGE_MAPS, False):
             outranked = [each.outranked for each in self.base_differences if each.layer == name and each.outranked]
             layer = base_layers.restored(layer, outranked)
         return layer if around is None else layer.near(around, reach_ft)
@@ -266,7 +277,9 @@ class Site:
         ]:
             from .base_surfaces import surface_differences
 
-            found += [each for name in both for each in surface_differences(self, name)]
+            for name in both:
+                own, base = partial(self.surface, name), partial(self._open, name, True, Notes())
+                found += surface_differences(name, own, base, site, self.notes)
         for each in found:
             if each.is_much:
                 self.notes.add(each.text, each.layer, each.place)
@@ -287,26 +300,17 @@ class Site:
         ]
         return tuple(dict.fromkeys([*layers, *rasters]))
 
-    def _apart(self) -> "Site":
-        """A copy whose notes reach no report."""
+    def changed(self, changes: tuple[Change, ...]) -> "Site":
+        """The site in another scenario. What is noted there reaches no report."""
         other = copy.copy(self)
-        other.notes, other._read = Notes(), {}
-        for name in ("paving", "footprint"):
-            other.__dict__.pop(name, None)
+        other.notes, other.scenario = copy.copy(self.notes), Scenario(changes, self.scenario.kept)
         return other
 
     def without_base(self) -> "Site":
-        other = self._apart()
+        other = self.detached()
+        other.notes = other._file_notes = Notes()
         other._base, other._readers, other.rasters = {}, {}, self._own_rasters
-        return other
-
-    def as_village_maps(self) -> "Site":
-        """The site as it would be if the village were right wherever it is `disputed`."""
-        theirs = {name: self.request.base_rasters[name] for name in self.disputed if name in self.rasters}
-        other = self._apart()
-        other._copies = []
-        other.restores_base, other.rasters, other._surfaces = True, {**self.rasters, **theirs}, {}
-        self._copies.append(other)
+        other.__dict__.pop("footprint", None)
         return other
 
     def whole_wetlands(self, around: shapely.Geometry | None, reach_ft: float) -> Layer:
@@ -328,20 +332,27 @@ class Site:
             reach *= 3
         return found
 
-    @cached_property
+    @property
     def boundary(self) -> shapely.Geometry:
         """The site's polygon; empty when a single tool runs without one."""
+        record("SITE")
+        return self._outline
+
+    @cached_property
+    def _outline(self) -> shapely.Geometry:
         outline = self.layer("SITE").union
         if self.has("SITE") and outline.area < 1:
             raise ReviewError("The site is empty: its polygon has no area. Draw or select the site and run again.")
         return outline
 
-    @cached_property
+    @property
+    @measured
     def paving(self) -> Layer:
         """The impervious surfaces of the project and its neighbourhood."""
         if self.boundary.is_empty:
             return self.layer("IMPERVIOUS")
-        work = self.boundary.union(self.layer("DISTURBANCE").union)
+        with recording(passes_on=False):
+            work = self.boundary.union(self.layer("DISTURBANCE").union)
         near, own = self.layer("IMPERVIOUS", work, PROJECT_REACH_FT), self._sources.get("IMPERVIOUS", [])
         others = sum(source.count() for source in own) - len(self._side("IMPERVIOUS", work, PROJECT_REACH_FT, False))
         if others > 0 and self.is_from_applicant("IMPERVIOUS"):
@@ -358,16 +369,19 @@ class Site:
         """The site with all of the project's work off it; None when there is no site."""
         if self.boundary.is_empty:
             return None
-        work = (
-            self.layer("DISTURBANCE"),
-            self.layer("PRACTICES"),
-            self.paving.where("status", "proposed", "removed", None),
-        )
+        with recording(passes_on=False):
+            paving = self.paving.where("status", "proposed", "removed", None)
+            work = (self.layer("DISTURBANCE"), self.layer("PRACTICES"), paving)
         return shapely.union_all([self.boundary, *(layer.union for layer in work)])
 
+    @property
+    def project(self) -> Mapping[str, Any]:
+        """The project facts. None is unknown."""
+        return Deferred({name: partial(self.scenario.value, name, each) for name, each in self._project.items()})
+
     @cached_property
-    def project(self) -> dict[str, Any]:
-        """The project facts: a parameter outranks the site's field, except in a batch. None is unknown."""
+    def _project(self) -> dict[str, Any]:
+        """A parameter outranks the site's field, except in a batch."""
         facts, outlines = {}, self.layer("SITE")
         for field in PROJECT_FACTS:
             facts[field.name] = self.request.setting(field.name)
@@ -387,7 +401,7 @@ class Site:
         return next(filter(None, names), self.request.submittal.stem if self.request.submittal else "Unnamed site")
 
     def option(self, name: str, default: Any = None) -> Any:
-        value = self.request.setting(name)
+        value = self.scenario.value(name, self.request.setting(name))
         return default if value is None else value
 
     def _surface_name(self, name: str) -> str:
@@ -395,29 +409,32 @@ class Site:
 
     def surface(self, name: str) -> "Surface":
         """A raster input, opened. Raises Unavailable if it, or rasterio, is not there."""
-        if name not in self.rasters:
+        if not self.has(name):
             raise NotSupplied(name)
-        if name not in self._surfaces:
-            from .formats.surface_files import open_surface
-
-            unit = self.project["z_unit"]
-            own = self.option("proposed_z_unit", "auto") if name == "PROPOSED_DEM" else unit if name == "DEM" else None
-            try:
-                surface = open_surface(
-                    name, self.rasters[name], self.frame, self.notes, self._surface_name(name), own, unit
-                )
-                surface.check_covers(self.boundary, self.notes, holes_matter=name == "DEM")
-            except MissesSite as error:
-                # The village's was not chosen for this site, so it is no mistake that should stop the review.
-                if self.rasters[name] is not self.request.base_rasters.get(name):
-                    raise
-                raise Unavailable(f"The village's {error}", Need(name)) from error
+        is_disputed = name in _JUDGED_BOTH_WAYS and name in self.request.base_rasters
+        is_base = name not in self._own_rasters or (is_disputed and self.scenario.value(VILLAGE_MAPS, False))
+        if (name, is_base) not in self._surfaces:
             from .surface_checks import check_values
 
-            check_values(surface, self)
+            try:
+                surface = self._open(name, is_base, self._file_notes)
+                surface.check_covers(self.boundary, self._file_notes, holes_matter=name == "DEM")
+            except MissesSite as error:
+                # The village's was not chosen for this site, so it is no mistake that should stop the review.
+                if not is_base:
+                    raise
+                raise Unavailable(f"The village's {error}", Need(name)) from error
+            check_values(surface, partial(self.surface, "DEM"), self.frame.anchor, self._file_notes)
             self._check_datum(surface.name, surface.link)
-            self._surfaces[name] = surface
-        return self._surfaces[name]
+            self._surfaces[name, is_base] = surface
+        return self._surfaces[name, is_base]
+
+    def _open(self, name: str, is_base: bool, notes: Notes) -> "Surface":
+        from .formats.surface_files import open_surface
+
+        raster, unit = (self.request.base_rasters if is_base else self._own_rasters)[name], self.project["z_unit"]
+        own = self.option("proposed_z_unit", "auto") if name == "PROPOSED_DEM" else unit if name == "DEM" else None
+        return open_surface(name, raster, self.frame, notes, self._surface_name(name), own, unit)
 
     def unrecognised(self) -> dict[tuple[str, str], set[str]]:
         readers = [reader for group in self._readers.values() for reader in group or []]
@@ -434,7 +451,7 @@ class Site:
         links = [reader.link for reader in readers if reader.link] + [each.link for each in self._surfaces.values()]
         shifts = dict.fromkeys(link.datum_shift(*self.frame.anchor.centroid.coords[0]) for link in dict.fromkeys(links))
         inputs = [(each.provenance(), is_base) for each, is_base in sides]
-        inputs += [(each.provenance(), name not in self._own_rasters) for name, each in self._surfaces.items()]
+        inputs += [(each.provenance(), is_base) for (_, is_base), each in self._surfaces.items()]
         inputs += [(self.model.provenance(), False)] if self.model else []
         return {
             "inputs": [base_layers.credited(*each) for each in inputs],
@@ -453,5 +470,3 @@ class Site:
         for source in (source for sources in self._sources.values() for source in sources):
             if release := getattr(source, "release", None):
                 release()
-        for other in self._copies:
-            other.close()

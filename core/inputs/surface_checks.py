@@ -1,8 +1,8 @@
 """Whether a surface's values can be what it was given as."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -13,9 +13,7 @@ from .fills import is_usual
 from .needs import Need, Unavailable
 from .surface import Surface
 from .window import Window
-
-if TYPE_CHECKING:
-    from .site import Site
+from .notes import Notes
 
 _PATCH_CELLS = 300
 # No site is steeper than 1 to 1 over this much of it.
@@ -61,17 +59,17 @@ def _why_not_elevations(surface: Surface, values: np.ndarray) -> str:
     return ""
 
 
-def _check_water_table(table: Surface, window: Window, site: "Site") -> None:
+def _check_water_table(table: Surface, window: Window, open_dem: Callable[[], Surface], near: shapely.Geometry, notes: Notes) -> None:
     levels, ground = table.read(window), None
     if np.isnan(levels).all():
         return
     with suppress(ReviewError):  # a fault of the DEM's is reported as the DEM's
-        dem = site.surface("DEM")
-        ground = dem.read(_patch(dem, site.frame.anchor))
+        dem = open_dem()
+        ground = dem.read(_patch(dem, near))
     level = float(np.nanmedian(levels))
     if ground is None or np.isnan(ground).all():
         if abs(level) < _LIKE_DEPTHS_FT:
-            site.notes.doubt(
+            notes.doubt(
                 f"{table.name} holds values near {level:,.0f}, which may be depths, and no DEM shows otherwise. "
                 "Give elevations, or a DEM to check them against.",
                 _WATER_ELEVATIONS,
@@ -89,14 +87,14 @@ def _check_water_table(table: Surface, window: Window, site: "Site") -> None:
         )
 
 
-def check_values(surface: Surface, site: "Site") -> None:
+def check_values(surface: Surface, open_dem: Callable[[], Surface], near: shapely.Geometry, notes: Notes) -> None:
     if not surface.is_elevations:
         return
-    window = _patch(surface, site.frame.anchor)
+    window = _patch(surface, near)
     if surface.layer == "WATER_TABLE":
-        _check_water_table(surface, window, site)
+        _check_water_table(surface, window, open_dem, near, notes)
     if why := _why_not_elevations(surface, surface.read(window)):
-        site.notes.doubt(
+        notes.doubt(
             f"{surface.name} {why}. Give a raster of elevations in feet or metres.",
             Need(surface.layer, words=f"elevations as {surface.layer}", plain_words="a raster that holds elevations"),
         )

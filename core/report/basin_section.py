@@ -112,7 +112,7 @@ def basin_section(basin: Basin, pond: Pond, routed: list[BasinInStorm]) -> Secti
     if top_ft is None or abs(top_ft - last_ft) >= 0.005:
         works.append((y(last_ft), f"{last_ft:.2f} Last stage{'; no berm is given' * (top_ft is None)}", False))
     if rim_ft is not None:
-        works.append((y(rim_ft), f"{rim_ft:.2f} Graded rim{', in doubt' * basin.is_ground_doubted}", True))
+        works.append((y(rim_ft), f"{rim_ft:.2f} Graded rim{', in doubt' * basin.has_doubtful_ground}", True))
     works += [(y(each.invert_ft), _described(each), False) for each in pond.devices]
     left, right = _spread([*waters, (y(bottom_ft), f"Bottom {bottom_ft:.2f}", False)]), _spread(works)
     floor, rim, step = y(low_ft) + 16, y(last_ft), round_step((high_ft - low_ft) / 3)

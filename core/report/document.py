@@ -22,7 +22,7 @@ from ..results.tables import table
 from ..rules.packs.conditions import label_and_unit
 from ..rules.packs.pack import Obligation
 from ..rules.phrases import DEPENDS, NEEDS, TEXT, Reader, say
-from ..rules.verdicts import Finding, Verdict
+from ..rules.status import Finding, Verdict
 from .findings_file import FORMAT
 
 # Lines and points are stored in the findings layer as thin polygons.

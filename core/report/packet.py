@@ -94,7 +94,7 @@ def write_review(
     add_comments(document, project.own)
     document["letter"] = _draft_letter(review, request, issued)
     if PLAN in replaceable(folder):
-        write_plan(scratch / PLAN, review.plan.layers, frame, review.plan.options)
+        write_plan(scratch / PLAN, review.plan, frame)
     else:
         review.notes.add(
             f"This folder has a {PLAN} that no review wrote, so no copy of the plan was kept for the next round to "

@@ -21,6 +21,7 @@ from ..inputs.mappings import Mappings
 from ..inputs.notes import Notes
 from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
+from ..results.plan import Plan
 from . import names
 from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
 
@@ -74,7 +75,7 @@ def _wkb(shape: shapely.Geometry, kind: str) -> bytes:
     return _MULTI[kind](parts[shapely.get_dimensions(parts) == _SHAPES.index(kind)]).wkb
 
 
-def write_plan(path: Path, plan: dict[str, Layer], frame: Frame, options: dict[str, Any]) -> None:
+def write_plan(path: Path, plan: Plan, frame: Frame) -> None:
     with (
         gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
         gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
@@ -84,7 +85,7 @@ def write_plan(path: Path, plan: dict[str, Layer], frame: Frame, options: dict[s
             reference(frame.site_wkt),
         )
         dataset.StartTransaction()
-        for part in (part for layer in plan.values() for part in _parts(layer)):
+        for part in (part for layer in plan.layers.values() for part in _parts(layer)):
             layer, fields, shape = part.layer, LAYERS[part.layer.name].fields, part.shape
             table = dataset.CreateLayer(
                 part.table, crs if shape else None, _TYPES[shape] if shape else ogr.wkbNone, ["SPATIAL_INDEX=NO"]
@@ -94,8 +95,8 @@ def write_plan(path: Path, plan: dict[str, Layer], frame: Frame, options: dict[s
             rows = zip(frame.site_link.from_feet(layer.shapes), *(layer[each.name] for each in fields), layer.ids)
             add_rows(table, ((_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
         table = dataset.CreateLayer(submittal.FORMAT_TABLE, None, ogr.wkbNone)
-        table.CreateFields([field_definition("format", int), field_definition("options", str)])
-        add_rows(table, [(None, [submittal.FORMAT, json.dumps(options)])])
+        table.CreateFields([field_definition("format", int), *(field_definition(each, str) for each in ("options", "doubts"))])
+        add_rows(table, [(None, [submittal.FORMAT, json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)])])
         dataset.CommitTransaction()
         dataset.Close()
 

@@ -22,6 +22,6 @@ def claims(study: Study) -> Table:
             "note": each.note or (f"it needs {listed([str(need) for need in each.needs])}" if each.needs else None),
         }
         for standard in study.in_force(ApplicantFigures)[:1]
-        for each in standard.measure(study)
+        for each in standard.compared(study)
     )
     return table("claims", rows)

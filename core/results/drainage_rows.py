@@ -52,7 +52,7 @@ def _shed_row(study: Study, shed: Subwatershed, condition: str) -> dict[str, Any
         on_site = shape.intersection(site.boundary).area
         row |= {"onsite_ac": _ac(on_site), "offsite_ac": _ac(max(shape.area - on_site, 0))}
         if site.has("DISTURBANCE"):
-            row["disturbed_sqft"] = rounded(shape.intersection(study.metrics.land.disturbed).area, "sq ft")
+            row["disturbed_sqft"] = rounded(shape.intersection(study.metrics.disturbed).area, "sq ft")
         if site.has("IMPERVIOUS"):
             paving = site.layer("IMPERVIOUS", shape)
             before, after = paved_before(paving), paved_after(paving)
@@ -126,7 +126,7 @@ def drainage(study: Study, before: "Drainage | Unavailable", after: "Drainage | 
 
 def _rates(study: Study) -> dict[tuple[str, str, str], tuple[float | None, float | None]]:
     """The allowed rate and the storage for it, of each subwatershed that has a point of discharge to itself."""
-    if isinstance(design := study.design, Unavailable):
+    if isinstance(design := study.routing.design, Unavailable):
         return {}
     limits, rates = limits_in_force(study), {}
     for discharge in design.discharges:

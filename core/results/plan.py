@@ -1,6 +1,6 @@
 """The applicant's plan apart from the village's layers, and where the two differ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import shapely
@@ -8,6 +8,7 @@ import shapely
 from ..base.arrays import objects
 from ..errors import ReviewError
 from ..inputs.layer import Layer
+from ..inputs.notes import Note
 from ..inputs.options import SETTINGS
 from ..inputs.site import PROJECT_REACH_FT
 from ..inputs.spec import LAYERS, PROJECT_FACTS, SUBMITTAL_LAYERS
@@ -29,6 +30,7 @@ class Plan:
     # A layer that was not supplied is not here.
     layers: dict[str, Layer] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
+    doubts: list[Note] = field(default_factory=list)
 
 
 def as_polygon(shape: shapely.Geometry) -> shapely.Geometry:
@@ -65,4 +67,10 @@ def plan_of(study: Study, drained: list[shapely.Geometry]) -> Plan:
     columns = {name: objects([stated[name]] * len(outline)) for name in ("name", *(f.name for f in PROJECT_FACTS))}
     layers["SITE"] = Layer("SITE", outline.ids, outline.shapes, columns)
     options = {name: site.option(name) for name in _OPTIONS if name in SETTINGS and site.option(name) is not None}
-    return Plan(layers, options)
+    # The copy numbers each layer's features from 1.
+    rows = {(name, str(fid)): str(row) for name, each in layers.items() for row, fid in enumerate(each.ids, 1)}
+    doubts = [
+        replace(each, features=tuple(rows.get((each.layer, fid), "0") for fid in each.features))
+        for each in study.site.notes.doubts(*layers)
+    ]
+    return Plan(layers, options, doubts)

@@ -28,7 +28,7 @@ from ..rules.obligations import TARGET, Owed, list_obligations, target_verdicts
 from ..rules.packs.pack import USUAL_FT_PER_INCH, Pack
 from ..rules.standard import Figures, Standard, apply
 from ..rules.study import Study
-from ..rules.verdicts import Finding, LayerRead, Verdict
+from ..rules.status import Finding, LayerRead, Verdict
 from . import Table
 from .plan import Plan, base_differences, plan_of
 from .review_layers import review_layers
@@ -111,7 +111,7 @@ def _determine(study: Study) -> tuple[dict[str, Determined], list[Judged]]:
     doubt_implausible(study.site)
     determined, verdicts = determinations.determine(study.pack, study.facts)
     # A trigger's place is the land that it measures.
-    work = study.metrics.land.disturbed
+    work = study.metrics.disturbed
     place = study.site.boundary if work.is_empty else work
     placed = (replace(each, place=place) if each.kind == determinations.TRIGGER else each for each in verdicts)
     return determined, [(each, None) for each in placed]
@@ -125,7 +125,7 @@ def _finished(study: Study, determined: dict[str, Determined], judged: Sequence[
         project=site.project,
         frame=site.frame,
         boundary=site.boundary,
-        disturbed=study.metrics.land.disturbed,
+        disturbed=study.metrics.disturbed,
         facts=study.facts,
         determined=determined,
         findings=_findings(study, judged),
@@ -139,7 +139,7 @@ def applicability(study: Study) -> Review:
 
 
 def _cut_and_fill(study: Study) -> Figures:
-    earthwork = study.earthwork
+    earthwork = study.terrain.earthwork
     if isinstance(earthwork, Unavailable) or earthwork.total.value is None:
         return {"cut_cy": None, "fill_cy": None}
     return {"cut_cy": round(float(earthwork.cut_cy), 1), "fill_cy": round(float(earthwork.fill_cy), 1)}
@@ -154,7 +154,7 @@ def review_site(study: Study) -> Review:
     determined, judged = _determine(study)
     step(progress, 20, "Finding where the water goes")
     later = ["internally_drained_pct", *(["encroachment_sqft"] if pack.standards_of(Widths) else [])]
-    facts = {**study.facts, **{name: study.all_facts[name] for name in later}}
+    facts = {**study.facts, **{name: study.facts[name] for name in later}}
     figures, standards = _cut_and_fill(study), pack.standards_of(Standard)
     for done, standard in enumerate(standards):
         step(progress, 50 + 18 * done / len(standards), f"Checking: {standard.title}")
@@ -165,7 +165,7 @@ def review_site(study: Study) -> Review:
         judged += [(each, standard) for each in verdicts]
         figures = own_figures | figures
     received, cost = site.project["received_date"], site.project["cost_estimate"]
-    owed = list_obligations(pack, determined, study.all_facts, site.is_from_applicant, received, cost, holidays)
+    owed = list_obligations(pack, determined, study.facts, site.is_from_applicant, received, cost, holidays)
     checked = {verdict.rule.citation for verdict, standard in judged if standard and standard.kind == TARGET}
     judged += [(each, None) for each in target_verdicts(owed) if each.rule.citation not in checked]
     step(progress, 70, "Drawing the layers")
@@ -177,13 +177,13 @@ def review_site(study: Study) -> Review:
         obligations=owed,
         layers=layers | {"base_differences": differences},
         plan=plan_of(study, [row["geometry"] for row in layers["subwatersheds"].rows]),
-        catchments=[] if isinstance(study.catchments, Unavailable) else study.catchments,
-        design=None if isinstance(study.design, Unavailable) else study.design,
-        performance=None if isinstance(study.performance, Unavailable) else study.performance,
+        catchments=[] if isinstance(study.routing.catchments, Unavailable) else study.routing.catchments,
+        design=None if isinstance(study.routing.design, Unavailable) else study.routing.design,
+        performance=None if isinstance(study.routing.performance, Unavailable) else study.routing.performance,
         model=account_of(study.model, study.model_differences + study.model_contradictions) if study.model else None,
         not_supplied=not_supplied,
         distribution=site.option("distribution", pack.hydrology.distribution) if pack.hydrology else None,
         kettle_runoff_in=study.kettle_runoff_in,
         has_constraints=bool(pack.standards_of(Widths) or pack.standards_of(ExclusionZones)),
-        max_ft_per_inch=pack.max_ft_per_inch(study.all_facts),
+        max_ft_per_inch=pack.max_ft_per_inch(study.facts),
     )

@@ -99,12 +99,12 @@ def _contours(study: Study) -> Table:
     site, interval_ft = study.site, study.pack.contour_ft
     sheds = (
         []
-        if isinstance(study.drainage, Unavailable)
-        else [shed.shape.envelope for shed in study.drainage.subwatersheds]
+        if isinstance(study.terrain.existing, Unavailable)
+        else [shed.shape.envelope for shed in study.terrain.existing.subwatersheds]
     )
     around = shapes.union([site.boundary, *sheds]).envelope.buffer(_CONTOUR_REACH_FT, join_style="mitre")
-    for name, kind, within in (("DEM", "existing", around), ("PROPOSED_DEM", "proposed", study.metrics.land.disturbed)):
-        surface = study.attempt(partial(site.surface, name), "The maps have no contours.")
+    for name, kind, within in (("DEM", "existing", around), ("PROPOSED_DEM", "proposed", study.metrics.disturbed)):
+        surface = study.terrain.attempt(partial(site.surface, name), "The maps have no contours.")
         if not isinstance(surface, Unavailable) and not within.is_empty:
             from ..land.terrain.contours import contours
 
@@ -123,9 +123,9 @@ def _contours(study: Study) -> Table:
 
 def _dimensions(study: Study, rules: ProtectiveAreas) -> list[dict[str, Any]]:
     """The clearance of each water's worst encroachment, and the width of each protective area that reaches the site."""
-    land, boundary, rows = study.protective_land(rules), study.site.boundary, []
-    pieces = [each for each in study.encroachments(rules) if each.is_judged and each.on_site and not each.inside_water]
-    is_exempt = rules.exempt_under(study.all_facts) is not None
+    land, boundary, rows = study.constraints.protective_land(rules), study.site.boundary, []
+    pieces = [each for each in study.constraints.encroachments(rules) if each.is_judged and each.on_site and not each.inside_water]
+    is_exempt = rules.exempt_under(study) is not None
     for water, band in zip(land.waters, land.bands):
         own = [each for each in pieces if each.water is water]
         paved = shapes.union(each.shape for each in own)
@@ -148,7 +148,7 @@ def _dimensions(study: Study, rules: ProtectiveAreas) -> list[dict[str, Any]]:
 
 def _protective_areas(study: Study) -> list[Table]:
     standards = study.in_force(ProtectiveAreas)
-    banks = [water for each in standards for water in study.protective_land(each).waters if water.basis != Basis.SHORE]
+    banks = [water for each in standards for water in study.constraints.protective_land(each).waters if water.basis != Basis.SHORE]
     dimensions = sorted((row for each in standards for row in _dimensions(study, each)), key=lambda row: row["kind"])
     return [
         tables.protective_areas(study),
@@ -169,19 +169,19 @@ def _creditable_land(study: Study) -> Table:
 def review_layers(study: Study) -> dict[str, Table]:
     """In drawing order. A layer that the review has nothing for is there, and empty."""
     found = [tables.site(study), tables.practices(study), *_inputs(study), _drainage_areas(study), _contours(study)]
-    found += drainage_tables.drainage(study, study.drainage, study.graded_drainage)
+    found += drainage_tables.drainage(study, study.terrain.existing, study.terrain.graded)
     found += [*_protective_areas(study), tables.infiltration_exclusions(study), _creditable_land(study)]
-    if not isinstance(study.earthwork, Unavailable):
+    if not isinstance(study.terrain.earthwork, Unavailable):
         found += [
-            tables.patches("undeclared_grading", study.earthwork.undeclared),
-            tables.patches("steep_slopes", study.earthwork.steep),
+            tables.patches("undeclared_grading", study.terrain.earthwork.undeclared),
+            tables.patches("steep_slopes", study.terrain.earthwork.steep),
         ]
-    if not isinstance(study.catchments, Unavailable):
-        found += drainage_tables.runoff(study, study.catchments)
-    if not isinstance(study.design, Unavailable):
-        found += [*routing_tables.routing(study, study.design), routing_tables.pools(study.design)]
-    if not isinstance(study.performance, Unavailable):
-        found += annual_tables.annual(study, study.performance)
+    if not isinstance(study.routing.catchments, Unavailable):
+        found += drainage_tables.runoff(study, study.routing.catchments)
+    if not isinstance(study.routing.design, Unavailable):
+        found += [*routing_tables.routing(study, study.routing.design), routing_tables.pools(study.routing.design)]
+    if not isinstance(study.routing.performance, Unavailable):
+        found += annual_tables.annual(study, study.routing.performance)
     if study.in_force(Sediment) and not isinstance(study.soil_loss, Unavailable):
         found.append(drainage_tables.soil_loss(study, study.soil_loss))
     found.append(claims(study))

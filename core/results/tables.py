@@ -20,7 +20,7 @@ from ..rules.standard import held_open
 from ..rules.standards.infiltration_exclusions import InfiltrationExclusions
 from ..rules.standards.protective_areas import ProtectiveAreas
 from ..rules.study import Study
-from ..rules.verdicts import Status, not_checked, worst
+from ..rules.status import Status, not_checked, worst
 from . import OUTPUTS, Table
 
 
@@ -46,7 +46,7 @@ def site(study: Study) -> Table:
 
 
 def protective_areas(study: Study, dissolve: bool = False) -> Table:
-    lands = [study.protective_land(each) for each in study.in_force(ProtectiveAreas)]
+    lands = [study.constraints.protective_land(each) for each in study.in_force(ProtectiveAreas)]
     rows = [
         sized(
             band,
@@ -72,9 +72,9 @@ def protective_areas(study: Study, dissolve: bool = False) -> Table:
 def encroachments(study: Study) -> list[Table]:
     """The paving that is or may be proposed; and, apart from it, existing paving and crossings."""
     rows: dict[str, list[dict[str, Any]]] = {"encroachments": [], "unjudged_paving": []}
-    for rules, each in ((one, piece) for one in study.in_force(ProtectiveAreas) for piece in study.encroachments(one)):
+    for rules, each in ((one, piece) for one in study.in_force(ProtectiveAreas) for piece in study.constraints.encroachments(one)):
         status, water, crossing = each.paving["status"], each.water, each.is_exempt_crossing
-        exempt = rules.crossings if crossing else rules.exempt_under(study.all_facts)
+        exempt = rules.crossings if crossing else rules.exempt_under(study)
         if status != "removed":
             is_apart = crossing or status == "existing"
             rows["unjudged_paving" if is_apart else "encroachments"].append(
@@ -124,7 +124,7 @@ def infiltration_exclusions(study: Study) -> Table:
                 basis=zone.basis,
             )
             for rules in study.in_force(InfiltrationExclusions)
-            for zone in study.zones(rules)
+            for zone in study.constraints.zones(rules)
         ),
     )
 
@@ -140,11 +140,11 @@ def _credit(study: Study, standards: list[InfiltrationExclusions], practice: Fea
         }
     for rules in standards:
         measured = rules.measure(study)
-        own = rules.judge_practice(practice, measured, study.all_facts)
+        own = rules.judge_practice(practice, measured, study.facts)
         own += [not_checked(rules, [Need(name)]) for name in measured.lacking if name == "SOURCE_AREAS"]
         verdicts += held_open(
             [weighed(replace(each, layers=each.layers or rules.layers), study.site) for each in own],
-            evaluate(rules.when, study.all_facts),
+            evaluate(rules.when, study.facts),
         )
     status = worst(each.status for each in verdicts)
     deciding = [each for each in verdicts if each.status is status]

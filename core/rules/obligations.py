@@ -1,6 +1,6 @@
 """What the applicant owes: plans, map items, targets, deadlines, financial assurance and duties."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,12 +8,11 @@ from ..inputs.facts import Facts
 from ..inputs.needs import Need, Needs
 from .applicability import Determined
 from .calendars import working_days_after
-from .packs.conditions import evaluate
+from .packs.conditions import Truth, evaluate
 from .packs.pack import Obligation, Pack
-from .phrases import DEPENDS, TEXT, Phrase, Reason
-from .verdicts import Outcome, Status, Verdict
-
-TARGET = "target"
+from .phrases import TEXT, Phrase, Reason
+from .checks import TARGET, Check
+from .status import Outcome
 
 _BY = Phrase("By {due:%A, %B} {due.day}, {due.year}: {days} working days from receipt.")
 _WITHIN = Phrase("Within {days} working days from receipt.")
@@ -79,12 +78,9 @@ def list_obligations(
     return owed
 
 
-def target_verdicts(owed: list[Owed]) -> list[Verdict]:
+def target_checks(owed: list[Owed]) -> Iterator[Check]:
     """Standards that need a model or a design that we do not have."""
-    verdicts = []
     for each in (one for one in owed if one.rule.group == TARGET):
         reasons = list(each.reasons) if each.rule.text or len(each.reasons) > 1 else [_TO_SHOW()]
-        if each.needs:
-            reasons.append(DEPENDS(needs=each.needs))
-        verdicts.append(Verdict(each.rule, Status.NOT_CHECKED, reasons, kind=TARGET, needs=each.needs, is_target=True))
-    return verdicts
+        applies = Truth(None if each.needs else True, each.needs)
+        yield Check(each.rule, reasons, kind=TARGET, applies=applies, is_target=True)

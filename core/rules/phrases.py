@@ -1,7 +1,7 @@
 """Why a verdict is what it is, held as data, and the sentences that are made from that later.
 
 A phrase is a `str.format` template. A term's format may be a unit, such as `{gap:ft}`, or one of `_FORMATS`. Users'
-text only ever enters as a term."""
+text only ever enters as a term. `{It}` and `{Its}` stand for the subject, which the applicant is told by name."""
 
 import string
 from collections.abc import Callable, Iterable, Mapping
@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 from ..base.units import acres, area, figure, listed
+from ..base.entries import Rule
 from ..inputs.layer import Feature
 from .tested import Tested, describe
 
@@ -32,15 +33,24 @@ class Phrase:
         return Reason(self, terms)
 
 
+class Request(Phrase):
+    """A phrase that tells the applicant what to do."""
+
+
 @dataclass(frozen=True)
 class Reason:
     phrase: Phrase
     terms: Mapping[str, object]
 
+    @property
+    def names_subject(self) -> bool:
+        template = self.phrase.engineer if self.phrase.applicant is None else self.phrase.applicant
+        return template.startswith(("{It}", "{Its}"))
+
 
 @cache
 def _terms_of(template: str) -> frozenset[str]:
-    return frozenset(name.partition(".")[0] for _, name, _, _ in string.Formatter().parse(template) if name)
+    return frozenset(name.partition(".")[0] for _, name, _, _ in string.Formatter().parse(template) if name) - {"It", "Its"}
 
 
 def names(features: Iterable[Feature]) -> str:
@@ -52,13 +62,13 @@ _FORMATS: dict[str, Callable[[Any], str]] = {"area": area, "acres": acres, "name
 
 
 class _Wording(string.Formatter):
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, subject: str) -> None:
+        self._reader, self._pronouns = reader, {"It": subject or "It", "Its": f"{subject}'s" if subject else "Its"}
 
     def say(self, reason: Reason) -> str:
         phrase = reason.phrase
         template = phrase.applicant if self._reader is Reader.APPLICANT else None
-        return self.vformat(phrase.engineer if template is None else template, (), reason.terms).strip()
+        return self.vformat(phrase.engineer if template is None else template, (), {**reason.terms, **self._pronouns}).strip()
 
     def format_field(self, value: Any, spec: str) -> str:
         if isinstance(value, Reason):
@@ -70,6 +80,8 @@ class _Wording(string.Formatter):
             return listed(tuple(dict.fromkeys(words)))
         if spec.startswith("list"):  # `list4` shows at most four
             return listed([self.format_field(each, "") for each in value], int(spec[4:] or 10))
+        if spec == "sentences":
+            return " ".join(filter(None, map(self.say, value)))
         if spec == "or":
             return "; or ".join(self.format_field(each, "") for each in value)
         if spec in _UNITS:
@@ -77,8 +89,8 @@ class _Wording(string.Formatter):
         return _FORMATS[spec](value) if spec in _FORMATS else format(value, spec)
 
 
-def say(reasons: Iterable[Reason], reader: Reader = Reader.ENGINEER) -> str:
-    return " ".join(filter(None, map(_Wording(reader).say, reasons)))
+def say(reasons: Iterable[Reason], reader: Reader = Reader.ENGINEER, subject: str = "") -> str:
+    return " ".join(filter(None, map(_Wording(reader, subject).say, reasons)))
 
 
 TEXT = Phrase("{text}")
@@ -87,3 +99,9 @@ TESTED = Phrase("{tested}")
 NEEDS = Phrase("This needs {needs:needs}.", "Please supply {needs:needs}.")
 DEPENDS = Phrase("Whether it applies depends on {needs:needs}.")
 LOWER_BOUND = Phrase("The watershed is cut short by the edge of the DEM, so these figures are lower bounds.", "")
+_RULE_REQUEST = Request("{rule.text}", "{rule.request}")
+
+
+def rule_text(rule: Rule) -> Reason:
+    """The pack's own words: its paraphrase for the engineer, and its request for the applicant."""
+    return _RULE_REQUEST(rule=rule) if rule.request else TEXT(text=rule.text)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..base.units import figure, listed, rounded
-from ..inputs.facts import Choice, Facts, Quantity, measured_from
+from ..inputs.facts import Choice, Facts, Quantity
 from ..inputs.spec import LAYERS, PROJECT_FACTS
 from .packs.conditions import Condition, label_and_unit, quantity
 
@@ -24,7 +24,7 @@ def is_near(measured: float | None, limit: float | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Figure:
     measured: float | None = None
     limit: float | None = None
     unit: str | None = None
@@ -43,18 +43,14 @@ class Tested:
         return Tested(condition, {name: fact for name, fact in found.items() if fact is not None})
 
     @property
-    def comparisons(self) -> list[Comparison]:
+    def figures(self) -> list[Figure]:
         found = []
         for leaf in self.condition.leaves():
             for _, limit in leaf.comparisons():
                 value, unit = quantity(self.facts, leaf.fact).value, label_and_unit(self.facts, leaf.fact)[1]
                 measured = None if value is None else rounded(value, unit)
-                found.append(Comparison(measured, quantity(self.facts, limit).value, unit))
+                found.append(Figure(measured, quantity(self.facts, limit).value, unit))
         return found
-
-    @property
-    def layers(self) -> tuple[str, ...]:
-        return tuple(layer for name in self.facts for layer in measured_from(name))
 
 
 def stated(fact: Quantity, unit: str) -> str:

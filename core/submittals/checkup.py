@@ -17,7 +17,7 @@ from ..inputs.site import Site
 from ..inputs.spec import LAYERS, SUBMITTAL_LAYERS, WATERS
 from ..land.geometry.plausibility import doubt_implausible
 from ..land.geometry.practices import INFILTRATING, whole_practices
-from ..land.geometry.site_metrics import measure_site
+from ..land.geometry.site_metrics import SiteMetrics
 from ..report.html import templates
 from ..results import Table
 from ..results.tables import table
@@ -136,7 +136,8 @@ def check_submittal(site: Site) -> list[Problem]:
         for name in site.lacking("DEM", "PROPOSED_DEM")
     ]
     if not any(each.severity == ERROR for each in problems):
-        measure_site(site)  # for its warnings, such as paving outside the disturbance
+        for name in ("disturbed_sqft", "impervious_post_sqft", "utility_length_ft"):
+            SiteMetrics(site).fact(name)  # for its warnings, such as paving outside the disturbance
         doubt_implausible(site)
         problems += _surfaces_compared(site)
     problems += _design_problems(site)

@@ -49,7 +49,7 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.rules.standards.suspended_solids import SuspendedSolids
 
         run.progress.report(10, "Running the year")
-        if isinstance(performance := run.study.performance, Unavailable):
+        if isinstance(performance := run.study.routing.performance, Unavailable):
             raise ReviewError(
                 f"{performance} The average year needs {', '.join(map(str, dict.fromkeys(performance.needs)))}."
             )

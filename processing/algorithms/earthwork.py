@@ -42,7 +42,7 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.results import tables
 
         run.progress.report(10, "Comparing the surfaces")
-        earthwork = run.study.measure_earthwork(run.study.steep_run_per_rise)
+        earthwork = run.study.terrain.measure_earthwork(run.study.terrain.steep_run_per_rise)
         if path := run.staged_raster("OUTPUT", "earthwork"):
             earthwork.write_depths(path, with_crs=bool(run.site.frame.site_wkt))
         run.write(

@@ -38,7 +38,7 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.results.routing_rows import routing
 
         run.progress.report(10, "Routing the storms")
-        if isinstance(design := run.study.design, Unavailable):
+        if isinstance(design := run.study.routing.design, Unavailable):
             raise ReviewError(
                 f"{design} Routing needs SUBWATERSHEDS, MODEL, or a DEM with SITE or OUTLETS, and sound links."
             )

@@ -65,7 +65,7 @@ class Algorithm(StormwaterAlgorithm):
         run.progress.report(10, "Computing runoff")
         if run.study.hydrology is None:
             raise ReviewError(f"{run.study.pack.title} has no rules on hydrology. Choose an ordinance that has.")
-        catchments = run.study.catchments
+        catchments = run.study.routing.catchments
         if isinstance(catchments, Unavailable):
             raise ReviewError(f"{catchments} Runoff needs SUBWATERSHEDS, or a DEM with SITE or OUTLETS.")
         problems = [

@@ -48,8 +48,8 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.results import drainage_rows as drainage_tables
 
         run.progress.report(10, "Routing flow")
-        before = run.study.drain()
+        before = run.study.terrain.drain()
         run.progress.report(70, "")
-        after = run.study.drain(before) if run.site.has("PROPOSED_DEM") else NotSupplied("PROPOSED_DEM")
+        after = run.study.terrain.drain(before) if run.site.has("PROPOSED_DEM") else NotSupplied("PROPOSED_DEM")
         run.write(*drainage_tables.drainage(run.study, before, after))
         return {}

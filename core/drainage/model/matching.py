@@ -57,6 +57,11 @@ class Model:
         """Links and reaches that only pass water on, with where to."""
         return {each.label: each.drains_to for each in self.used(LINK, REACH) if each.drains_to and not each.faults}
 
+    def next_stop(self, node: Node) -> str | None:
+        """The first pond below an existing node, or else where its water ends."""
+        below = downstream(node.outflows[:1] if node.outflows and node.outflows[0] else [])  # type: ignore[arg-type]
+        return next((each.label for each in below if each.kind == POND), below[-1].label if below else None)
+
     def plan_name(self, name: str | None) -> str | None:
         """A `drains_to` may call a node by its number."""
         nodes = [each for each in self.nodes if each.condition == "proposed"]
@@ -78,12 +83,8 @@ class Model:
         if not shed.stated_target() and condition == "proposed":
             given["drains_to"] = node.drains_to
         elif not shed.stated_target() and (below := downstream([node])[1:]):
-            given["drains_to"] = below[-1].label
+            given["drains_to"] = self.next_stop(node)
             faults += [each.fault() for each in below]
-            # Leaving it out would raise the limit.
-            faults += [
-                f"in MODEL it drains to {each}, and we route no existing pond" for each in below if each.kind == POND
-            ]
         return replace(shed, given=given, unread="; ".join(filter(None, faults)))
 
     def subwatersheds(self, sheds: Sequence[Subwatershed], condition: str) -> list[Subwatershed]:

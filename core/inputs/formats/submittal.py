@@ -1,11 +1,16 @@
 """A submittal: one GeoPackage that holds a site's layers and surfaces under our names."""
 
+import json
 import sqlite3
+from contextlib import suppress
+from dataclasses import astuple
 from pathlib import Path
 
 from ...base.geopackages import connect
 from ...errors import ReviewError
 from ..request import RasterFile
+from ..needs import Need
+from ..notes import Note, Notes
 from ..sources import Source
 from ..spec import LAYERS, RASTERS
 from ..values import key
@@ -38,6 +43,21 @@ def checklist(path: Path | None) -> dict[str, bool] | None:
     with connect(path) as database:
         rows = database.execute("SELECT layer, there_are_none FROM CHECKLIST").fetchall()
     return {str(layer).upper(): key(answer) in ("yes", "1", "true") for layer, answer in rows}
+
+
+def doubts_as_text(doubts: list[Note]) -> str:
+    """For the column `doubts`, in which a review's copy of the plan keeps what was uncertain of its inputs."""
+    return json.dumps([[each.text, astuple(each.need), each.features, each.fields] for each in doubts if each.need])
+
+
+def restore_doubts(path: Path | None, layer: str, notes: Notes) -> None:
+    if path is None or path.suffix.lower() != ".gpkg":
+        return
+    with suppress(sqlite3.OperationalError), connect(path) as database:  # no other GeoPackage has the column
+        for (stored,) in database.execute("SELECT doubts FROM stormwater_submittal"):
+            for text, need, features, fields in json.loads(stored):
+                if need[0] == layer:
+                    notes.doubt(text, Need(*need), None, features, fields)
 
 
 def confirm_none(path: Path, answers: dict[str, bool]) -> None:

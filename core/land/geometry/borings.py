@@ -9,10 +9,8 @@ from ...inputs.needs import Need, Unavailable
 from ...inputs.site import Site
 
 LEVELS = ("groundwater", "bedrock")
-# Stands for all of a feature's elevations, in a doubt and in the verdicts that rest on them.
-ELEVATIONS = "elevations"
-# Levels that are compared cannot be farther apart.
-_APART_FT = 150
+# In a scenario that changes this to True, every boring in reach counts, and the water table.
+EVERY_BORING = "every boring"
 
 
 def ground_ft(site: Site, feature: Feature, surface: str = "DEM") -> float | None:
@@ -51,45 +49,37 @@ def read_boring(site: Site, feature: Feature) -> Boring:
     return Boring(feature, levels_ft, needs, rests_on_dem)
 
 
-def level_needs(site: Site, feature: Feature, field: str) -> list[Need]:
-    """What keeps an elevation from being used: that it is blank, or in doubt."""
-    if feature[field] is None:
-        return [Need(feature.layer, field)]
-    return doubted(site, feature, field)
+def borings_for(site: Site, feature: Feature, within_ft: float, field: str = "") -> list[Feature]:
+    """The nearest borings in reach that give a field, or else groundwater; failing that, the nearest."""
+    found = site.layer("BORINGS", feature.geometry, within_ft).features
+    giving = [
+        each
+        for each in found
+        if (each[field] if field else read_boring(site, each).levels_ft.get("groundwater")) is not None
+    ]
+    away_ft = {each: round(each.geometry.distance(feature.geometry), 2) for each in giving or found}
+    return [each for each, gap_ft in away_ft.items() if gap_ft == min(away_ft.values())]
 
 
-def doubted(site: Site, feature: Feature, field: str) -> list[Need]:
-    doubts = site.notes.doubts(feature.layer)
-    return [each.need for each in doubts if each.need and feature.id in each.features and field in each.fields]
-
-
-@dataclass(frozen=True)
-class Groundwater:
-    boring: Feature
-    level_ft: float
-    away_ft: float
-    rests_on_dem: bool
-
-
-def groundwater_near(site: Site, feature: Feature, within_ft: float) -> tuple[list[Groundwater], list[Need]]:
-    """What each boring in reach shows, nearest and then highest first, and what the others lack."""
-    found, needs = [], []
-    for each in site.layer("BORINGS", feature.geometry, within_ft).near(feature.geometry, within_ft):
-        boring, away_ft = read_boring(site, each), round(each.geometry.distance(feature.geometry), 2)
-        if doubts := doubted(site, each, ELEVATIONS):
-            needs += doubts
-        elif "groundwater" in boring.levels_ft:
-            found.append(Groundwater(each, boring.levels_ft["groundwater"], away_ft, boring.rests_on_dem))
-        else:
-            needs.append(boring.needs[0])
-    if not found and not needs:
+def levels_under(site: Site, feature: Feature, within_ft: float) -> tuple[list[Boring], list[Need]]:
+    """The borings that speak for the ground under a feature, and what they lack."""
+    nearest = borings_for(site, feature, within_ft)
+    found = [read_boring(site, each) for each in nearest]
+    needs = [need for each in found for need in each.needs]
+    if not found:
         needs.append(Need("BORINGS", words=f"a boring within {within_ft:g} ft" if site.has("BORINGS") else ""))
-    return sorted(found, key=lambda each: (each.away_ft, -each.level_ft)), needs
+    if site.scenario.value(EVERY_BORING, False):
+        ids = {each.id for each in nearest}
+        others = (each for each in site.layer("BORINGS", feature.geometry, within_ft) if each.id not in ids)
+        found += [read_boring(site, each) for each in others]
+        if (level_ft := ground_ft(site, feature, "WATER_TABLE")) is not None:
+            mapped = Feature("BORINGS", "", feature.geometry, {"name": "the water table map"})
+            found.append(Boring(mapped, {"groundwater": level_ft}, [], False))
+    return found, needs
 
 
-def on_one_datum(feature: Feature, level_ft: float, other: Feature, other_ft: float) -> list[Need]:
-    """With no ground to check them against, a level in metres shows only beside one in feet."""
-    if abs(level_ft - other_ft) <= _APART_FT:
-        return []
-    words = f"elevations in feet for {feature.label} and {other.label} ({level_ft:g} and {other_ft:g} are far apart)"
-    return [Need(feature.layer, words=words)]
+def highest_groundwater(site: Site, feature: Feature, within_ft: float) -> tuple[Boring | None, list[Need]]:
+    found, needs = levels_under(site, feature, within_ft)
+    wet = (each for each in found if "groundwater" in each.levels_ft)
+    highest = max(wet, key=lambda each: each.levels_ft["groundwater"], default=None)
+    return highest, [] if highest else needs[:1]

@@ -1,6 +1,6 @@
 """The zones in which infiltration earns no credit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -9,6 +9,7 @@ import shapely
 from ...base.entries import Rule
 from ...inputs.layer import Feature, Layer
 from ...inputs.site import Site
+from ...inputs.spec import EXCLUSION_LAYERS
 from . import shapes
 
 # Features a little past the distance are read too, so that a near miss is measured.
@@ -135,12 +136,13 @@ def zones_near(
     near: shapely.Geometry | None,
     rules: ExclusionZones,
     gradient_at: Callable[[shapely.Geometry], Gradient | None] = lambda _: None,
+    layers: Collection[str] = EXCLUSION_LAYERS,
 ) -> list[Zone]:
     zones = []
-    if rules.wells:
+    if rules.wells and "WELLS" in layers:
         zones += _well_zones(site.layer("WELLS", near, rules.wells_ft * _NEAR_MISS), rules.wells)
-    if rules.karst:
+    if rules.karst and "KARST" in layers:
         zones += _karst_zones(site.layer("KARST", near, rules.karst_ft * _NEAR_MISS), rules.karst, gradient_at)
-    if rules.source_areas:
+    if rules.source_areas and "SOURCE_AREAS" in layers:
         zones += _source_area_zones(site.layer("SOURCE_AREAS", near), rules)
     return zones

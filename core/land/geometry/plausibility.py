@@ -10,7 +10,7 @@ from ...base.units import listed
 from ...inputs.layer import Feature
 from ...inputs.needs import Need
 from ...inputs.site import Site
-from .borings import ELEVATIONS, LEVELS, ground_ft, read_boring
+from .borings import LEVELS, ground_ft, read_boring
 from .waters import cut_at_lot_line, standing
 
 # How far under and over the ground a level can lie.
@@ -26,6 +26,9 @@ _DESIGN_LEVELS: dict[str, dict[str, int | None]] = {
 }
 # With no ground to go by, a level under this is more likely a depth.
 _DEPTH_FT = 50
+# Nor can levels on one plan be farther apart than this. A level in metres shows only beside one in feet.
+_APART_FT = 150
+_BORED = ("groundwater_ft", "bedrock_ft", "surface_ft", "groundwater_depth_ft", "bedrock_depth_ft")
 _AGREE_FT = 1
 _NEAR_FT, _BESIDE_FT = 1_000, 100
 # A larger layer of paving is a county's, and not one plan's.
@@ -61,17 +64,17 @@ def _boring_problems(site: Site, feature: Feature, bottoms_ft: list[float]) -> I
             yield f"{name}_ft is {level_ft:g}, but its depth gives {top_ft - depth_ft:g}"
 
 
-def _doubt(site: Site, feature: Feature, problem: str, fix: str, field: str = ELEVATIONS) -> None:
+def _doubt(site: Site, feature: Feature, problem: str, fix: str, *fields: str) -> None:
     label = f"{feature.label} ({feature.layer} feature {feature.id})" if feature.name else feature.label
     need = Need(
         feature.layer,
         words=f"plausible elevations for {feature.label}",
         plain_words=f"corrected elevations for {feature.label}",
     )
-    site.notes.doubt(f"{label}: {problem}. {_WHY} {fix}", need, feature.geometry, [feature.id], [field])
+    site.notes.doubt(f"{label}: {problem}. {_WHY} {fix}", need, feature.geometry, [feature.id], fields)
 
 
-def _level_problem(site: Site, feature: Feature, name: str, bottoms_ft: list[float]) -> str:
+def _level_problem(site: Site, feature: Feature, name: str, others_ft: list[float]) -> str:
     level_ft, end = feature[name], _DESIGN_LEVELS[feature.layer][name]
     spot = feature
     if end is not None:
@@ -79,8 +82,8 @@ def _level_problem(site: Site, feature: Feature, name: str, bottoms_ft: list[flo
     grounds_ft = [each for one in ("PROPOSED_DEM", "DEM") if (each := ground_ft(site, spot, one)) is not None]
     if wrong := _off_the_ground(level_ft, grounds_ft, _DUG_FT, _BUILT_FT):
         return wrong
-    if not grounds_ft and bottoms_ft and abs(gap_ft := level_ft - statistics.median(bottoms_ft)) > _BORED_FT:
-        return f"is {abs(gap_ft):,.0f} ft from the practices' bottoms"
+    if not grounds_ft and others_ft and abs(gap_ft := level_ft - statistics.median(others_ft)) > _APART_FT:
+        return f"is {abs(gap_ft):,.0f} ft from the plan's other elevations"
     if name == "high_water_ft":
         for under in ("normal_water_ft", "bottom_ft"):
             if feature[under] is not None and level_ft <= feature[under]:
@@ -91,13 +94,20 @@ def _level_problem(site: Site, feature: Feature, name: str, bottoms_ft: list[flo
 
 
 def _doubt_design_levels(site: Site, bottoms_ft: list[float]) -> None:
-    for layer, names in _DESIGN_LEVELS.items():
-        for feature in site.paving if layer == "IMPERVIOUS" else site.layer(layer):
-            if layer == "IMPERVIOUS" and feature["surface"] not in ("roof", "other", None):
-                continue
-            for name in (each for each in names if feature[each] is not None):
-                if wrong := _level_problem(site, feature, name, bottoms_ft):
-                    _doubt(site, feature, f"{name}, {feature[name]:g}, {wrong}", "Give its elevation in feet.", name)
+    levels = [
+        (feature, name)
+        for layer, names in _DESIGN_LEVELS.items()
+        for feature in (site.paving if layer == "IMPERVIOUS" else site.layer(layer))
+        for name in names
+        if feature[name] is not None
+    ]
+    stages_ft = [each for each in site.layer("STAGE_AREAS")["elevation_ft"] if each is not None]
+    waters_ft = [each for each in site.layer("BORINGS", site.footprint, _NEAR_FT)["groundwater_ft"] if each is not None]
+    others_ft = bottoms_ft or stages_ft or [*waters_ft, *(feature[name] for feature, name in levels)]
+    others_ft = [each for each in others_ft if abs(each) >= _DEPTH_FT]
+    for feature, name in levels:
+        if wrong := _level_problem(site, feature, name, others_ft):
+            _doubt(site, feature, f"{name}, {feature[name]:g}, {wrong}", "Give its elevation in feet.", name)
 
 
 def doubt_elevations(site: Site) -> None:
@@ -107,7 +117,7 @@ def doubt_elevations(site: Site) -> None:
             continue
         grounds = (ground_ft(site, practice, name) for name in ("PROPOSED_DEM", "DEM"))
         if wrong := _off_the_ground(bottom_ft, [each for each in grounds if each is not None], _DUG_FT, _FILLED_FT):
-            _doubt(site, practice, f"bottom_ft, {bottom_ft:g}, {wrong}", "Give its elevation in feet, and a DEM.")
+            _doubt(site, practice, f"bottom_ft, {bottom_ft:g}, {wrong}", "Give its elevation in feet, and a DEM.", "bottom_ft")
         else:
             bottoms_ft.append(bottom_ft)
     _doubt_design_levels(site, bottoms_ft)
@@ -116,7 +126,7 @@ def doubt_elevations(site: Site) -> None:
             fix = (
                 "Give elevations in feet; or give depths as groundwater_depth_ft and bedrock_depth_ft, with surface_ft."
             )
-            _doubt(site, boring, problem, fix)
+            _doubt(site, boring, problem, fix, *_BORED)
 
 
 def note_cut_wetlands(site: Site) -> None:
@@ -144,9 +154,9 @@ def doubt_misplaced_work(site: Site) -> None:
             )
     is_small = len(site.paving) < site.count("IMPERVIOUS") <= _PLAN_FEATURES
     has_none = is_small and not len(site.paving.where("status", "proposed", None))
-    if has_none and len(astray := site.layer("IMPERVIOUS").where("status", "proposed")):
+    if has_none and len(distant := site.layer("IMPERVIOUS").where("status", "proposed")):
         site.notes.doubt(
-            f"All of the proposed paving (IMPERVIOUS feature {listed(list(astray.ids))}) lies over {_NEAR_FT:,} ft "
+            f"All of the proposed paving (IMPERVIOUS feature {listed(list(distant.ids))}) lies over {_NEAR_FT:,} ft "
             "from the site. Check its place and its coordinate system.",
             Need("IMPERVIOUS", words="IMPERVIOUS on the site", plain_words="the paving in its right place"),
         )

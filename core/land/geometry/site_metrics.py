@@ -1,10 +1,11 @@
 """Disturbed and impervious area, utility length and distance to water. What is unknown is tried both ways."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import shapely
 
+from ...base.measuring import measured
 from ...base.units import area, figure
 from ...inputs.facts import Quantity
 from ...inputs.layer import Layer
@@ -25,20 +26,6 @@ _ROUND_PRACTICES = Need(
     plain_words="limits of disturbance round every practice and stockpile",
 )
 _SAME_LINE_FT = 1e-3
-
-
-@dataclass(frozen=True)
-class Footprints:
-    """The land that is certainly in each state."""
-
-    disturbed: shapely.Geometry
-    post: shapely.Geometry
-
-
-@dataclass(frozen=True)
-class SiteMetrics:
-    facts: dict[str, Quantity]
-    land: Footprints
 
 
 def _with(paving: Layer, *statuses: str | None) -> shapely.Geometry:
@@ -104,31 +91,31 @@ def _disturbed(site: Site) -> tuple[dict[str, Quantity], shapely.Geometry, shape
             undeclared,
         )
 
-    def measured(low: shapely.Geometry, high: shapely.Geometry) -> Quantity:
+    def between(low: shapely.Geometry, high: shapely.Geometry) -> Quantity:
         if not site.has("DISTURBANCE"):
             return Quantity.between(low.area, math.inf, Need("DISTURBANCE"))
         return replace(Quantity.between(low.area, high.area, *needs), value=low.area)
 
     off_site = (shapes.without_slivers(each.difference(site.boundary)) for each in (certain, possible))
     return (
-        {"disturbed_sqft": measured(certain, possible), "disturbed_offsite_sqft": measured(*off_site)},
+        {"disturbed_sqft": between(certain, possible), "disturbed_offsite_sqft": between(*off_site)},
         certain,
         possible,
     )
 
 
-def greater_of(site: Site, name: str, unit: str, measured: Quantity) -> Quantity:
+def greater_of(site: Site, name: str, unit: str, drawn: Quantity) -> Quantity:
     """A stated figure may hold work that no layer shows, but cannot undo what a layer does show."""
     stated = site.project[name]
     if stated is None:
-        return measured
-    if stated >= measured.low * 0.995:
+        return drawn
+    if stated >= drawn.low * 0.995:
         return Quantity.exactly(stated)
     site.notes.add(
         f"{name.upper()} is given as {figure(stated, unit)}, but the inputs show at least "
-        f"{figure(measured.low, unit)}. The greater was used."
+        f"{figure(drawn.low, unit)}. The greater was used."
     )
-    return measured
+    return drawn
 
 
 def _length(lines: Layer) -> float:
@@ -146,7 +133,7 @@ def _utilities(site: Site) -> dict[str, Quantity]:
     open_cut, bored = lines.where("method", "trench", "ditch", None), lines.where("method", "plowed", "bored")
     crossing = bored.near(standing(site.layer("STREAMS", bored.union)).union, 0)
     length_ft = _length(open_cut)
-    measured = replace(
+    drawn = replace(
         Quantity.between(length_ft, length_ft + _length(crossing), Need("UTILITY_LENGTH_FT")), value=length_ft
     )
     if len(crossing):
@@ -157,9 +144,9 @@ def _utilities(site: Site) -> dict[str, Quantity]:
             crossing.union,
         )
     if not site.has("UTILITIES"):
-        measured = Quantity.unknown(_NO_UTILITIES)
+        drawn = Quantity.unknown(_NO_UTILITIES)
     return {
-        "utility_length_ft": greater_of(site, "utility_length_ft", "ft", measured),
+        "utility_length_ft": greater_of(site, "utility_length_ft", "ft", drawn),
         "utility_bored_ft": Quantity.exactly(_length(bored))
         if site.has("UTILITIES")
         else Quantity.unknown(Need("UTILITIES")),
@@ -183,13 +170,34 @@ def _water_distance(site: Site, certain: shapely.Geometry, possible: shapely.Geo
     return Quantity(high if known else None, low, high, needs or ((STATUS,) if low != high else ()))
 
 
-def measure_site(site: Site) -> SiteMetrics:
-    impervious, post = _impervious(site)
-    disturbed, certain, possible = _disturbed(site)
-    facts = {
-        **disturbed,
-        **impervious,
-        **_utilities(site),
-        "water_distance_ft": _water_distance(site, certain, possible),
-    }
-    return SiteMetrics(facts, Footprints(certain, post))
+class SiteMetrics:
+    """Each group of figures is measured apart, so that a doubt on one layer leaves the others' figures alone."""
+
+    def __init__(self, site: Site) -> None:
+        self.site, self.scenario = site, site.scenario
+
+    @measured
+    def _impervious(self) -> tuple[dict[str, Quantity], shapely.Geometry]:
+        return _impervious(self.site)
+
+    @measured
+    def _disturbed(self) -> tuple[dict[str, Quantity], shapely.Geometry, shapely.Geometry]:
+        return _disturbed(self.site)
+
+    @measured
+    def fact(self, name: str) -> Quantity:
+        if name == "water_distance_ft":
+            return _water_distance(self.site, *self._disturbed()[1:])
+        if name.startswith("utility_"):
+            return _utilities(self.site)[name]
+        return (self._disturbed() if name.startswith("disturbed_") else self._impervious())[0][name]
+
+    @property
+    def disturbed(self) -> shapely.Geometry:
+        """The land that certainly is."""
+        return self._disturbed()[1]
+
+    @property
+    def paved(self) -> shapely.Geometry:
+        """After development."""
+        return self._impervious()[1]

@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -15,6 +16,8 @@ _REACH_FT = 80
 # Ground outside the outline that lies this far under the water is the far side of the bank.
 _FALL_FT = 0.3
 _STAGE_FT = 0.25
+# The top of a berm lies within this of the water's edge, and a spillway's sides take up this much of its length.
+_CREST_FT, _SIDES_FT = 30, 30
 _LEAST_DEPTH_FT = 0.3
 # The share of an outline that may have no elevation.
 _MOST_UNKNOWN = 0.02
@@ -38,6 +41,23 @@ class GradedBasin:
 
     def pool(self, level_ft: float) -> shapely.Geometry:
         return self.surface.polygons(self.wet_at_ft <= level_ft, self.window).get(1, shapes.EMPTY)
+
+    @cached_property
+    def _crest_ft(self) -> np.ndarray:
+        """The highest ground across the bank, for each cell's length of shore; lowest first."""
+        step_ft, pool = self.surface.cell_ft, self.pool(self.spill_ft - _LEAST_DEPTH_FT / 2)
+        outer = max(shapely.get_parts(pool.buffer(_CREST_FT)), key=lambda each: each.area).exterior
+        shore = outer.convex_hull.intersection(pool).buffer(step_ft).buffer(-step_ft).boundary
+        starts = shapely.line_interpolate_point(shore, np.arange(0, shore.length, step_ft))
+        across = shapely.shortest_line(starts, outer)[:, None]
+        points = shapely.line_interpolate_point(across, np.linspace(0, 1, int(2 * _CREST_FT / step_ft) + 2), True)
+        ground_ft = self.surface.sample(*shapely.get_coordinates(points).T).reshape(points.shape)
+        return np.sort(np.where(np.isnan(ground_ft), np.inf, ground_ft).max(axis=1))
+
+    def berm_ft(self, spillways_ft: float) -> float:
+        """The lowest point of the bank, apart from spillways of this length."""
+        skipped = int((spillways_ft + _SIDES_FT) / self.surface.cell_ft)
+        return max(float(self._crest_ft[skipped:].min(initial=np.inf)), self.spill_ft)
 
 
 def lowest_ground_ft(proposed: Surface, outline: shapely.Geometry) -> float | None:

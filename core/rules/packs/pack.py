@@ -92,6 +92,7 @@ class Asks:
     maps_waters: bool = False
     channel_ac: float | None = None
     steep_run_per_rise: float | None = None
+    boring_within_ft: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +107,13 @@ class StandardEntry(Rule):
     @property
     def asks(self) -> Asks:
         return Asks()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lifts:
+    """What the types of standard that are exemptions share."""
+
+    lifts: Annotated[tuple[str, ...], "the ids of the standards that it sets aside, once it is granted"] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,72 +1,77 @@
 """The applicant's own figures, beside ours."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Annotated
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
-from ...base.entries import Mark
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
 from ...drainage import claims
+from ...drainage.basins import Basin
 from ...drainage.comparison import FIGURES, Compared, Result, compare
-from ...drainage.own_figures import own_cn, own_tc_min, undrawn
-from ...drainage.runoff import Catchment
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
 from ...hydrology.curve_numbers import as_used
-from ...inputs.facts import Facts
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import WIDER_DEM, Need, Needs, Unavailable
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
 from ...inputs.values import key
-from ..phrases import Phrase, Reason
-from ..standard import Standard
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked, worst
+from ..tested import is_near, stated
 
 _FAVOURABLE = Phrase("The {what} is given as {theirs}, where we find {ours}.")
 _CAUSE = Phrase("To explain it, {note}.", "")
-_SHOW = Phrase("", "Correct it, or show how it was found.")
+_SHOW = Request("", "Correct it, or show how it was found.")
 _CAUTIOUS = Phrase("The {what} is given as {theirs}, which is more cautious than our {ours}.", "")
-_IMPLAUSIBLE = Phrase("The {what} is given as {theirs}, so far from our {ours} that it may be a slip.")
+_IMPLAUSIBLE = Phrase("The {what} is given as {theirs}, so far from our {ours} that it may be a typo.")
 _IMPOSSIBLE = Phrase("The {what} is given as {theirs}, which cannot be: {note}.")
 _AT_ODDS = Phrase(
-    "Its high water is given as {level:g}, but its bottom, {bottom:g}, and its depth, {depth:ft}, give {sum:g}."
+    "{Its} high water is given as {level:g}, but its bottom, {bottom:g}, and its depth, {depth:ft}, give {sum:g}."
 )
 _UNMATCHED = Phrase("{source} was not compared, as {note}.", "One of your figures was not compared, as {note}.")
 _NOT_COMPARED = Phrase("We have no figure to set beside the {what:list4}.", "")
 _AGREES = Phrase("Ours agree with the {what:list4}.", "")
-_STATUSES = {
-    Result.AGREES: Status.MET,
-    Result.CAUTIOUS: Status.MET,
-    Result.FAVOURABLE: Status.NEEDS_DECISION,
-    Result.IMPOSSIBLE: Status.NOT_MET,
-}
+_DISPUTED = (Result.IMPOSSIBLE, Result.FAVOURABLE)
 # Depths on a plan are often rounded to the foot.
 _DEPTH_SLACK_FT = 0.5
 _ANY = Need("CLAIMS", plain_words="the areas, curve numbers, times, peaks and levels of your model")
-
-
-def _own_figure(study: Study, figure: str, area: Catchment) -> float | Needs:
-    site, shed, rules = study.site, area.shed, study.hydrology
-    if rules is None:
-        return (Need("RULE_PACK"),)
-    if shed.shape.is_empty:
-        return (undrawn(shed),)
-    if shed.truncated:
-        return (WIDER_DEM,)
-    if figure == claims.CN:
-        found = own_cn(site, shed, area.condition, rules)
-        return found if isinstance(found, tuple) else as_used(found)
-    is_graded = area.condition == "proposed"
-    if isinstance(ground := study.graded_drainage if is_graded else study.drainage, Unavailable):
-        return ground.needs
-    if shed.path is None:
-        from ...land.terrain.drainage import with_flow_paths
-
-        if not site.surface("DEM").outline().covers(shed.shape):
-            return (WIDER_DEM,)
-        traced = study.attempt(lambda: with_flow_paths(study.router(is_graded), [shed]), "A time was not checked.")
-        if isinstance(traced, Unavailable):
-            return traced.needs
-        shed = traced[0]
-    return own_tc_min(site, shed, area.condition, rules)
 
 
 def _what(each: Compared) -> str:
@@ -94,7 +99,7 @@ def _reasons(own: list[Compared]) -> Iterator[Reason]:
         elif each.result in phrases:
             yield phrases[each.result](**terms, ours=show(each.ours or 0))
             yield from [_CAUSE(note=each.note)] if each.note else []
-    if any(each.result in (Result.FAVOURABLE, Result.IMPOSSIBLE) for each in own):
+    if any(each.result in _DISPUTED for each in own):
         yield _SHOW()
     for result, phrase in ((Result.AGREES, _AGREES), (Result.NOT_COMPARED, _NOT_COMPARED)):
         if what := list(dict.fromkeys(_what(each) for each in own if each.result is result)):
@@ -108,54 +113,44 @@ class ApplicantFigures(Standard[list[Compared]]):
 
     type_name = "applicant_figures"
     kind, section = "runoff", "Runoff and sediment"
-    reads = (
-        "CLAIMS", "SUBWATERSHEDS", "PRACTICES", "STAGE_AREAS", "OUTLET_DEVICES", "DEM", "PROPOSED_DEM", "SOILS",
-        "COVER_EXISTING", "COVER_PROPOSED", "IMPERVIOUS",
-    )  # fmt: skip
+    tests_claims = True
 
     high_water_storm: Annotated[str, "the storm whose level a practice's `high_water_ft` is", Mark.STORM]
 
-    def _compare(self, study: Study) -> list[Compared]:
-        site, design = study.site, study.design
-        areas, basins = study.catchments, study.basins
+    def compared(self, study: Study) -> list[Compared]:
+        """The output `claims` is made of these too."""
+        site, routing = study.site, study.routing
+        areas, basins, design = routing.catchments, routing.basins, routing.design
         layer = "SUBWATERSHEDS" if len(site.layer("SUBWATERSHEDS")) else "OUTLETS"
-        stated = [
+        given = [
             *([] if isinstance(areas, Unavailable) else claims.of_areas(areas, layer)),
             *([] if isinstance(basins, Unavailable) else claims.of_stages(basins)),
             *claims.high_waters(study.practices, self.high_water_storm),
             *claims.tabled(site),
         ]
-        return compare(
-            stated, tuple(design.needs) if isinstance(design, Unavailable) else design, partial(_own_figure, study)
-        )
+        return compare(given, design.needs if isinstance(design, Unavailable) else design, routing.own_figure)
 
-    def measure(self, study: Study) -> list[Compared]:
-        """Kept, as the output `claims` is made of it too."""
-        if (name := (self.type_name, self.high_water_storm)) not in study.kept:
-            study.kept[name] = self._compare(study)
-        return list(study.kept[name])
-
-    def _judge_one(self, own: list[Compared]) -> Verdict:
-        status = worst(_STATUSES.get(each.result, Status.NOT_CHECKED) for each in own)
-        needs = [need for each in own for need in each.needs]
-        needs += [Need("CLAIMS", "value") for each in own if each.result is Result.IMPLAUSIBLE]
-        practice = next((each.claim.practice for each in own if each.claim.practice), None)
-        verdict = Verdict(
-            self,
-            status,
-            list(_reasons(own)),
-            subject=own[0].claim.subject,
-            about=practice,
-            features=[practice] if practice else [],
-            place=next((each.shape for each in own if each.shape is not None), practice and practice.geometry),
-        )
-        if practice and status is not Status.NOT_MET and (at_odds := _at_odds(practice)):
-            return verdict.gives(Status.NEEDS_DECISION, at_odds, _SHOW())
-        return verdict.wanting(needs) if needs and status is Status.NOT_CHECKED else verdict
-
-    def judge(self, measured: list[Compared], facts: Facts) -> list[Verdict]:
+    def subjects(self, study: Study) -> Iterable[list[Compared]]:
         by_subject: dict[str, list[Compared]] = {}
-        for each in measured:
+        for each in self.compared(study):
             if each.claim.figure in FIGURES or each.result is Result.UNMATCHED:
                 by_subject.setdefault(key(each.claim.subject), []).append(each)
-        return [self._judge_one(own) for own in by_subject.values()] or [not_checked(self, [_ANY])]
+        if not by_subject:
+            raise Unavailable("The applicant gives no figure.", _ANY)
+        return by_subject.values()
+
+    def compare(self, study: Study, own: list[Compared]) -> Iterator[Check]:
+        practice = next((each.claim.practice for each in own if each.claim.practice), None)
+        impossible, favourable = ([each for each in own if each.result is one] for one in _DISPUTED)
+        disputed, name = {each.claim.figure for each in (*impossible, *favourable)}, own[0].claim.subject
+        check = (Check.on(self, practice) if practice else self.whole).having(
+            reasons=list(_reasons(own)),
+            subject=name,
+            place=next((each.shape for each in own if each.shape is not None), practice and practice.geometry),
+            cause=f"{disputed.pop()}|{name}" if len(disputed) == 1 else "",
+        )
+        check = check.comparing(none_of(impossible), none_of(favourable).discretionary())
+        if practice and (at_odds := _at_odds(practice)):
+            check = check.comparing(for_engineer(at_odds, _SHOW()))
+        typos = [Need("CLAIMS", "value") for each in own if each.result is Result.IMPLAUSIBLE]
+        yield check.wanting([*(need for each in own for need in each.needs), *typos])

@@ -1,112 +1,110 @@
 """The height of basement floors over groundwater."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from ...base.entries import Mark
-from ...base.units import rounded
-from ...inputs.facts import Facts
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need, inputs
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
 from ...land.geometry import shapes
-from ...land.geometry.borings import Groundwater, groundwater_near, level_needs, on_one_datum
-from ...land.geometry.paving import BUILDINGS, lacks_buildings
-from ..phrases import TEXT, Phrase, Reason
-from ..standard import Standard
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict
+from ..tested import is_near, stated
 
 _NO_BUILDING = Phrase("No building is proposed.")
-_FLOOR = Phrase("{building.label} is {gap:ft} {side} that in {water.boring.label}")
+_FLOOR = Phrase("{building.label} is {gap:ft} {side} that in {boring.label}")
 _GAPS = Phrase("A floor must be {limit:g} ft or more above groundwater: {floors:list100}.")
-_FARTHER = Phrase("A nearer boring shows lower water. Decide which speaks for {buildings:names}.", "")
 _UNKNOWN = Phrase("The basement floor is not checked for {buildings:names}.")
 _SPEAKS_FOR = Phrase("a boring within {reach:g} ft speaks for the ground under a building")
 _FROM_DEM = Phrase("depths in {boring.label} are from the DEM's ground")
 
 
-@dataclass(frozen=True)
-class Floor:
-    building: Feature
-    # Nearest first; none where the floor itself is not known.
-    waters: list[Groundwater]
-    needs: list[Need]
-
-    def gap_ft(self, water: Groundwater) -> float:
-        return rounded(self.building["basement_ft"] - water.level_ft, "ft")
-
-    @property
-    def highest(self) -> Groundwater:
-        return max(self.waters, key=lambda each: each.level_ft)
-
-    def over(self, water: Groundwater) -> Reason:
-        gap_ft = self.gap_ft(water)
-        return _FLOOR(building=self.building, gap=abs(gap_ft), side="above" if gap_ft >= 0 else "below", water=water)
-
-
-@dataclass(frozen=True)
-class Floors:
-    floors: list[Floor]
-    needs: list[Need]
-
-
 @dataclass(frozen=True, kw_only=True)
-class Basements(Standard[Floors]):
+class Basements(Standard[None]):
     """The basement floor of each proposed building stands above the groundwater that the borings near it show."""
 
     type_name = "basements"
     kind, section = "siting", "Site drainage"
-    reads = ("IMPERVIOUS", "BORINGS")
 
     min_ft: Annotated[float, "the height over groundwater"]
     boring_within_ft: Annotated[float, "how near a boring must be to speak for a building", Mark.POSITIVE]
 
-    def _floor(self, study: Study, building: Feature) -> Floor:
-        if needs := level_needs(study.site, building, "basement_ft"):
-            return Floor(building, [], needs)
-        waters, needs = groundwater_near(study.site, building, self.boring_within_ft)
-        apart = [
-            need
-            for each in waters
-            for need in on_one_datum(building, building["basement_ft"], each.boring, each.level_ft)
-        ]
-        return Floor(building, [] if apart else waters, [*needs, *apart])
+    @property
+    def whole(self) -> Check:
+        return Check(self, subject="basements")
 
-    def measure(self, study: Study) -> Floors:
-        site = study.site
-        if lacking := site.lacking("IMPERVIOUS"):
-            return Floors([], list(inputs(lacking)))
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        study.require("IMPERVIOUS")
+        site, check, unknown, gaps = study.site, self.whole, [], list[tuple[float, Feature, Boring]]()
+        check = check.wanting([BUILDINGS] if lacks_buildings(site) else [])
         roofs = site.paving.where("status", "proposed", None).where("surface", "roof", None).near(site.boundary, 0)
-        return Floors([self._floor(study, each) for each in roofs], [BUILDINGS] if lacks_buildings(site) else [])
-
-    def judge(self, measured: Floors, facts: Facts) -> list[Verdict]:
-        verdict = Verdict(self, Status.NOT_CHECKED, subject="basements")
-        needs = [*measured.needs, *(need for each in measured.floors for need in each.needs)]
-        if not measured.floors and not needs:
-            return [verdict.gives(Status.NOT_APPLICABLE, _NO_BUILDING())]
-        unknown = [each.building for each in measured.floors if each.needs]
+        for building in roofs:
+            boring, needs = highest_groundwater(site, building, self.boring_within_ft)
+            if building["basement_ft"] is None or boring is None:
+                unknown.append(building)
+                check = check.wanting([Need("IMPERVIOUS", "basement_ft")] if building["basement_ft"] is None else needs)
+            else:
+                gaps.append((rounded(building["basement_ft"] - boring.levels_ft["groundwater"], "ft"), building, boring))
         unchecked = [_UNKNOWN(buildings=unknown)] if unknown else []
-        known = sorted((each for each in measured.floors if each.waters), key=lambda each: each.gap_ft(each.highest))
-        if not known:
-            return [verdict.gives(Status.NOT_CHECKED, *unchecked).wanting(needs)]
-        low = [each for each in known if each.gap_ft(each.highest) < self.min_ft]
-        unsure = [each.building for each in low if each.gap_ft(each.waters[0]) >= self.min_ft]
-        shown = low or known[:1]
-        verdict = replace(
-            verdict,
-            reasons=[_GAPS(limit=self.min_ft, floors=[each.over(each.highest) for each in shown]), *unchecked],
-            measured=known[0].gap_ft(known[0].highest),
-            limit=self.min_ft,
-            unit="ft",
-            features=[one for each in shown for one in (each.building, each.highest.boring)],
-            place=shapes.union(each.building.geometry for each in shown),
-            assumed=[
-                _SPEAKS_FOR(reach=self.boring_within_ft),
-                *(_FROM_DEM(boring=each.highest.boring) for each in shown if each.highest.rests_on_dem),
-            ],
+        if not gaps:
+            yield check.saying(*unchecked) if check.needs else check.absent(_NO_BUILDING())
+            return
+        gaps.sort(key=lambda each: each[0])
+        shown = [each for each in gaps if each[0] < self.min_ft] or gaps[:1]
+        floors = [
+            _FLOOR(building=building, gap=abs(gap_ft), side="above" if gap_ft >= 0 else "below", boring=boring.feature)
+            for gap_ft, building, boring in shown
+        ]
+        from_dem = (_FROM_DEM(boring=boring.feature) for *_, boring in shown if boring.rests_on_dem)
+        yield check.showing(gaps[0][0], self.min_ft, "ft").having(
+            reasons=[_GAPS(limit=self.min_ft, floors=floors), *unchecked],
+            comparisons=[at_least(gaps[0][0], self.min_ft, rule_text(self))],
+            features=[each for _, building, boring in shown for each in (building, boring.feature)],
+            place=shapes.union(building.geometry for _, building, _ in shown),
+            assumed=[_SPEAKS_FOR(reach=self.boring_within_ft), *from_dem],
         )
-        if low:
-            status = Status.NOT_MET if len(low) > len(unsure) else Status.NEEDS_DECISION
-            farther = [_FARTHER(buildings=unsure)] if unsure else []
-            return [verdict.gives(status, *farther, TEXT(text=self.text), needs=needs)]
-        return [verdict.wanting(needs) if needs else verdict.gives(Status.MET)]

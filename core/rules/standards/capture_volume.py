@@ -1,40 +1,69 @@
 """A depth of rain over some area, to be held on the site."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from ...base.entries import Mark, WrongKey
-from ...base.units import rounded
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
 from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
 from ...drainage.network import Kind, Place
-from ...hydrology.devices import opens_at_ft
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
 from ...inputs.facts import QUANTITIES, Facts, Quantity
-from ...inputs.needs import Need, Needs, Unavailable
-from ...land.geometry.practices import INFILTRATING
-from ..packs.conditions import quantity
-from ..phrases import TEXT, Phrase
-from ..standard import Standard
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
+from ..tested import is_near, stated
 
 _VOLUME = Phrase("Hold at least {cuft:cu ft}: {depth:g} in over {sqft:area} ({what}).")
 _NO_AREA = Phrase("The project has no such area ({what}).")
 _HELD = Phrase("The infiltration practices hold {cuft:cu ft} under their overflows.")
-_OTHERS = Phrase(
+_OTHERS = Request(
     "Decide whether other storage, such as engineered soil, a pond or a green roof, makes up the rest.",
     "Show what holds the rest.",
 )
-_UNFED = Phrase("Nothing is known to drain to {names:list}.", "Show which areas drain to {names:list}.")
-
-
-@dataclass(frozen=True)
-class Capture:
-    area: Quantity
-    held_cuft: float
-    needs: Needs
-    # Whether the plan has storage that was not counted.
-    has_more: bool
-    unfed: list[str]
+_UNFED = Request("Nothing is known to drain to {names:list}.", "Show which areas drain to {names:list}.")
 
 
 def _held_cuft(basin: Basin) -> float:
@@ -54,13 +83,12 @@ def _held_cuft(basin: Basin) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CaptureVolume(Standard[Capture]):
+class CaptureVolume(Standard[None]):
     """Practices must hold a depth of rain over a measured area. The finding's `limit` is that volume, in cu ft,
     and `measured` is what the infiltration practices hold under their overflows."""
 
     type_name = "capture_volume"
     kind, section = "runoff", "Runoff and sediment"
-    reads = ("IMPERVIOUS", "PRACTICES", "STAGE_AREAS", "OUTLET_DEVICES", "PROPOSED_DEM")
 
     depth_in: Annotated[float, "the depth", Mark.POSITIVE]
     over: Annotated[str, "the area, such as `impervious_proposed_sqft`", Mark.QUANTITY]
@@ -69,56 +97,28 @@ class CaptureVolume(Standard[Capture]):
         if QUANTITIES.get(self.over, ("", ""))[1] != "sq ft":
             raise WrongKey("over", "must be a measured fact in sq ft, such as impervious_proposed_sqft")
 
-    def measure(self, study: Study) -> Capture:
-        area, basins, design = quantity(study.all_facts, self.over), study.basins, study.design
-        if isinstance(basins, Unavailable) or not study.site.has("PRACTICES"):
-            return Capture(
-                area, 0, basins.needs if isinstance(basins, Unavailable) else (Need("PRACTICES"),), False, []
-            )
-        green = [each for each in basins if each.practice and each.practice["kind"] in (*INFILTRATING, None)]
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        area, what = quantity(study.facts, self.over), QUANTITIES[self.over][0].lower()
+        if area.value is None or area.low != area.high:
+            raise Unavailable("The area is not known.", *area.needs)
+        if not area.value:
+            yield self.whole.absent(_NO_AREA(what=what))
+            return
+        cuft, basins, design = rounded(area.value * self.depth_in / 12, "cu ft"), study.routing.basins, study.routing.design
+        check = Check(self, [_VOLUME(cuft=cuft, depth=self.depth_in, sqft=area.value, what=what)])
+        check = check.having(area_sqft=rounded(area.value, "sq ft")).showing(None, cuft, "cu ft")
+        needs = basins.needs if isinstance(basins, Unavailable) else inputs(study.site.lacking("PRACTICES"))
+        green = [] if isinstance(basins, Unavailable) else basins
+        green = [each for each in green if each.practice and may_infiltrate([each.practice])]
+        needs += tuple(need for each in green for need in each.needs)
+        if (held_cuft := rounded(sum(map(_held_cuft, green)), "cu ft")) < cuft and needs:
+            yield check.having(is_target=True).saying(rule_text(self)).wanting(needs)
+            return
         practices = [each for each in study.practices if each["kind"] != "stockpile"]
         has_more = len(practices) > len(green) or any(each["media_depth_ft"] for each in practices)
-        is_linked = not isinstance(design, Unavailable) and any(
-            each.target.kind is Kind.BASIN for each in design.proposed.links
-        )
-        unfed = [
-            each.name
-            for each in green
-            if is_linked
-            and not isinstance(design, Unavailable)
-            and not design.areas(design.proposed, Place(Kind.BASIN, each.name))
-        ]
-        return Capture(
-            area, sum(map(_held_cuft, green)), tuple(need for each in green for need in each.needs), has_more, unfed
-        )
-
-    def judge(self, measured: Capture, facts: Facts) -> list[Verdict]:
-        area = measured.area
-        what = QUANTITIES[self.over][0].lower()
-        if area.value is None or area.low != area.high:
-            return [not_checked(self, area.needs)]
-        if not area.value:
-            return [Verdict(self, Status.NOT_APPLICABLE, [_NO_AREA(what=what)])]
-        cuft = rounded(area.value * self.depth_in / 12, "cu ft")
-        reasons = [_VOLUME(cuft=cuft, depth=self.depth_in, sqft=area.value, what=what)]
-        sqft = rounded(area.value, "sq ft")
-        start, held_cuft = (
-            Verdict(self, Status.NOT_CHECKED, reasons, limit=cuft, unit="cu ft", area_sqft=sqft),
-            rounded(measured.held_cuft, "cu ft"),
-        )
-        if measured.needs and held_cuft < cuft:
-            return [
-                replace(start, is_target=True).gives(Status.NOT_CHECKED, TEXT(text=self.text)).wanting(measured.needs)
-            ]
-        start = replace(start, measured=held_cuft, reasons=[*reasons, _HELD(cuft=held_cuft)])
-        if held_cuft < cuft:
-            return [
-                start.gives(Status.NEEDS_DECISION, _OTHERS())
-                if measured.has_more
-                else start.gives(Status.NOT_MET, TEXT(text=self.text))
-            ]
-        return [
-            start.gives(Status.NEEDS_DECISION, _UNFED(names=measured.unfed))
-            if measured.unfed
-            else start.gives(Status.MET)
-        ]
+        enough = at_least(held_cuft, cuft, _OTHERS() if has_more else rule_text(self)).discretionary(has_more)
+        unfed = []
+        if isinstance(design, Design) and any(each.target.kind is Kind.BASIN for each in design.proposed.links):
+            unfed = [each.name for each in green if not design.areas(design.proposed, Place(Kind.BASIN, each.name))]
+        check = check.having(measured=held_cuft).saying(_HELD(cuft=held_cuft))
+        yield check.comparing(enough, none_of(unfed, _UNFED(names=unfed)).discretionary())

@@ -1,39 +1,76 @@
 """Whether sewers and channels carry their storms."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from ...base.entries import Mark
-from ...base.units import SQFT_PER_ACRE
-from ...drainage.conveyances import capacity_cfs, planned
-from ...drainage.design import Design
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
 from ...drainage.method import Storm
 from ...drainage.network import Kind, Place
-from ...inputs.facts import Facts
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need, Unavailable
-from ..phrases import TEXT, Phrase, Reason
-from ..standard import Standard
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
-from .high_water import routing_doubts
-from .peak_discharge import SPREAD
+from ..tested import is_near, stated
+from ...drainage.conveyances import invert_at
 
 # A channel this near one that the ground shows takes its water.
 _ALONG_FT = 20
-_NONE = Phrase("The plan has no new {kind}.")
+# Inverts that differ by less than this are level.
+_STEP_FT = 0.1
 _CARRIES = Phrase("Flowing full, it carries {cfs:,.2f} cfs.")
-_RECEIVES = Phrase("It receives {load.cfs:,.2f} cfs in the {load.storm.name} storm, from {load.drains_sqft:acres}.")
-_WITHIN_SPREAD = Phrase("That is over by less than 5%, by which programs differ.", "")
-_DROWNED = Phrase("In that storm {basin.name} stands above the top of its outlet, which Manning's equation ignores.")
-_INTO_SMALLER = Phrase(
-    "It discharges into the existing {line.label}, which carries only {cfs:,.2f} cfs.",
+_RECEIVES = Phrase("{It} receives {cfs:,.2f} cfs in the {storm.name} storm, from {sqft:acres}.")
+_DROWNED = Phrase("In that storm {name} stands above the top of its outlet, which Manning's equation ignores.")
+_UNDER_NEXT = Phrase("{name}, into which it discharges, starts {rise:ft} above its outlet, so water will stand in it.")
+_INTO_SMALLER = Request(
+    "{It} discharges into the existing {line.label}, which carries only {cfs:,.2f} cfs.",
     "Show that the existing {line.label}, which carries {cfs:,.2f} cfs, can take that flow.",
 )
-_INTO_UNKNOWN = Phrase(
-    "It discharges into the existing {line.label}, whose capacity is not known.",
+_INTO_UNKNOWN = Request(
+    "{It} discharges into the existing {line.label}, whose capacity is not known.",
     "Show that the existing {line.label} can take that flow.",
 )
 _MORE_LAND = Phrase("The ground leads over {limit:g} acres to it, which is more than the plan links to it.")
@@ -42,32 +79,13 @@ _LINKS = Need("SUBWATERSHEDS", "drains_to", plain_words="which areas drain to ea
 _NAMES = Need("CONVEYANCES", "name", words="a name of its own for each conveyance")
 
 
-@dataclass(frozen=True)
-class Load:
-    """What reaches a conveyance. With both a flow and needs, it must carry at least that flow."""
-
-    needs: list[Need]
-    cfs: float | None = None
-    storm: Storm | None = None
-    drains_sqft: float = 0
-    doubts: list[Reason] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Reach:
-    line: Feature
-    capacity_cfs: float | None
-    needs: list[Need]
-    load: Load
-
-
 @dataclass(frozen=True, kw_only=True)
-class ConveyanceCapacity(Standard[list[Reach] | None]):
+class ConveyanceCapacity(Standard[Feature]):
     """Each new sewer, or each new channel, carries the peak that the network brings it, by Manning's equation."""
 
     type_name = "conveyance_capacity"
     kind, section = "runoff", "Site drainage"
-    reads = ("CONVEYANCES", "SUBWATERSHEDS", "PRACTICES", "STAGE_AREAS", "OUTLET_DEVICES")
+    if_none = Phrase("The plan has none that is new.")
 
     conveyances: Annotated[Literal["sewer", "channel"], "the kind that it is for"]
     storm: Annotated[str, "the storm that each must carry", Mark.STORM]
@@ -75,91 +93,64 @@ class ConveyanceCapacity(Standard[list[Reach] | None]):
         float | None, "one that drains more than this must carry a larger storm, given as `RAINFALL_IN`", Mark.POSITIVE
     ] = None
 
-    def _drowned(self, design: Design, line: Feature, place: Place, storm: Storm) -> list[Reason]:
-        rise_ft = (line["diameter_in"] or 0) / 12 if self.conveyances == "sewer" else line["depth_ft"] or 0
+    @property
+    def whole(self) -> Check:
+        return Check(self, subject=f"{self.conveyances}s")
+
+    def subjects(self, study: Study) -> list[Feature]:
+        study.require("CONVEYANCES")
+        return planned(study.site, self.conveyances)
+
+    def _outfall(self, design: Design, line: Feature, storm: Storm) -> Iterator[Comparison]:
+        """Manning's equation takes the outlet to be free. The standard binds only what is new, but whatever is full
+        or higher downstream backs water up into it."""
         network, invert_ft = design.proposed, line["downstream_invert_ft"]
-        doubts = []
-        for basin in (network.basins[each] for each in network.downstream(place) if each in network.basins):
-            routed = design.in_storm(basin, storm)
-            level_ft = routed.peak_ft if routed else basin.practice["normal_water_ft"] if basin.practice else None
-            if level_ft is not None and invert_ft is not None and level_ft > invert_ft + rise_ft:
-                doubts.append(_DROWNED(basin=basin))
-        return doubts
-
-    def _receiving(self, study: Study, design: Design, place: Place, storm: Storm) -> Iterator[Reason]:
-        """The standard binds only what is new, but an old sewer that is full backs water up into it."""
-        network = design.proposed
+        top_ft = invert_ft + ((line["diameter_in"] or 0) / 12 if self.conveyances == "sewer" else line["depth_ft"] or 0)
+        place = Place(Kind.CONVEYANCE, line.label)
+        for link in (each for each in network.links if each.source == place and each.target.kind is Kind.CONVEYANCE):
+            if (next_ft := invert_at(network.passages[link.target], link.station_ft)) is not None:
+                reason = _UNDER_NEXT(name=link.target.name, rise=next_ft - invert_ft)
+                yield at_most(next_ft, invert_ft + _STEP_FT, reason).discretionary()
         for below in network.downstream(place):
-            if below.kind is Kind.CONVEYANCE and (line := network.passages[below])["status"] == "existing":
-                if (cfs := capacity_cfs(study.site, line)[0]) is None:
-                    yield _INTO_UNKNOWN(line=line)
-                elif (design.peak_cfs(network, [below], storm.name) or math.inf) > cfs:
-                    yield _INTO_SMALLER(line=line, cfs=cfs)
+            if basin := network.basins.get(below):
+                routed = design.in_storm(basin, storm)
+                level_ft = routed.peak_ft if routed else basin.practice and basin.practice["normal_water_ft"]
+                yield at_most(level_ft or top_ft, top_ft, _DROWNED(name=basin.name)).discretionary()
+            elif below.kind is Kind.CONVEYANCE and (old := network.passages[below])["status"] == "existing":
+                if (cfs := capacity_cfs(old)[0]) is None:
+                    yield for_engineer(_INTO_UNKNOWN(line=old))
+                else:
+                    flow_cfs = design.peak_cfs(network, [below], storm.name) or math.inf
+                    yield at_most(flow_cfs, cfs, _INTO_SMALLER(line=old, cfs=cfs)).discretionary()
 
-    def _more_land(self, study: Study, line: Feature, limit_ac: float) -> list[Reason]:
-        drainage = study.drainage_with(limit_ac)
-        traced = [] if isinstance(drainage, Unavailable) else drainage.channels
-        is_large = any(each.line.dwithin(line.geometry, _ALONG_FT) for each in traced)
-        return [_MORE_LAND(limit=limit_ac)] if is_large else []
+    def _storm(self, study: Study, design: Design, check: Check, sqft: float) -> tuple[Check, Storm]:
+        storm, limit_ac = design.storm(self.storm), self.extra_storm_over_ac
+        if limit_ac is None:
+            return check, storm
+        if round(sqft / SQFT_PER_ACRE, 2) <= limit_ac:
+            drainage = study.terrain.existing_with(limit_ac)
+            traced = [] if isinstance(drainage, Unavailable) else drainage.channels
+            large = [each for each in traced if each.line.dwithin(check.place, _ALONG_FT)]
+            return check.comparing(none_of(large, _MORE_LAND(limit=limit_ac)).discretionary()), storm
+        if (study.site.option("rainfall_in") or 0) > (storm.rain_in or 0):
+            return check, design.storms[-1]
+        words = f"the rain of the larger storm for over {limit_ac:g} acres"
+        return check.wanting([Need("RAINFALL_IN", words=f"{words}, as RAINFALL_IN", plain_words=words)]), storm
 
-    def _load(self, study: Study, line: Feature) -> Load:
-        if isinstance(design := study.design, Unavailable):
-            return Load(list(design.needs))
-        if [each.label for each in study.site.layer("CONVEYANCES") if each["status"] != "removed"].count(
-            line.label
-        ) > 1:
-            return Load([_NAMES])
-        place, storm = Place(Kind.CONVEYANCE, line.label), design.storm(self.storm)
-        if not (areas := design.areas(design.proposed, place)):
-            return Load([_LINKS])
-        drains_sqft, needs, doubts = sum(each.shed.shape.area for each in areas), [], []
-        if (limit_ac := self.extra_storm_over_ac) is not None:
-            if round(drains_sqft / SQFT_PER_ACRE, 2) <= limit_ac:
-                doubts = self._more_land(study, line, limit_ac)
-            elif (study.site.option("rainfall_in") or 0) > (storm.rain_in or 0):
-                storm = design.storms[-1]
-            else:
-                words = f"the rain of the larger storm for over {limit_ac:g} acres"
-                needs = [Need("RAINFALL_IN", words=f"{words}, as RAINFALL_IN", plain_words=words)]
-        if (cfs := design.peak_cfs(design.proposed, [place], storm.name)) is None:
-            return Load([*needs, *(design.needs(place) or [Need("STORM_DEPTHS")])])
-        doubts += [*routing_doubts(study, design, place, storm), *self._drowned(design, line, place, storm)]
-        doubts += self._receiving(study, design, place, storm)
-        return Load(needs, round(cfs, 2), storm, drains_sqft, doubts)
-
-    def measure(self, study: Study) -> list[Reach] | None:
-        if study.site.lacking("CONVEYANCES"):
-            return None
-        lines = planned(study.site, self.conveyances)
-        return [Reach(each, *capacity_cfs(study.site, each), self._load(study, each)) for each in lines]
-
-    def _judge_one(self, reach: Reach) -> Verdict:
-        line, load = reach.line, reach.load
-        verdict = Verdict(
-            self,
-            Status.NOT_CHECKED,
-            [
-                *([_CARRIES(cfs=reach.capacity_cfs)] if reach.capacity_cfs is not None else []),
-                *([_RECEIVES(load=load)] if load.cfs is not None else []),
-            ],
-            subject=line.label,
-            features=[line],
-            place=line.geometry,
-        )
-        if reach.capacity_cfs is None or load.cfs is None:
-            return verdict.wanting([*reach.needs, *load.needs])
-        limit = round(reach.capacity_cfs, 2)
-        verdict = replace(verdict, measured=load.cfs, limit=limit, unit="cfs", assumed=[_LINKED(sqft=load.drains_sqft)])
-        if load.cfs > (1 + SPREAD) * limit:
-            return verdict.gives(Status.NOT_MET, TEXT(text=self.text), *load.doubts, needs=load.needs)
-        if load.needs:
-            return verdict.wanting(load.needs)
-        doubts = [*([_WITHIN_SPREAD()] if load.cfs > limit else []), *load.doubts]
-        return verdict.gives(Status.NEEDS_DECISION if doubts else Status.MET, *doubts)
-
-    def judge(self, measured: list[Reach] | None, facts: Facts) -> list[Verdict]:
-        subject = f"{self.conveyances}s"
-        if measured is None:
-            return [not_checked(self, [Need("CONVEYANCES")], subject)]
-        none = Verdict(self, Status.NOT_APPLICABLE, [_NONE(kind=self.conveyances)], subject=subject)
-        return [self._judge_one(each) for each in measured] or [none]
+    def compare(self, study: Study, line: Feature) -> Iterator[Check]:
+        (limit, needs), design, place = capacity_cfs(line), study.routing.design, Place(Kind.CONVEYANCE, line.label)
+        check = Check.on(self, line).wanting(needs).saying(*([] if limit is None else [_CARRIES(cfs=limit)]))
+        labels = [each.label for each in study.site.layer("CONVEYANCES") if each["status"] != "removed"]
+        if isinstance(design, Unavailable) or labels.count(line.label) > 1:
+            yield check.wanting(design.needs if isinstance(design, Unavailable) else [_NAMES])
+            return
+        sqft = sum(each.shed.area_sqft for each in design.areas(design.proposed, place))
+        check, storm = self._storm(study, design, check, sqft)
+        if not sqft or (cfs := design.peak_cfs(design.proposed, [place], storm.name)) is None:
+            yield check.wanting((design.needs(place) or [Need("STORM_DEPTHS")]) if sqft else [_LINKS])
+            return
+        check = check.saying(_RECEIVES(cfs=cfs, storm=storm, sqft=sqft)).wanting(design.past_stages(storm, place))
+        if limit is not None:
+            check = check.showing(round(cfs, 2), round(limit, 2), "cfs").having(assumed=[_LINKED(sqft=sqft)])
+            check = check.comparing(flow_within(cfs, limit, rule_text(self)), *self._outfall(design, line, storm))
+        yield check

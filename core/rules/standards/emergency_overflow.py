@@ -1,106 +1,111 @@
 """A way out of each basin for when its outlet is blocked."""
 
-from dataclasses import dataclass
+import math
+import operator
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import numpy as np
+import shapely
 
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
 from ...drainage.basins import Basin
-from ...drainage.design import BasinInStorm
-from ...hydrology.devices import Device, DeviceKind, own_flow_cfs
-from ...inputs.facts import Facts
-from ...inputs.needs import Need, Unavailable
-from ..phrases import TEXT, Phrase
-from ..standard import Standard, no_practice
-from ..study import Study, available
-from ..verdicts import Status, Verdict, on_practice
-from .routing_doubts import shape_doubts
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
+from ..study import Study
+from ..tested import is_near, stated
 
 _WEIRS = (DeviceKind.BROAD_WEIR, DeviceKind.SHARP_WEIR)
 # A weir with less head or length than this is a token, whatever flows to it.
 _LEAST_HEAD_FT, _LEAST_LENGTH_FT = 0.5, 2
 _HAS = Phrase(
-    "It overflows by {device.name}, at {device.invert_ft:g}, and passes {cfs:,.1f} cfs at the top of its bank."
+    "{It} overflows by {device.name}, at {device.invert_ft:g}, and passes {cfs:,.1f} cfs at the top of its bank."
 )
 _RECEIVES = Phrase("The basin receives {cfs:,.1f} cfs in the {storm.name} storm.")
-_UNROUTED = Phrase("What the basin receives is not known, so the overflow's size is not checked.", "")
-_TOO_SMALL = Phrase(
+_TOO_SMALL = Request(
     "That may be too small to serve if the outlet is blocked.", "Show that it serves if the outlet is blocked."
 )
-_NONE = Phrase("It has no spillway: no weir under the top of its bank that is apart from its working outlet.")
-_LOW_BERM = Phrase(
-    "Its graded berm spills at {level:.2f}, before the water reaches {device.name}, at {device.invert_ft:g}."
-)
-_LOW_BANK = Phrase("As graded, the top of its bank is at {level:.2f}.")
+_NONE = Phrase("{It} has no spillway: no weir under the top of its bank that is apart from its working outlet.")
 _SHARED = Phrase("{device.name} discharges through {device.through}, and would be blocked with it.")
 
 
-@dataclass(frozen=True)
-class Outlets:
-    basins: list[Basin]
-    are_given: bool
-    # By basin, in the largest storm.
-    routed: dict[str, BasinInStorm | None]
-
-
 @dataclass(frozen=True, kw_only=True)
-class EmergencyOverflow(Standard[Outlets]):
+class EmergencyOverflow(Standard[Basin]):
     """Each basin has a weir of its own, above its working outlet and under its bank, that passes the largest
     storm's inflow. One that has none goes to the engineer, with `text`."""
 
     type_name = "emergency_overflow"
     kind, section = "siting", "Site drainage"
-    reads = ("PRACTICES", "OUTLET_DEVICES", "STAGE_AREAS")
 
-    def measure(self, study: Study) -> Outlets:
-        if not (basins := available(study.basins)):
+    def subjects(self, study: Study) -> list[Basin]:
+        if not (basins := available(study.routing.basins)):
             study.require("PRACTICES")
-        design, routed = study.design, {}
-        if not isinstance(design, Unavailable) and design.storms:
-            largest = max(design.storms, key=lambda each: each.rain_in or 0)
-            routed = {each.name: design.in_storm(each, largest) for each in basins}
-        return Outlets(basins, study.site.has("OUTLET_DEVICES"), routed)
+        return basins
 
-    def _sized(self, verdict: Verdict, weirs: list[Device], top_ft: float, routed: BasinInStorm | None) -> Verdict:
-        cfs = sum(float(own_flow_cfs(each, np.array([top_ft]))[0]) for each in weirs)
-        inflow_cfs = float(routed.routed.inflow_cfs.max()) if routed else 0
-        reasons = [
-            _HAS(device=weirs[0], cfs=cfs),
-            _RECEIVES(cfs=inflow_cfs, storm=routed.storm) if routed else _UNROUTED(),
-        ]
-        is_token = all(
-            round(top_ft - each.invert_ft, 2) < _LEAST_HEAD_FT or each.length_ft < _LEAST_LENGTH_FT for each in weirs
-        )
-        if is_token or cfs < inflow_cfs:
-            return verdict.gives(Status.NEEDS_DECISION, *reasons, _TOO_SMALL())
-        return verdict.gives(Status.MET, *reasons)
-
-    def _as_graded(
-        self, verdict: Verdict, basin: Basin, weirs: list[Device], top_ft: float, routed: BasinInStorm | None
-    ) -> Verdict:
-        rim_ft = basin.low_rim_ft
-        if doubts := list(
-            shape_doubts(basin, rim_ft is not None or bool(basin.graded and basin.graded.bottom_ft > top_ft))
-        ):
-            return verdict.gives(Status.NEEDS_DECISION, *doubts)
-        if rim_ft is None:
-            return self._sized(verdict, weirs, top_ft, routed)
-        if not (under := [each for each in weirs if each.invert_ft < rim_ft]):
-            return verdict.gives(Status.NEEDS_DECISION, _LOW_BERM(level=rim_ft, device=weirs[0]))
-        sized = self._sized(verdict, under, rim_ft, routed)
-        return sized if round(rim_ft, 2) == round(top_ft, 2) else sized.gives(sized.status, _LOW_BANK(level=rim_ft))
-
-    def _judge_one(self, basin: Basin, outlets: Outlets) -> Verdict:
-        pond, practice = basin.pond, basin.practice
-        verdict = on_practice(self, practice) if practice else Verdict(self, Status.NOT_CHECKED, subject=basin.name)
-        if pond is None or not (pond.devices or outlets.are_given):
-            return verdict.wanting(basin.needs or [Need("OUTLET_DEVICES")])
-        working_ft = pond.bottom_ft if pond.rate_inhr else pond.lowest_outlet_ft or pond.bottom_ft
+    def compare(self, study: Study, basin: Basin) -> Iterator[Check]:
+        pond, design, place = basin.pond, study.routing.design, Place(Kind.BASIN, basin.name)
+        check = Check.on(self, basin.practice) if basin.practice else Check(self, subject=basin.name)
+        if pond is None or not (pond.devices or study.site.has("OUTLET_DEVICES")):
+            yield check.wanting(basin.needs or [Need("OUTLET_DEVICES")])
+            return
+        # An infiltration basin's working outlet is its floor.
+        working_ft = pond.bottom_ft if basin.has_rate else pond.lowest_outlet_ft or pond.bottom_ft
         top_ft = pond.last_stage_ft if basin.top_ft is None else basin.top_ft
         higher = [each for each in pond.devices if working_ft < each.invert_ft < top_ft]
-        if weirs := [each for each in higher if each.kind in _WEIRS and not each.through]:
-            return self._as_graded(verdict, basin, weirs, top_ft, outlets.routed.get(basin.name))
-        shared = [_SHARED(device=each) for each in higher if each.through and each.kind in (*_WEIRS, DeviceKind.GRATE)]
-        return verdict.gives(Status.NEEDS_DECISION, _NONE(), *shared, TEXT(text=self.text))
-
-    def judge(self, measured: Outlets, facts: Facts) -> list[Verdict]:
-        return [self._judge_one(each, measured) for each in measured.basins] or no_practice(self)
+        if not (weirs := [each for each in higher if each.kind in _WEIRS and not each.through]):
+            shared = [_SHARED(device=each) for each in higher if each.through and each.kind in (*_WEIRS, DeviceKind.GRATE)]
+            yield check.comparing(for_engineer(_NONE(), *shared, rule_text(self)))
+            return
+        cfs = sum(float(own_flow_cfs(each, np.array([top_ft]))[0]) for each in weirs)
+        check = check.saying(_HAS(device=weirs[0], cfs=cfs))
+        if all(round(top_ft - each.invert_ft, 2) < _LEAST_HEAD_FT or each.length_ft < _LEAST_LENGTH_FT for each in weirs):
+            cfs = 0
+        if isinstance(design, Design) and (routed := design.in_storm(basin, design.largest_storm)):
+            inflow_cfs = float(routed.routed.inflow_cfs.max())
+            check = check.saying(_RECEIVES(cfs=inflow_cfs, storm=routed.storm))
+        else:
+            inflow_cfs = 0
+            check = check.wanting(design.needs if isinstance(design, Unavailable) else design.unrouted(place))
+        yield check.comparing(Comparison(cfs, operator.gt, inflow_cfs, [_TOO_SMALL()]).discretionary())

@@ -1,39 +1,72 @@
 """The applicant's existing curve numbers, against those that the pack's method allows."""
 
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
 from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
 from ...drainage.own_figures import own_cn
-from ...drainage.runoff import Catchment
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
 from ...hydrology.curve_numbers import as_used
-from ...inputs.facts import Facts
-from ...inputs.needs import Need, Needs, NotSupplied
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
 from ...inputs.values import key
-from ..phrases import TEXT, Phrase
-from ..standard import Standard
-from ..study import Study, available
-from ..verdicts import Status, Verdict, not_checked
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
+from ..study import Study
+from ..tested import is_near, stated
 
 # Land with no cover of its own, up to this share, is slivers between layers.
 _SLIVERS = 0.02
 
-_NUMBERS = Phrase("Its existing curve number is {theirs:g}, where its soils and cover allow {allowed:g}.")
-_GIVEN = Phrase("Its existing curve number is {theirs:g}.")
+_NUMBERS = Phrase("{Its} existing curve number is {theirs:g}, where its soils and cover allow {allowed:g}.")
+_GIVEN = Phrase("{Its} existing curve number is {theirs:g}.")
 _PART = Phrase("{cn:g} for {sqft:acres} of {cover}")
 _PARTS = Phrase("That is from {parts:list4}.")
 _COARSE = Phrase("Some of that cover is from NLCD, which is too coarse to decide it.", "")
 _FROM_COVER = Phrase("The release rates rest on the numbers given in COVER_EXISTING, and so may be too high.", "")
 _NO_PAVING = Phrase("there is no paving today, as IMPERVIOUS was not supplied")
 _ANY = Need("SUBWATERSHEDS", "cn", plain_words="the existing drainage areas, with their curve numbers")
-
-
-@dataclass(frozen=True)
-class Stated:
-    area: Catchment
-    theirs: float
-    ours: float | Needs
-    is_coarse: bool
-    is_paving_known: bool
 
 
 def _has_numbered_cover(area: Catchment) -> bool:
@@ -54,50 +87,41 @@ def _numbers(study: Study, area: Catchment, proposed: set[str]) -> list[float]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExistingCurveNumbers(Standard[list[Stated]]):
+class ExistingCurveNumbers(Standard[tuple[Catchment, float]]):
     """No existing curve number that the applicant gives is over what the soils and cover allow, with the pack's
     `good_condition_before` and `cropland_cn`. `text` ends a failure."""
 
     type_name = "existing_curve_numbers"
     kind, section = "runoff", "Runoff and sediment"
-    reads = ("SUBWATERSHEDS", "CLAIMS", "SOILS", "COVER_EXISTING", "NLCD", "IMPERVIOUS")
+    tests_claims = True
 
-    def measure(self, study: Study) -> list[Stated]:
-        site, rules = study.site, study.hydrology
-        if rules is None:
-            raise NotSupplied("RULE_PACK")
-        if not site.has("SUBWATERSHEDS") and not site.has("DEM"):
-            return []
-        areas, found = available(study.catchments), []
-        proposed = {key(each.shed.name) for each in areas if each.condition == "proposed"}
-        for area in (each for each in areas if each.condition == "existing"):
-            if numbers := _numbers(study, area, proposed):
-                land = area.shed.shape
-                mapped = site.layer("COVER_EXISTING", land).union.union(site.layer("IMPERVIOUS", land).union)
-                is_coarse = site.has("NLCD") and land.difference(mapped).area > _SLIVERS * land.area
-                ours = own_cn(site, area.shed, "existing", rules)
-                found.append(Stated(area, max(numbers), ours, is_coarse, site.has("IMPERVIOUS")))
+    def subjects(self, study: Study) -> list[tuple[Catchment, float]]:
+        found = []
+        if study.site.has("SUBWATERSHEDS") or study.site.has("DEM"):
+            areas = available(study.routing.catchments)
+            proposed = {key(each.shed.name) for each in areas if each.condition == "proposed"}
+            numbers = ((each, _numbers(study, each, proposed)) for each in areas if each.condition == "existing")
+            found = [(area, max(given)) for area, given in numbers if given]
+        if not found:
+            raise Unavailable("No existing curve number is given.", _ANY)
         return found
 
-    def _judge_one(self, stated: Stated) -> Verdict:
-        area, theirs, ours = stated.area, stated.theirs, stated.ours
-        start = Verdict(self, Status.NOT_CHECKED, subject=area.shed.name, place=area.shed.shape)
-        if isinstance(ours, tuple):
-            return start.gives(Status.NOT_CHECKED, _GIVEN(theirs=theirs)).wanting(ours)
-        allowed = max(as_used(ours), round(ours, 1))
-        start = replace(start, measured=theirs, limit=allowed, reasons=[_NUMBERS(theirs=theirs, allowed=allowed)])
-        if theirs <= max(allowed, ours):
-            return start.gives(Status.NEEDS_DECISION, _COARSE()) if stated.is_coarse else start.gives(Status.MET)
-        sqft: dict[tuple[str, float], float] = {}
+    def compare(self, study: Study, given: tuple[Catchment, float]) -> Iterator[Check]:
+        (area, theirs), site = given, study.site
+        land, rules = area.shed.shape, study.hydrology
+        check = Check(self, subject=area.shed.name, place=land, cause=f"cn|{area.shed.name}")
+        if isinstance(ours := own_cn(site, area.shed, "existing", rules) if rules else (Need("RULE_PACK"),), tuple):
+            yield check.saying(_GIVEN(theirs=theirs)).wanting(ours)
+            return
+        sqft = Counter[tuple[str, float]]()
         for part in area.parts:
-            cover = f"{part.cover} on {part.group} soil" if part.group else part.cover
-            sqft[cover, part.cn] = sqft.get((cover, part.cn), 0) + part.shape.area
-        parts = [_PART(cn=cn, sqft=sqft[cover, cn], cover=cover) for cover, cn in sorted(sqft, key=sqft.__getitem__)]
-        why = _FROM_COVER() if _has_numbered_cover(area) else _PARTS(parts=parts[::-1])
-        start = replace(start, assumed=[] if stated.is_paving_known else [_NO_PAVING()])
-        if stated.is_coarse:
-            return start.gives(Status.NEEDS_DECISION, why, _COARSE(), TEXT(text=self.text))
-        return start.gives(Status.NOT_MET, why, TEXT(text=self.text))
-
-    def judge(self, measured: list[Stated], facts: Facts) -> list[Verdict]:
-        return [self._judge_one(each) for each in measured] or [not_checked(self, [_ANY])]
+            sqft[f"{part.cover} on {part.group} soil" if part.group else part.cover, part.cn] += round(part.shape.area)
+        parts = [_PART(cn=cn, sqft=total, cover=cover) for (cover, cn), total in sqft.most_common()]
+        why = _FROM_COVER() if _has_numbered_cover(area) else _PARTS(parts=parts)
+        mapped = site.layer("COVER_EXISTING", land).union.union(site.layer("IMPERVIOUS", land).union)
+        is_coarse = site.has("NLCD") and land.difference(mapped).area > _SLIVERS * land.area
+        allowed = max(as_used(ours), round(ours, 1))
+        check = check.showing(theirs, allowed, None).saying(_NUMBERS(theirs=theirs, allowed=allowed))
+        lawful = at_most(theirs, max(allowed, ours), why, rule_text(self)).discretionary(is_coarse)
+        check = check.having(assumed=[] if lawful.holds or site.has("IMPERVIOUS") else [_NO_PAVING()])
+        yield check.comparing(lawful, *([for_engineer(_COARSE())] if is_coarse else []))

@@ -1,43 +1,81 @@
 """Ground of a texture that does not infiltrate."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
-from ...base.entries import Among
-from ...inputs.facts import Facts
-from ...inputs.needs import Need
-from ...inputs.spec import TEXTURES
-from ..applicability import EXEMPTION, EXEMPTIONS
-from ..phrases import Phrase
-from ..poor_soil import SoilData, poor_soil
-from ..standard import Standard
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
+from ..tested import is_near, stated
+from .poor_soil import poor_soil
 
 _FOUND = Phrase("{textures:list}")
 _ANY = Phrase("any of these textures: {textures:list}")
 
 
 @dataclass(frozen=True, kw_only=True)
-class FineSoil(Standard[SoilData]):
+class FineSoil(Standard[None], Lifts):
     """Ground of some textures, in the borings or the soil map, may be exempted from infiltration. It goes to the
     engineer."""
 
     type_name = "fine_soil"
     kind, section = EXEMPTION, EXEMPTIONS
-    reads = ("BORINGS", "SOILS")
 
     textures: Annotated[tuple[str, ...], "the textures", Among(tuple(TEXTURES.split()))]
 
-    def measure(self, study: Study) -> SoilData:
-        site, boundary = study.site, study.site.boundary
-        features = (*site.layer("BORINGS", boundary), *site.layer("SOILS", boundary.buffer(-0.1)))
-        return SoilData([each for each in features if each["texture"]], boundary)
-
-    def judge(self, measured: SoilData, facts: Facts) -> list[Verdict]:
-        if not measured.known:
-            return [not_checked(self, [Need("BORINGS", "texture")])]
-        fine = [each for each in measured.known if each["texture"] in self.textures]
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        site = study.site
+        features = (*site.layer("BORINGS", site.boundary), *site.layer("SOILS", site.boundary.buffer(-0.1)))
+        if not (known := [each for each in features if each["texture"]]):
+            raise Unavailable("No texture is known.", Need("BORINGS", "texture"))
+        fine = [each for each in known if each["texture"] in self.textures]
         textures = [name.replace("_", " ") for name in sorted({each["texture"] for each in fine}) or self.textures]
-        what = (_FOUND if fine else _ANY)(textures=textures)
-        return [poor_soil(Verdict(self, Status.NOT_CHECKED), fine, what, measured.boundary)]
+        yield poor_soil(self.whole, known, fine, (_FOUND if fine else _ANY)(textures=textures), site)

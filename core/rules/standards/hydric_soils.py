@@ -1,59 +1,88 @@
 """Proposed buildings on hydric soil."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
+import numpy as np
 import shapely
 
-from ...base.units import rounded
-from ...inputs.facts import Facts
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need, Unavailable
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
 from ...land.geometry import shapes
-from ...land.geometry.paving import BUILDINGS, lacks_buildings
-from ..phrases import TEXT, Phrase
-from ..standard import Standard
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
+from ..tested import is_near, stated
 
 _NO_BUILDING = Phrase("No building is proposed.")
 _WET = Phrase("{sqft:area} of proposed building lie on hydric soil.")
 _DRY = Phrase("No proposed building lies on hydric soil.")
 
 
-@dataclass(frozen=True)
-class SoilUnderRoofs:
-    land: shapely.Geometry
-    wet: shapely.Geometry
-    wet_roofs: list[Feature]
-    is_all_mapped_dry: bool
-
-
 @dataclass(frozen=True, kw_only=True)
-class HydricSoils(Standard[SoilUnderRoofs]):
+class HydricSoils(Standard[None]):
     """Sends any proposed building on hydric soil to the engineer, with `text`."""
 
     type_name = "hydric_soils"
     kind, section = "siting", "Siting"
-    reads = ("IMPERVIOUS", "SOILS")
 
-    def measure(self, study: Study) -> SoilUnderRoofs:
-        study.require(*self.reads)
-        if lacks_buildings(study.site):
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        study.require("IMPERVIOUS", "SOILS")
+        if lacks_buildings(site := study.site):
             raise Unavailable("The buildings are not drawn.", BUILDINGS)
-        roofs = study.site.paving.where("status", "proposed", None).where("surface", "roof", None)
-        land = shapes.overlap(roofs.union, study.site.boundary)
-        soils = study.site.layer("SOILS", land)
+        roofs = site.paving.where("status", "proposed", None).where("surface", "roof", None)
+        land = shapes.overlap(roofs.union, site.boundary)
+        soils = site.layer("SOILS", land)
         wet = shapes.without_slivers(land.intersection(soils.where("hydric", "yes").union))
-        unsure = shapes.without_slivers(land.difference(soils.where("hydric", "no").union))
-        return SoilUnderRoofs(land, wet, [] if wet.is_empty else roofs.near(wet, 0).features, unsure.is_empty)
-
-    def judge(self, measured: SoilUnderRoofs, facts: Facts) -> list[Verdict]:
-        if measured.land.is_empty:
-            return [Verdict(self, Status.NOT_APPLICABLE, [_NO_BUILDING()])]
-        start = Verdict(self, Status.NOT_CHECKED, measured=rounded(measured.wet.area, "sq ft"), unit="sq ft")
-        if not measured.wet.is_empty:
-            found = replace(start, place=measured.wet, features=measured.wet_roofs)
-            return [found.gives(Status.NEEDS_DECISION, _WET(sqft=measured.wet.area), TEXT(text=self.text))]
-        if not measured.is_all_mapped_dry:
-            return [replace(not_checked(self, [Need("SOILS", "hydric")]), place=measured.land)]
-        return [start.gives(Status.MET, _DRY())]
+        check = self.whole.showing(rounded(wet.area, "sq ft"), None, "sq ft")
+        if land.is_empty:
+            yield self.whole.absent(_NO_BUILDING())
+        elif not wet.is_empty:
+            check = check.having(place=wet, features=roofs.near(wet, 0).features)
+            yield check.comparing(for_engineer(_WET(sqft=wet.area), rule_text(self)))
+        elif not shapes.without_slivers(land.difference(soils.where("hydric", "no").union)).is_empty:
+            yield Check(self, place=land).wanting([Need("SOILS", "hydric")])
+        else:
+            yield check.saying(_DRY()).comparing(at_most(wet.area, 0))

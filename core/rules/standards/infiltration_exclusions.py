@@ -1,46 +1,81 @@
 """Each infiltration practice against the exclusions that cover its runoff."""
 
+import math
+import operator
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
+import numpy as np
 import shapely
 
-from ...base.entries import WrongKey
-from ...base.units import rounded
-from ...inputs.facts import Facts
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need, Needs, inputs
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
 from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
 from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
-from ...land.geometry.practices import may_infiltrate
-from ..packs.conditions import Condition, Truth, evaluate, with_practice
-from ..packs.pack import Asks
-from ..phrases import Phrase
-from ..standard import Standard
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked, on_practice
+from ..tested import is_near, stated
 
-_KARST_LAYERS = ("PRACTICES", "KARST")
 
-_NO_CREDIT = Phrase("Infiltration there earns no credit.", "Move it, or count none of its infiltration.")
+_NO_CREDIT = Request("Infiltration there earns no credit.", "Move it, or count none of its infiltration.")
 _NOT_COVERED = Phrase("The well distances do not cover this runoff. They cover {rule.applies_to}.")
 _NO_WELL = Phrase("No well lies within {limit:g} ft.")
-_WELL_WITHIN = Phrase("It is {gap:ft} from a {well}, within the {limit:g} ft exclusion.")
-_WELL_OUTSIDE = Phrase("It is {gap:ft} from a {well}, outside the {limit:g} ft exclusion.")
-_WELL_UNKNOWN = Phrase(
-    "It is {gap:ft} from a well of unknown kind: excluded if that is a community well ({rule.community_ft:g} ft), "
+_WELL_WITHIN = Phrase("{It} is {gap:ft} from a {well}, within the {limit:g} ft exclusion.")
+_WELL_OUTSIDE = Phrase("{It} is {gap:ft} from a {well}, outside the {limit:g} ft exclusion.")
+_WELL_UNKNOWN = Request(
+    "{It} is {gap:ft} from a well of unknown kind: excluded if that is a community well ({rule.community_ft:g} ft), "
     "but not if it is private ({rule.private_ft:g} ft).",
     "Say whether the well {gap:ft} from it is a community well or a private one.",
 )
-_MAY_COVER = Phrase("Whether that covers its runoff depends on {needs:needs}.")
 _NO_KARST = Phrase("No karst feature lies within {limit:g} ft.")
-_KARST_AROUND = Phrase("It is {gap:ft} from a karst feature, within the {limit:g} ft that apply in every direction.")
-_KARST_BEYOND = Phrase("It is {gap:ft} from a karst feature, beyond {limit:g} ft.")
-_UPGRADIENT = Phrase("It is {gap:ft} from a karst feature, and upgradient of it by the water table.")
-_DOWNGRADIENT = Phrase("It is {gap:ft} from a karst feature, and downgradient of it by the water table.")
-_IF_UPGRADIENT = Phrase(
-    "It is {gap:ft} from a karst feature, and is excluded if it lies upgradient.",
-    "It is {gap:ft} from a karst feature. Show from the water table that it is not upgradient of it.",
+_KARST_AROUND = Phrase("{It} is {gap:ft} from a karst feature, within the {limit:g} ft that apply in every direction.")
+_KARST_BEYOND = Phrase("{It} is {gap:ft} from a karst feature, beyond {limit:g} ft.")
+_UPGRADIENT = Phrase("{It} is {gap:ft} from a karst feature, and upgradient of it by the water table.")
+_DOWNGRADIENT = Phrase("{It} is {gap:ft} from a karst feature, and downgradient of it by the water table.")
+_IF_UPGRADIENT = Request(
+    "{It} is {gap:ft} from a karst feature, and is excluded if it lies upgradient.",
+    "{It} is {gap:ft} from a karst feature. Show from the water table that it is not upgradient of it.",
 )
 _GROUND = Phrase("The ground there is {side}, but groundwater may not follow it.", "")
 _IN_AREA = Phrase("{sqft:area} of it lie in such an area. The exclusion covers {rule.applies_to}.")
@@ -48,12 +83,12 @@ _IN_UNKNOWN_AREA = Phrase(
     "{sqft:area} of it lie in a source area of unknown kind. The exclusion covers {rule.applies_to}."
 )
 _NONE_NEAR = Phrase("There are none on or near the site.")
-_ITS_RUNOFF = Phrase(
+_ITS_RUNOFF = Request(
     "No practice lies on {areas:names}, but its runoff earns no credit anywhere. Confirm that it drains to no "
     "infiltration practice.",
     "Show that {areas:names} drains to no infiltration practice.",
 )
-_UNUSED = Phrase("It covers {sqft:area} of the site; no infiltration practice that it applies to lies there.")
+_UNUSED = Phrase("{It} covers {sqft:area} of the site; no infiltration practice that it applies to lies there.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,121 +107,72 @@ class SourceAreaExclusion(SourceArea):
     follows_runoff: Annotated[bool, "it is the area's runoff that earns no credit, wherever it is infiltrated"] = False
 
 
-@dataclass(frozen=True)
-class PracticesInZones:
-    practices: list[Feature]
-    zones: list[Zone]
-    boundary: shapely.Geometry
-    lacking: tuple[str, ...]
-
-    def distances(self, practice: Feature, layer: str) -> list[tuple[float, Zone]]:
-        zones = (zone for zone in self.zones if zone.feature.layer == layer)
-        pairs = ((rounded(practice.geometry.distance(zone.feature.geometry), "ft"), zone) for zone in zones)
-        return sorted(pairs, key=lambda pair: (pair[0], pair[1].reason))
+Part = WellExclusion | KarstDistances | SourceAreaExclusion
 
 
-def _inside(practice: Feature, covered: Truth) -> tuple[Status, Needs]:
-    """The status of a practice that lies in a zone, and what would settle it."""
-    needs = covered.needs if practice["kind"] else (*covered.needs, Need("PRACTICES", "kind"))
-    return Status.NEEDS_DECISION if needs else Status.NOT_MET, needs
+def _distances(zones: list[Zone], practice: Feature) -> list[tuple[float, Zone]]:
+    pairs = ((rounded(practice.geometry.distance(zone.feature.geometry), "ft"), zone) for zone in zones)
+    return sorted(pairs, key=lambda pair: (pair[0], pair[1].reason))
 
 
-def _wells(rule: WellExclusion, practice: Feature, measured: PracticesInZones, facts: Facts) -> Verdict:
-    covered, start = evaluate(rule.covers, facts), replace(on_practice(rule, practice), layers=["PRACTICES", "WELLS"])
-    if covered.holds is False:
-        return start.gives(Status.NOT_APPLICABLE, _NOT_COVERED(rule=rule))
-    if "WELLS" in measured.lacking:
-        return start.wanting([Need("WELLS")])
-    if not (wells := measured.distances(practice, "WELLS")):
-        return replace(start, found_none_in=["WELLS"]).gives(Status.MET, _NO_WELL(limit=rule.community_ft))
+def _beyond(gap_ft: float, limit_ft: float, *if_failed: Reason) -> Comparison:
+    return Comparison(gap_ft, operator.gt, limit_ft, if_failed)
+
+
+def _wells(rule: WellExclusion, check: Check, wells: list[tuple[float, Zone]]) -> Check:
     within = [pair for pair in wells if pair[0] <= pair[1].distance_ft]
-    doubtful = [pair for pair in wells if pair[1].feature["kind"] is None and pair[0] <= rule.community_ft]
-    by_room = sorted(
-        wells, key=lambda pair: pair[0] - (pair[1].distance_ft if pair[1].feature["kind"] else rule.community_ft)
-    )
-    gap_ft, zone = (within or doubtful or by_room)[0]
-    kind = zone.feature["kind"]
-    limit_ft, well = (
-        zone.distance_ft if within or kind else rule.community_ft,
-        f"{kind} well" if kind else "well of unknown kind",
-    )
-    start = replace(start, measured=gap_ft, limit=limit_ft, unit="ft", features=[practice, zone.feature])
-    if within:
-        status, needs = _inside(practice, covered)
-        sequel = _MAY_COVER(needs=needs) if needs else _NO_CREDIT()
-        return start.gives(status, _WELL_WITHIN(gap=gap_ft, well=well, limit=limit_ft), sequel, needs=needs)
-    if doubtful:
-        needs = (Need("WELLS", "kind"), *covered.needs)
-        return start.gives(Status.NEEDS_DECISION, _WELL_UNKNOWN(gap=gap_ft, rule=rule), needs=needs)
-    return start.gives(Status.MET, _WELL_OUTSIDE(gap=gap_ft, well=well, limit=limit_ft))
+
+    def widest_ft(zone: Zone) -> float:
+        return zone.distance_ft if zone.feature["kind"] else rule.community_ft
+
+    gap_ft, zone = within[0] if within else min(wells, key=lambda pair: pair[0] - widest_ft(pair[1]))
+    limit_ft, kind = zone.distance_ft if within else widest_ft(zone), zone.feature["kind"]
+    terms = {"gap": gap_ft, "well": f"{kind} well" if kind else "well of unknown kind", "limit": limit_ft}
+    check = check.showing(gap_ft, limit_ft, "ft").having(features=[*check.features, zone.feature])
+    if not within and gap_ft <= limit_ft:
+        return check.comparing(for_engineer(_WELL_UNKNOWN(gap=gap_ft, rule=rule), needs=[Need("WELLS", "kind")]))
+    check = check.saying((_WELL_WITHIN if within else _WELL_OUTSIDE)(**terms))
+    return check.comparing(_beyond(gap_ft, limit_ft, _NO_CREDIT()))
 
 
-def _karst_feature(rule: KarstDistances, practice: Feature, gap_ft: float, zone: Zone) -> Verdict:
-    start = replace(
-        on_practice(rule, practice),
-        layers=_KARST_LAYERS,
-        measured=gap_ft,
-        limit=rule.upgradient_ft,
-        unit="ft",
-        features=[practice, zone.feature],
-    )
-    close, gradient = replace(start, limit=rule.around_ft), zone.gradient
-    status, needs = _inside(practice, Truth(True))
-    in_reach = practice.geometry.intersection(shapes.buffer(zone.feature.geometry, rule.upgradient_ft + 0.02))
-    settled = gradient is not None and gradient.basis == WATER_TABLE
+def _karst(rule: KarstDistances, check: Check, gap_ft: float, zone: Zone) -> Check:
+    check, gradient = check.having(features=[*check.features, zone.feature]), zone.gradient
+    in_reach = shapes.buffer(zone.feature.geometry, rule.upgradient_ft + 0.02).intersection(check.place)
+    is_settled = gradient is not None and gradient.basis == WATER_TABLE
     if gap_ft <= rule.around_ft:
-        return close.gives(status, _KARST_AROUND(gap=gap_ft, limit=rule.around_ft), _NO_CREDIT(), needs=needs)
-    if gap_ft > rule.upgradient_ft:
-        return start.gives(Status.MET, _KARST_BEYOND(gap=gap_ft, limit=rule.upgradient_ft))
-    if gradient and settled and in_reach.intersects(gradient.higher):
-        return start.gives(status, _UPGRADIENT(gap=gap_ft), _NO_CREDIT(), needs=needs)
-    if gradient and settled and not in_reach.intersects(gradient.unknown):
-        return replace(close, layers=[*_KARST_LAYERS, "WATER_TABLE"]).gives(Status.MET, _DOWNGRADIENT(gap=gap_ft))
-    reasons = [_IF_UPGRADIENT(gap=gap_ft)]
-    if gradient and not settled:
-        reasons.append(_GROUND(side="higher" if in_reach.intersects(gradient.higher) else "lower"))
-    return start.gives(Status.NEEDS_DECISION, *reasons, needs=[Need("WATER_TABLE")])
+        limit_ft, reason = rule.around_ft, _KARST_AROUND(gap=gap_ft, limit=rule.around_ft)
+    elif gap_ft > rule.upgradient_ft:
+        limit_ft, reason = rule.upgradient_ft, _KARST_BEYOND(gap=gap_ft, limit=rule.upgradient_ft)
+    elif gradient and is_settled and in_reach.intersects(gradient.higher):
+        limit_ft, reason = rule.upgradient_ft, _UPGRADIENT(gap=gap_ft)
+    elif gradient and is_settled and not in_reach.intersects(gradient.unknown):
+        limit_ft, reason = rule.around_ft, _DOWNGRADIENT(gap=gap_ft)
+    else:
+        reasons = [_IF_UPGRADIENT(gap=gap_ft)]
+        if gradient and not is_settled:
+            reasons.append(_GROUND(side="higher" if in_reach.intersects(gradient.higher) else "lower"))
+        unsettled = for_engineer(*reasons, needs=[Need("WATER_TABLE")])
+        return check.showing(gap_ft, rule.upgradient_ft, "ft").comparing(unsettled)
+    return check.showing(gap_ft, limit_ft, "ft").saying(reason).comparing(_beyond(gap_ft, limit_ft, _NO_CREDIT()))
 
 
-def _karst(rule: KarstDistances, practice: Feature, measured: PracticesInZones) -> Verdict:
-    start = replace(on_practice(rule, practice), layers=_KARST_LAYERS)
-    if "KARST" in measured.lacking:
-        return start.wanting([Need("KARST")])
-    if each := [_karst_feature(rule, practice, *pair) for pair in measured.distances(practice, "KARST")]:
-        return min(each, key=lambda one: list(Status).index(one.status))
-    return replace(start, found_none_in=["KARST"]).gives(Status.MET, _NO_KARST(limit=rule.upgradient_ft))
-
-
-def _source_area(rule: SourceAreaExclusion, practice: Feature, zones: list[Zone], facts: Facts) -> Verdict | None:
-    under = [
-        zone
-        for zone in zones
-        if (zone.rule == rule or zone.reason == "unknown")
-        and zone.shape.intersection(practice.geometry).area > shapes.SLIVER_SQFT
-    ]
-    covered = evaluate(rule.covers, facts)
-    if not under or covered.holds is False:
-        return None
-    status, needs = _inside(practice, covered)
-    doubt = evaluate(rule.needs_decision_when, facts) if rule.needs_decision_when else Truth(False)
-    if doubt.holds is not False:
-        status, needs = Status.NEEDS_DECISION, (*needs, *doubt.needs)
-    if is_unknown := all(zone.reason == "unknown" for zone in under):
-        status, needs = Status.NEEDS_DECISION, (*needs, Need("SOURCE_AREAS", "kind"))
-    place = shapes.overlap(shapes.union(zone.shape for zone in under), practice.geometry)
-    features, sqft = [practice, *(zone.feature for zone in under)], rounded(place.area, "sq ft")
-    start = replace(on_practice(rule, practice), measured=sqft, unit="sq ft", place=place, features=features)
-    return start.gives(status, (_IN_UNKNOWN_AREA if is_unknown else _IN_AREA)(sqft=place.area, rule=rule), needs=needs)
+def _source_area(rule: SourceAreaExclusion, check: Check, under: list[Zone], doubt: Truth) -> Check:
+    place = shapes.overlap(shapes.union(zone.shape for zone in under), check.place)
+    is_unknown = all(zone.reason == "unknown" for zone in under)
+    outside = at_most(place.area, 0, (_IN_UNKNOWN_AREA if is_unknown else _IN_AREA)(sqft=place.area, rule=rule))
+    outside = outside.discretionary(doubt.holds is not False, doubt.needs)
+    outside = outside.discretionary(is_unknown, [Need("SOURCE_AREAS", "kind")])
+    check = check.having(place=place, features=[*check.features, *(zone.feature for zone in under)])
+    return check.showing(rounded(place.area, "sq ft"), None, "sq ft").comparing(outside)
 
 
 @dataclass(frozen=True, kw_only=True)
-class InfiltrationExclusions(Standard[PracticesInZones], ExclusionZones):
+class InfiltrationExclusions(Standard[tuple[Part, str]], ExclusionZones):
     """Places where infiltration earns no credit. Each infiltration practice is checked against those that cover its
     runoff."""
 
     type_name = "infiltration_exclusions"
     kind, section = "exclusion", "Infiltration"
-    reads = ("PRACTICES", "WELLS", "KARST", "SOURCE_AREAS", "WATER_TABLE")
 
     wells: Annotated[WellExclusion | None, "distances from wells"] = None
     karst: Annotated[KarstDistances | None, "distances from karst features"] = None
@@ -200,43 +186,49 @@ class InfiltrationExclusions(Standard[PracticesInZones], ExclusionZones):
     def asks(self) -> Asks:
         return Asks(max(self.wells_ft, self.karst_ft))
 
-    def measure(self, study: Study) -> PracticesInZones:
-        lacking = study.site.lacking("PRACTICES", *self.layers)
-        return PracticesInZones(may_infiltrate(study.practices), study.zones(self), study.site.boundary, lacking)
-
-    def judge_practice(self, practice: Feature, measured: PracticesInZones, facts: Facts) -> list[Verdict]:
-        facts = with_practice(facts, practice)
-        verdicts = [
-            self.wells and _wells(self.wells, practice, measured, facts),
-            self.karst and _karst(self.karst, practice, measured),
-            *(_source_area(rule, practice, measured.zones, facts) for rule in self.source_areas),
-        ]
-        return [each for each in verdicts if each]
-
-    def _unused(
-        self, rule: WellExclusion | KarstDistances | SourceAreaExclusion, layer: str, measured: PracticesInZones
-    ) -> Verdict:
-        """On an exclusion that no practice was judged against."""
-        own = [zone for zone in measured.zones if zone.rule in (rule, self) and zone.feature.layer == layer]
-        place = shapes.overlap(shapes.union(zone.shape for zone in own), measured.boundary)
-        if lacking := [name for name in ((layer, "PRACTICES") if own else (layer,)) if name in measured.lacking]:
-            return replace(not_checked(rule, inputs(lacking)), place=place)
-        if not own:
-            return Verdict(rule, Status.NOT_APPLICABLE, [_NONE_NEAR()], layers=[layer], found_none_in=[layer])
-        follows_runoff = isinstance(rule, SourceAreaExclusion) and rule.follows_runoff
-        if follows_runoff and any(each["source"] != "roof" for each in measured.practices):
-            areas = [zone.feature for zone in own]
-            return Verdict(rule, Status.NEEDS_DECISION, [_ITS_RUNOFF(areas=areas)], place=place, features=areas)
-        return Verdict(
-            rule,
-            Status.MET if measured.practices else Status.NOT_APPLICABLE,
-            [_UNUSED(sqft=place.area)],
-            place=place,
-            layers=["PRACTICES", layer],
-        )
-
-    def judge(self, measured: PracticesInZones, facts: Facts) -> list[Verdict]:
-        verdicts = [each for practice in measured.practices for each in self.judge_practice(practice, measured, facts)]
+    def subjects(self, study: Study) -> list[tuple[Part, str]]:
+        """Each exclusion, with its layer."""
         parts = [(self.wells, "WELLS"), (self.karst, "KARST"), *((rule, "SOURCE_AREAS") for rule in self.source_areas)]
-        judged = {each.rule for each in verdicts}
-        return verdicts + [self._unused(rule, layer, measured) for rule, layer in parts if rule and rule not in judged]
+        return [(rule, layer) for rule, layer in parts if rule]
+
+    def _on_practice(self, study: Study, rule: Part, layer: str, practice: Feature) -> Check | None:
+        covered = study.covers(None if isinstance(rule, KarstDistances) else rule.covers, practice)
+        if not practice["kind"] and covered.holds is not False:
+            covered = Truth(None, (*covered.needs, Need("PRACTICES", "kind")))
+        check, zones = Check.on(rule, practice).having(applies=covered), study.constraints.zones_of(self, layer)
+        if isinstance(rule, SourceAreaExclusion):
+            own = (zone for zone in zones if zone.rule == rule or zone.reason == "unknown")
+            under = [zone for zone in own if zone.shape.intersection(practice.geometry).area > shapes.SLIVER_SQFT]
+            doubt = study.covers(rule.needs_decision_when, practice) if rule.needs_decision_when else Truth(False)
+            return _source_area(rule, check, under, doubt) if under and covered.holds is not False else None
+        if covered.holds is False:
+            return check.absent(_NOT_COVERED(rule=rule))
+        if not study.site.has(layer):
+            return Check.on(rule, practice).wanting([Need(layer)])
+        if not (near := _distances(zones, practice)):
+            none = _NO_WELL(limit=self.wells_ft) if layer == "WELLS" else _NO_KARST(limit=self.karst_ft)
+            return check.saying(none, *searched(study.site, [layer], practice.geometry)).comparing(none_of(near))
+        if isinstance(rule, WellExclusion):
+            return _wells(rule, check, near)
+        checks = (_karst(rule, check, *pair) for pair in near)
+        return max(checks, key=lambda each: (any(not one.is_discretionary for one in each.failed), bool(each.failed)))
+
+    def _unused(self, study: Study, rule: Part, layer: str) -> Check:
+        """On an exclusion that no practice was checked against."""
+        site, practices = study.site, may_infiltrate(study.practices)
+        own = [zone for zone in study.constraints.zones_of(self, layer) if zone.rule in (rule, self)]
+        place = shapes.overlap(shapes.union(zone.shape for zone in own), site.boundary)
+        if lacking := site.lacking(layer, *(["PRACTICES"] if own else [])):
+            return Check(rule, place=place if own else None).wanting(inputs(lacking))
+        if not own:
+            return Check(rule).absent(_NONE_NEAR(), *searched(site, [layer], site.boundary))
+        follows_runoff = isinstance(rule, SourceAreaExclusion) and rule.follows_runoff
+        if follows_runoff and any(each["source"] != "roof" for each in practices):
+            areas = [zone.feature for zone in own]
+            return Check(rule, place=place, features=areas).comparing(for_engineer(_ITS_RUNOFF(areas=areas)))
+        check = Check(rule, [_UNUSED(sqft=place.area)], place=place)
+        return check.comparing(none_of([])) if practices else check.absent()
+
+    def compare(self, study: Study, part: tuple[Part, str]) -> list[Check]:
+        checks = (self._on_practice(study, *part, each) for each in may_infiltrate(study.practices))
+        return [each for each in checks if each] or [self._unused(study, *part)]

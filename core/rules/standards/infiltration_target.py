@@ -1,25 +1,62 @@
 """The share of the pre-development infiltration that a site must keep, from a table."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from ...base.entries import WrongKey
-from ...base.units import rounded
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
 from ...drainage.performance import Performance, Range
-from ...inputs.facts import Facts
-from ...inputs.needs import Need, Needs, Unavailable
-from ...land.geometry.practices import may_infiltrate
-from ..annual_claims import Annual, claimed, judge_annual
-from ..evidence import weighed
-from ..packs.conditions import Condition, evaluate, quantity
-from ..phrases import Phrase
-from ..standard import Figures, Standard
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, checks_of, searched
 from ..study import Study
 from ..tested import is_near, stated
-from ..verdicts import Status, Verdict, not_checked, worst
-from .design_rate import DesignRate, slowest_boring
+from .annual_claims import Annual, claimed, compare_annual
 from .infiltration_exclusions import InfiltrationExclusions
-from .routing_doubts import baseline_doubts, year_doubts
 
 _ROW = Phrase(
     "{row.title}: infiltrate {row.infiltrate_pct:g}% of the pre-development volume; no more than {cap:area} "
@@ -30,8 +67,8 @@ _ROW = Phrase(
 _AREA = Phrase("The effective infiltration area that earns credit is {sqft:area}.")
 _AT_CAP = Phrase("That is all that can be required, so decide whether the shortfall stands.", "")
 _EXCLUDED = Phrase("{names:list} earns no credit, as it lies in an exclusion.")
-_UNSETTLED = Phrase("The credit of {names:list} is not settled: see its exclusions and its design rate.", "")
-_ROWS = Phrase(
+_UNSETTLED = Phrase("The credit of {names:list} is not settled: see its exclusions.", "")
+_ROWS = Request(
     "Connected impervious area is {share} of the site. The row is {rows:or}.",
     "Connected impervious area is {share} of the site. The plan must {rows:or}.",
 )
@@ -52,26 +89,11 @@ class InfiltrationRow(Condition):
 
 def uncredited(study: Study) -> tuple[list[str], list[str]]:
     """The practices whose infiltration earns no credit, and those of which that is not known."""
-    excluded, unsettled = [], []
-    for practice in (each for each in study.practices if may_infiltrate([each]) or each["rate_inhr"]):
-        statuses = [
-            weighed(verdict, study.site).status
-            for rules in study.in_force(InfiltrationExclusions)
-            for verdict in rules.judge_practice(practice, rules.measure(study), study.all_facts)
-        ]
-        for rule in study.in_force(DesignRate):
-            boring = slowest_boring(study, practice, rule.boring_within_ft)
-            if boring is None:
-                statuses.append(Status.NOT_CHECKED)
-            elif (practice["rate_inhr"] or 0) > boring["rate_inhr"]:
-                statuses.append(Status.NEEDS_DECISION)
-        if worst(statuses) is Status.NOT_MET:
-            excluded.append(practice.label)
-        elif worst(statuses) is Status.NEEDS_DECISION or (
-            worst(statuses) is Status.NOT_CHECKED and not study.site.boundary.is_empty
-        ):
-            unsettled.append(practice.label)
-    return excluded, unsettled
+    checks = [each for rules in study.in_force(InfiltrationExclusions) for each in checks_of(rules, study)]
+    excluded = {each.subject for each in checks if each.about and each.fails_outright}
+    has_site = not study.site.boundary.is_empty
+    unsettled = {each.subject for each in checks if each.about and (each.failed or (each.needs and has_site))}
+    return sorted(excluded), sorted(unsettled - excluded)
 
 
 def our_infiltration(study: Study, performance: Performance) -> tuple[Range | None, Needs]:
@@ -84,23 +106,13 @@ def our_infiltration(study: Study, performance: Performance) -> tuple[Range | No
     return None if needs else performance.infiltration_pct(*uncredited(study)), needs
 
 
-@dataclass(frozen=True)
-class Infiltration:
-    site_sqft: float
-    annual: Annual
-    excluded: list[str]
-    unsettled: list[str]
-    effective_sqft: float | None
-
-
 @dataclass(frozen=True, kw_only=True)
-class InfiltrationTarget(Standard[Infiltration]):
+class InfiltrationTarget(Standard[None]):
     """Picks the row of an infiltration table, and holds the applicant's figure to it and to our range for the
     [average year](average-year.md)."""
 
     type_name = "infiltration_target"
     kind, section = "infiltration", "Infiltration"
-    reads = ("IMPERVIOUS", "PRACTICES", "STAGE_AREAS", "OUTLET_DEVICES", "SUBWATERSHEDS", "SOILS", "CLAIMS")
 
     rows: Annotated[tuple[InfiltrationRow, ...], "the table"]
 
@@ -108,77 +120,57 @@ class InfiltrationTarget(Standard[Infiltration]):
         if not self.rows:
             raise WrongKey("rows", "needs at least one row")
 
-    def measure(self, study: Study) -> Infiltration:
-        site, performance, (excluded, unsettled) = study.site, study.performance, uncredited(study)
-        claim = claimed(site, "infiltration_pct")
+    def _annual(self, study: Study) -> tuple[Annual, float | None]:
+        """With the effective infiltration area that earns credit."""
+        performance, claim = study.routing.performance, claimed(study.site, "infiltration_pct")
         if isinstance(performance, Unavailable):
-            return Infiltration(
-                site.boundary.area, Annual(claim, None, None, performance.needs), excluded, unsettled, None
-            )
+            return Annual(claim, None, None, performance.needs), None
         ours, needs = our_infiltration(study, performance)
-        if site.lacking("PRACTICES") and not performance.practices:
+        if study.site.lacking("PRACTICES") and not performance.practices:
             ours, needs = None, (*needs, Need("PRACTICES"))
         has_none = ours is not None and not any(each.may_infiltrate for each in performance.practices)
-        credited = [
-            each.effective_sqft or 0
-            for each in performance.practices
-            if each.place.name not in (*excluded, *unsettled) and each not in performance.idle
-        ]
-        doubts = (*year_doubts(study, performance), *baseline_doubts(study))
-        annual = Annual(claim, ours, performance, needs, has_none, doubts)
-        return Infiltration(site.boundary.area, annual, excluded, unsettled, sum(credited))
-
-    def _against_row(self, start: Verdict, row: InfiltrationRow, measured: Infiltration) -> Verdict:
-        annual, remarks = measured.annual, []
-        if measured.effective_sqft is not None and annual.ours:
-            remarks.append(_AREA(sqft=measured.effective_sqft))
-        if measured.excluded:
-            remarks.append(_EXCLUDED(names=measured.excluded))
-        if measured.unsettled and annual.ours and annual.ours.low < row.infiltrate_pct:
-            annual = replace(annual, doubts=(*annual.doubts, _UNSETTLED(names=measured.unsettled)))
-        verdict = judge_annual(start.gives(start.status, *remarks), annual, row.infiltrate_pct)
-        is_at_cap = (measured.effective_sqft or 0) >= row.cap_sqft(measured.site_sqft)
-        return (
-            verdict.gives(Status.NEEDS_DECISION, _AT_CAP())
-            if is_at_cap and verdict.status is Status.NOT_MET
-            else verdict
-        )
+        barred = [name for names in uncredited(study) for name in names]
+        credited = (each for each in performance.practices if each.place.name not in barred and each not in performance.idle)
+        return Annual(claim, ours, performance, needs, has_none), sum(each.effective_sqft or 0 for each in credited)
 
     def _possible(self, facts: Facts) -> tuple[list[InfiltrationRow], Needs]:
         truths = [(row, evaluate(row, facts)) for row in self.rows]
         needs = tuple(need for _, truth in truths for need in truth.needs)
         return [] if Need("IMPERVIOUS") in needs else [row for row, truth in truths if truth.holds is not False], needs
 
-    def judge(self, measured: Infiltration, facts: Facts) -> list[Verdict]:
-        site_sqft = measured.site_sqft
-        (rows, needs), connected = self._possible(facts), quantity(facts, "connected_impervious_pct")
-        if not rows:
-            return [not_checked(self, needs or [Need("RULE_PACK", words="a row that fits")])]
-        limits = [limit for row in self.rows for _, limit in row.comparisons() if not isinstance(limit, str)]
-        demands = [_ROW(row=row, cap=site_sqft * row.area_cap_pct / 100) for row in rows]
-        is_settled = len(rows) == 1
-        verdict = Verdict(
-            self,
-            Status.NEEDS_DECISION,
-            [_ROWS(share=stated(connected, "%"), rows=demands)],
-            measured=None if connected.value is None else rounded(connected.value, "%"),
-            unit="%",
-            near=any(is_near(connected.value, limit) for limit in limits),
-            needs=() if is_settled else needs,
-            is_target=is_settled,
-            area_sqft=rows[0].cap_sqft(site_sqft) if is_settled else None,
-        )
-        return [self._against_row(verdict, rows[0], measured) if is_settled else verdict]
+    def _against(self, study: Study, check: Check, row: InfiltrationRow) -> Check:
+        (annual, effective_sqft), (excluded, unsettled) = self._annual(study), uncredited(study)
+        cap_sqft = row.cap_sqft(study.site.boundary.area)
+        if effective_sqft is not None and annual.ours:
+            check = check.saying(_AREA(sqft=effective_sqft))
+        check = check.having(area_sqft=cap_sqft).saying(*([_EXCLUDED(names=excluded)] if excluded else []))
+        check = compare_annual(check, annual, row.infiltrate_pct)
+        if unsettled and annual.ours and not check.is_target:
+            settled = at_least(annual.ours.low, row.infiltrate_pct, _UNSETTLED(names=unsettled))
+            check = check.comparing(settled.discretionary())
+        if check.fails_outright and (effective_sqft or 0) >= cap_sqft:
+            return check.having(comparisons=[each.discretionary() for each in check.comparisons]).saying(_AT_CAP())
+        return check
 
-    def figures(self, measured: Infiltration, facts: Facts) -> Figures:
-        site_sqft, ours = measured.site_sqft, measured.annual.ours
-        rows = self._possible(facts)[0]
-        row = rows[0] if len(rows) == 1 else None
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        (rows, needs), connected = self._possible(study.facts), quantity(study.facts, "connected_impervious_pct")
+        if not rows:
+            raise Unavailable("No row fits.", *(needs or [Need("RULE_PACK", words="a row that fits")]))
+        limits = [limit for row in self.rows for _, limit in row.comparisons() if not isinstance(limit, str)]
+        demands = [_ROW(row=row, cap=study.site.boundary.area * row.area_cap_pct / 100) for row in rows]
+        check = self.whole.saying(_ROWS(share=stated(connected, "%"), rows=demands))
+        check = check.showing(None if connected.value is None else rounded(connected.value, "%"), None, "%")
+        check = check.having(near=any(is_near(connected.value, limit) for limit in limits))
+        yield self._against(study, check, rows[0]) if len(rows) == 1 else check.comparing(for_engineer(needs=needs))
+
+    def figures(self, study: Study) -> Figures:
+        (annual, effective_sqft), rows = self._annual(study), self._possible(study.facts)[0]
+        row, ours = rows[0] if len(rows) == 1 else None, annual.ours
         return {
             "infiltration_target_pct": row.infiltrate_pct if row else None,
-            "infiltration_area_cap_sqft": row.cap_sqft(site_sqft) if row else None,
+            "infiltration_area_cap_sqft": row.cap_sqft(study.site.boundary.area) if row else None,
             "infiltration_pct_low": ours.low if ours else None,
             "infiltration_pct_high": ours.high if ours else None,
-            "infiltration_pct_claimed": measured.annual.claim,
-            "effective_infiltration_sqft": measured.effective_sqft and rounded(measured.effective_sqft, "sq ft"),
+            "infiltration_pct_claimed": annual.claim,
+            "effective_infiltration_sqft": effective_sqft and rounded(effective_sqft, "sq ft"),
         }

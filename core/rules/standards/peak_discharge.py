@@ -1,36 +1,70 @@
 """Release rates: the most that may leave each point of discharge in each storm."""
 
-from collections.abc import Iterator
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from ...base.entries import WrongKey
-from ...drainage.design import Design
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
 from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
 from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
 from ...drainage.remedies import bypass_cfs, remedy
-from ...drainage.runoff import GIVEN, Catchment
-from ...inputs.facts import Facts
-from ...inputs.needs import Need, Needs
-from ..packs.conditions import evaluate
-from ..phrases import LOWER_BOUND, TEXT, Phrase, Reason
-from ..standard import Standard
-from ..study import Study, available
-from ..verdicts import Status, Verdict
-from .routing_doubts import AtPoint, doubts_at, overstated, rate_doubts, unchecked_curve_numbers, untested
-
-# Routing programs differ by about this much.
-SPREAD = 0.05
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
+from ..study import Study
+from ..tested import is_near, stated
 
 _CLOSED = Phrase(
-    "It ends in a closed depression that holds the design storm, so it releases nothing. A basin with an outlet pipe "
+    "{It} ends in a closed depression that holds the design storm, so it releases nothing. A basin with an outlet pipe "
     "needs that pipe in CULVERTS.",
-    "It ends in a closed depression, and releases nothing.",
+    "{It} ends in a closed depression, and releases nothing.",
 )
 _PROBLEM = Phrase("{area.shed.name}, {area.condition}: {area.problem}.")
 _NO_DEPTH = Phrase("The ordinance prints no rain depth for the {storms:list} storm.", "")
-_SLIP = Phrase(
-    "Nothing drained to {point} before, and its name may be a slip for {meant}, which is no point of discharge."
+_TYPO = Phrase(
+    "Nothing drained to {point} before, and its name may be a typo for {meant}, which is no point of discharge."
 )
 _RATE = Phrase(
     "{each.allowed_cfs:,.2f} cfs in the {each.storm.name} storm (uncontrolled, {each.uncontrolled_cfs:,.2f})",
@@ -38,19 +72,23 @@ _RATE = Phrase(
 )
 _RATES = Phrase("Release at most {rates:list}.")
 _ROUTED_RATE = Phrase("{each.proposed_cfs:,.2f} cfs in the {each.storm.name} storm ({each.allowed_cfs:,.2f} allowed)")
-_ROUTED = Phrase("It releases {rates:list}.")
+_ROUTED = Phrase("{It} releases {rates:list}.")
 _NONE_BEFORE = Phrase("No water left the site here before grading.")
 _STORAGE = Phrase("A first estimate of the storage needed is {cuft:cu ft}.", "")
-_THEIR_FIGURES = Phrase("The engineer's own curve number or time of concentration was used.", "")
+_OLD_POND = Phrase("The existing pond {name} could not be routed.")
 _LAWFUL = Phrase("The limit uses a curve number of {area.cn:g} for {area.shed.name}, from its soils and cover.")
-_NOT_ROUTED = Phrase("To route it, we need {needs:needs}.", "")
 _OVERTOPS = Phrase("{each.basin.name} overtops its bank, at {each.basin.top_ft:g}, in the {each.storm.name} storm.")
 _PAST_STAGES = Phrase(
     "In the {each.storm.name} storm {each.basin.name} rises above its last stage, {each.pond.last_stage_ft:g}, so its "
     "release is not known."
 )
-_WITHIN_SPREAD = Phrase("That is over by less than 5%, by which programs differ.", "")
-_REDUCE = Phrase("", "Bring each within its limit.")
+_POOLED = Request(
+    "Points of discharge were pooled, as nothing says which area drains where; one may be over. Give drains_to.",
+    "Show which areas drain to each point of discharge, before and after.",
+)
+_UNCHANGED = Phrase("None of the land that drains here is disturbed, and it drains as it did before.")
+_NO_BASELINE = Phrase("Only MODEL has these areas, so nothing says what left here before.")
+_REDUCE = Request("", "Bring each within its limit.")
 _SIZE = Phrase("{device.name} at {size:g} in")
 _ADDED = Phrase("about {cuft:cu ft} more storage")
 _REMEDY = Phrase("As a check, and not a design: {basin.name} would pass with {changes:list}.")
@@ -59,11 +97,13 @@ _NO_REMEDY = Phrase(
     "to another point of discharge.",
     "",
 )
-_BYPASS = Phrase(
+_BYPASS = Request(
     "The land that reaches no basin gives {cfs:,.2f} cfs in the {storm} storm by itself, so no basin will serve.",
     "Lead more of the land to a basin: what reaches none gives {cfs:,.2f} cfs in the {storm} storm by itself.",
 )
 _PER_ACRE = Phrase("a rate per acre is of all the developed land that drains there, {sqft:acres}")
+# Less than this share of an area is a difference in drawing.
+_SLACK, _EDGE_SQFT = 0.02, 100
 _LINKS = Need("SUBWATERSHEDS", "drains_to", plain_words="which areas drain to each basin")
 _AREAS = Need("SUBWATERSHEDS", words="SUBWATERSHEDS with drains_to", plain_words="the areas that drain to each basin")
 
@@ -74,37 +114,30 @@ def _excess(release: Release) -> float:
     return (proposed - allowed) / max(allowed, 1e-9) if proposed > allowed else 0
 
 
-def _remedy(point: AtPoint, limits: tuple[PeakLimit, ...]) -> list[Reason]:
-    if not point.basins:
-        return _storage(point)
-    for each in reversed(point.releases):
-        if (cfs := bypass_cfs(point.design, point.discharge, each.storm.name)) > (each.allowed_cfs or 0):
-            return [_BYPASS(cfs=cfs, storm=each.storm.name)]
-    found = remedy(point.design, point.discharge, limits)
-    if found is None:
-        return [_NO_REMEDY()]
-    changes = [_SIZE(device=each, size=round(12 * (each.diameter_ft or each.width_ft), 2)) for each in found.devices]
-    if found.added_cuft:
-        changes.append(_ADDED(cuft=found.added_cuft))
-    return [_REMEDY(basin=found.basin, changes=changes)] if changes else []
-
-
-def _storage(point: AtPoint) -> list[Reason]:
-    cuft = max(storage_needed_cuft(point.design, point.discharge, each) or 0 for each in point.releases)
+def _storage(design: Design, point: Discharge, found: list[Release]) -> list[Reason]:
+    cuft = max(storage_needed_cuft(design, point, each) or 0 for each in found)
     return [_STORAGE(cuft=float(f"{cuft:.2g}"))] if cuft else []
 
 
+def _is_unchanged(study: Study, design: Design, point: Discharge) -> bool:
+    """The same land as before, with no work on it and no basin."""
+    if not study.site.has("DISTURBANCE") or not point.shape.area or design.basins_above(*point.proposed):
+        return False
+    before = shapes.union(each.shed.shape for each in design.areas(design.existing, *point.existing))
+    is_same = point.shape.difference(before).area <= _SLACK * point.shape.area
+    worked = shapes.union([study.metrics.disturbed, *(each.geometry for each in study.practices)])
+    if isinstance(earthwork := study.terrain.earthwork, Unavailable):
+        return is_same and point.shape.intersection(worked).area <= _EDGE_SQFT
+    return is_same and point.shape.intersection(worked.union(earthwork.undeclared)).area <= _EDGE_SQFT
+
+
 @dataclass(frozen=True, kw_only=True)
-class PeakDischarge(Standard[list[AtPoint]]):
+class PeakDischarge(Standard[Discharge]):
     """Routes the storms to each point of discharge, and holds the peaks to their limits. Where a basin on the way
     cannot be routed, the finding is a target, which `text` ends."""
 
     type_name = "peak_discharge"
     kind, section = "runoff", "Runoff and sediment"
-    reads = (
-        "SUBWATERSHEDS", "OUTLETS", "DEM", "PROPOSED_DEM", "SOILS", "COVER_EXISTING", "COVER_PROPOSED", "IMPERVIOUS",
-        "PRACTICES", "STAGE_AREAS", "OUTLET_DEVICES", "CONVEYANCES",
-    )  # fmt: skip
 
     limits: Annotated[tuple[PeakLimit, ...], "the limits; an extending pack replaces the whole list"]
 
@@ -112,129 +145,94 @@ class PeakDischarge(Standard[list[AtPoint]]):
         if not self.limits:
             raise WrongKey("limits", "needs at least one limit")
 
-    def _at_point(self, study: Study, design: Design, discharge: Discharge) -> AtPoint:
-        limited = {each.storm for each in self.limits}
-        own = [each for each in releases(design, discharge, self.limits) if each.storm.name in limited]
-        basins = design.basins_above(*discharge.proposed)
-        routed = [found for basin in basins for each in own if (found := design.in_storm(basin, each.storm))]
-        idle = design.idle_basins(discharge)
-        unplaced = [need for basin in idle for need in basin.needs]
-        if idle and len(study.site.layer("SUBWATERSHEDS")):
-            unplaced.append(_LINKS)
-        elif idle and not (unplaced and study.site.has("PROPOSED_DEM")):
-            unplaced.append(_AREAS)
-        if not study.site.has("PRACTICES") and not design.proposed.basins:
-            unplaced.append(Need("PRACTICES"))
-        unrouted = tuple(need for basin in basins for need in basin.needs)
-        rain = study.hydrology and study.hydrology.distribution
-        return AtPoint(
-            design,
-            discharge,
-            own,
-            routed,
-            unrouted,
-            tuple(unplaced),
-            study.site.option("distribution", rain) != rain,
-            list(overstated(study, design, discharge)),
-            list(untested(study, basins)),
-        )
+    def subjects(self, study: Study) -> list[Discharge]:
+        return available(study.routing.design).discharges
 
-    def measure(self, study: Study) -> list[AtPoint]:
-        design = available(study.design)
-        return [self._at_point(study, design, each) for each in design.discharges]
+    def _remedy(self, design: Design, point: Discharge, found: list[Release]) -> list[Reason]:
+        if not design.basins_above(*point.proposed):
+            return _storage(design, point, found)
+        for each in reversed(found):
+            if (cfs := bypass_cfs(design, point, each.storm.name)) > (each.allowed_cfs or 0):
+                return [_BYPASS(cfs=cfs, storm=each.storm.name)]
+        if (better := remedy(design, point, self.limits)) is None:
+            return [_NO_REMEDY()]
+        changes = [_SIZE(device=each, size=round(12 * (each.diameter_ft or each.width_ft), 2)) for each in better.devices]
+        changes += [_ADDED(cuft=better.added_cuft)] if better.added_cuft else []
+        return [_REMEDY(basin=better.basin, changes=changes)] if changes else []
 
-    def _unknown(self, start: Verdict, point: AtPoint, areas: list[Catchment]) -> Verdict | None:
-        """Where not even the limits can be set."""
-        design, discharge = point.design, point.discharge
-        needs, reasons = (
-            [need for each in areas for need in each.needs],
-            [_PROBLEM(area=each) for each in areas if each.needs],
-        )
+    def _unknown(self, design: Design, point: Discharge, areas: list[Catchment]) -> Iterator[tuple[Needs, Reason]]:
+        """Why not even the limits can be set."""
+        yield from ((each.needs, _PROBLEM(area=each)) for each in areas if each.needs)
+        for pond in design.basins_above(*point.existing, network=design.existing):
+            yield from [(pond.needs, _OLD_POND(name=pond.name))] if pond.needs else []
         named = {name for limit in self.limits for name in (limit.storm, limit.existing_storm)}
         if dry := [each.name for each in design.storms if each.name in named and each.rain_in is None]:
-            needs.append(Need("STORM_DEPTHS"))
-            reasons.append(_NO_DEPTH(storms=dry))
-        for fault in (each for each in design.faults_at(discharge) if each.is_overlap):
-            needs.append(fault.need)
-            reasons.append(TEXT(text=fault.text))
-        if discharge.lacks_baseline:
-            needs.append(Need("SUBWATERSHEDS", plain_words="the drainage areas, before and after"))
-            reasons.append(TEXT(text="Only MODEL has these areas, so nothing says what left here before."))
-        if meant := design.slip(discharge):
+            yield (Need("STORM_DEPTHS"),), _NO_DEPTH(storms=dry)
+        yield from (((each.need,), TEXT(text=each.text)) for each in design.faults_at(point) if each.is_overlap)
+        if point.lacks_baseline:
+            yield (Need("SUBWATERSHEDS", plain_words="the drainage areas, before and after"),), _NO_BASELINE()
+        if meant := design.likely_typo(point):
+            yield (_LINKS,), _TYPO(point=point.name, meant=meant)
+
+    def _unplaced(self, study: Study, design: Design, point: Discharge) -> list[Need]:
+        """What routing lacks only if the water would otherwise be too much."""
+        site, idle = study.site, design.idle_basins(point)
+        needs = [need for basin in idle for need in basin.needs]
+        if idle and len(site.layer("SUBWATERSHEDS")):
             needs.append(_LINKS)
-            reasons.append(_SLIP(point=discharge.name, meant=meant))
-        return start.gives(Status.NOT_CHECKED, *reasons).wanting(needs) if needs else None
+        elif idle and not (needs and site.has("PROPOSED_DEM")):
+            needs.append(_AREAS)
+        return needs if site.has("PRACTICES") or design.proposed.basins else [*needs, Need("PRACTICES")]
 
-    def _remarks(self, point: AtPoint, areas: list[Catchment]) -> Iterator[Reason]:
-        if not point.discharge.existing and any(limit.existing_storm for limit in self.limits):
-            yield _NONE_BEFORE()
-        yield from (_LAWFUL(area=each) for each in areas if each.given_cn is not None)
-        if any(GIVEN in (each.cn_source, each.tc_source) for each in areas):
-            yield _THEIR_FIGURES()
-        if any(each.shed.truncated for each in areas):
-            yield LOWER_BOUND()
-
-    def _target(self, start: Verdict, point: AtPoint, remarks: list[Reason], needs: Needs) -> Verdict:
-        largest, rates = point.releases[-1], _RATES(rates=[_RATE(each=each) for each in point.releases])
-        start = replace(start, measured=round(largest.uncontrolled_cfs or 0, 2), is_target=True)
-        reasons = [rates, *_storage(point), *remarks, TEXT(text=self.text), _NOT_ROUTED(needs=needs)]
-        return start.gives(Status.NOT_CHECKED, *reasons, needs=needs)
-
-    def _judge_one(self, point: AtPoint) -> Verdict:
-        discharge = point.discharge
-        start = Verdict(self, Status.NOT_CHECKED, subject=discharge.name, place=discharge.shape)
-        if discharge.is_closed:
-            faults = [TEXT(text=each.text) for each in point.design.faults_at(discharge) if not each.is_gap]
-            return (
-                start.gives(Status.NEEDS_DECISION, *faults) if faults else start.gives(Status.NOT_APPLICABLE, _CLOSED())
-            )
-        areas = [*(point.before if any(limit.existing_storm for limit in self.limits) else []), *point.after]
-        if unknown := self._unknown(start, point, areas):
-            return unknown
-        per_acre = (
-            [_PER_ACRE(sqft=discharge.shape.area)] if any(each.cfs_per_acre is not None for each in self.limits) else []
-        )
-        start = replace(start, limit=round(point.releases[-1].allowed_cfs or 0, 2), unit="cfs", assumed=per_acre)
-        remarks, known = (
-            list(self._remarks(point, areas)),
-            [each for each in point.releases if each.proposed_cfs is not None],
-        )
-        worst = max(reversed(known), key=_excess, default=None)
-        overtopped = next((each for each in point.basins if each.overtops), None)
-        past = next((each for each in point.basins if each.is_past_stages and not each.unsure_above), None)
-        if point.unrouted or (point.unplaced and worst and _excess(worst) and not overtopped):
-            return self._target(start, point, remarks, (*point.unrouted, *point.unplaced))
+    def _routed(self, study: Study, check: Check, point: Discharge, areas: list[Catchment]) -> Check:
+        design, limited = available(study.routing.design), {each.storm for each in self.limits}
+        found = [each for each in releases(design, point, self.limits) if each.storm.name in limited]
+        check = check.showing(None, round(found[-1].allowed_cfs or 0, 2), "cfs")
+        basins, is_stated = design.basins_above(*point.proposed), not study.scenario.changes
+        routed = [one for basin in basins for each in found if (one := design.in_storm(basin, each.storm))]
+        overtopped, known = [each for each in routed if each.overtops], [e for e in found if e.proposed_cfs is not None]
+        worst, unplaced = max(reversed(known), key=_excess, default=None), self._unplaced(study, design, point)
+        if (unrouted := design.needs(*point.proposed)) or (unplaced and worst and _excess(worst) and not overtopped):
+            rates, storage = _RATES(rates=[_RATE(each=each) for each in found]), _storage(design, point, found) if is_stated else []
+            check = check.having(measured=round(found[-1].uncontrolled_cfs or 0, 2), is_target=True)
+            return check.having(reasons=[rates, *storage, *check.reasons, rule_text(self)], needs=[*unrouted, *unplaced])
+        past = [each for each in routed if each.is_past_stages and not each.unsure_above]
         if worst and (_excess(worst) or not past):
-            start = replace(start, measured=round(worst.proposed_cfs or 0, 2), limit=round(worst.allowed_cfs or 0, 2))
-        if known:
-            start = replace(start, reasons=[_ROUTED(rates=[_ROUTED_RATE(each=each) for each in known])])
-        is_cut_short = any(each.shed.truncated for each in areas)
-        if overtopped or (worst and _excess(worst) > SPREAD):
-            reasons = [_OVERTOPS(each=overtopped)] if overtopped else [_PAST_STAGES(each=past)] if past else []
-            status = Status.NEEDS_DECISION if is_cut_short and not overtopped else Status.NOT_MET
-            return start.gives(status, *reasons, *remarks, _REDUCE(), *_remedy(point, self.limits), *doubts_at(point))
-        if past and past.spills:  # higher stages would not mend a low berm
-            return start.gives(Status.NEEDS_DECISION, *remarks, *doubts_at(point))
-        if past:
-            need = Need(
-                "STAGE_AREAS",
-                words=f"higher STAGE_AREAS for {past.basin.name}",
-                plain_words=f"the stages of {past.basin.name} up to its bank",
-            )
-            return start.gives(Status.NOT_CHECKED, _PAST_STAGES(each=past), *remarks).wanting([need])
-        doubts = [*([_WITHIN_SPREAD()] if worst and _excess(worst) else rate_doubts(point)), *doubts_at(point)]
-        if doubts or is_cut_short:
-            return start.gives(Status.NEEDS_DECISION, *remarks, *doubts)
-        return start.gives(Status.MET, *remarks, *unchecked_curve_numbers(point.before))
+            check = check.showing(round(worst.proposed_cfs or 0, 2), round(worst.allowed_cfs or 0, 2), "cfs")
+        said = [_ROUTED(rates=[_ROUTED_RATE(each=each) for each in known])] if known else []
+        said += [_OVERTOPS(each=overtopped[0])] if overtopped else [_PAST_STAGES(each=past[0])] if past else []
+        check = check.having(reasons=[*said, *check.reasons]).comparing(none_of(overtopped))
+        if worst:  # more land above the DEM's edge would raise the limit too
+            within = flow_within(worst.proposed_cfs or 0, worst.allowed_cfs or 0)
+            check = check.comparing(within.discretionary(any(each.shed.truncated for each in areas)))
+        if check.fails_outright:
+            check = check.saying(_REDUCE(), *(self._remedy(design, point, found) if is_stated else []))
+        check = check.wanting(design.past_stages(found[-1].storm, *point.proposed))
+        return check.comparing(for_engineer(_POOLED())) if point.is_pooled else check
 
-    def judge(self, measured: list[AtPoint], facts: Facts) -> list[Verdict]:
-        return [self._judge_one(each) for each in measured]
+    def compare(self, study: Study, point: Discharge) -> Iterator[Check]:
+        design, check = available(study.routing.design), Check(self, subject=point.name, place=point.shape)
+        has_baseline = any(limit.existing_storm for limit in self.limits)
+        areas = design.areas(design.existing, *point.existing) if has_baseline and not point.is_closed else []
+        areas += design.areas(design.proposed, *point.proposed)
+        if point.is_closed or _is_unchanged(study, design, point):
+            conflicts = (need for each in areas for need in each.needs if not need.input)
+            yield check.absent(_CLOSED() if point.is_closed else _UNCHANGED()).wanting(conflicts)
+        elif unknown := list(self._unknown(design, point, areas)):
+            yield check.saying(*(why for _, why in unknown)).wanting(need for needs, _ in unknown for need in needs)
+        else:
+            remarks = [_NONE_BEFORE()] if has_baseline and not point.existing else []
+            remarks += [_LAWFUL(area=each) for each in areas if each.given_cn is not None]
+            remarks += [LOWER_BOUND()] if any(each.shed.truncated for each in areas) else []
+            is_per_acre = any(each.cfs_per_acre is not None for each in self.limits)
+            check = check.having(reasons=remarks, assumed=[_PER_ACRE(sqft=point.shape.area)] if is_per_acre else [])
+            yield self._routed(study, check, point, areas)
 
 
 def limits_in_force(study: Study) -> list[PeakLimit]:
     """Those of all the pack's standards; none while it is open which apply."""
     standards = study.in_force(PeakDischarge)
-    if any(evaluate(each.when, study.all_facts).holds is None for each in standards):
-        study.site.notes.add("It is not known which release rates apply, so the tables give none.")
+    if any(evaluate(each.when, study.facts).holds is None for each in standards):
+        study.site.notes.add("{It} is not known which release rates apply, so the tables give none.")
         return []
     return [limit for each in standards for limit in each.limits]

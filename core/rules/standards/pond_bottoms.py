@@ -1,87 +1,92 @@
 """Ponds that are dug into groundwater."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from ...base.entries import Mark
-from ...base.units import rounded
-from ...inputs.facts import Facts
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need
-from ...land.geometry.borings import ELEVATIONS, Groundwater, doubted, groundwater_near, on_one_datum
-from ..packs.conditions import Condition
-from ..phrases import TEXT, Phrase
-from ..standard import Standard, no_practice
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked, on_practice
-from .high_water import basin_of
+from ..tested import is_near, stated
+from .separation import speaks_for
 
-_GAP = Phrase("Its bottom, {bottom:g}, is {side} the groundwater in {water.boring.label}, {water.level_ft:g}.")
-_SPEAKS_FOR = Phrase("{water.boring.label}, {water.away_ft:ft} away, speaks for the ground under it")
-_FROM_DEM = Phrase("depths in {water.boring.label} are from the DEM's ground")
-
-
-@dataclass(frozen=True)
-class Bottom:
-    practice: Feature
-    level_ft: float | None
-    water: Groundwater | None
-    needs: list[Need]
+_GAP = Phrase("{Its} bottom, {bottom:g}, is {side} the groundwater in {boring.label}, {water:g}.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class PondBottoms(Standard[list[Bottom] | None]):
+class PondBottoms(Standard[Feature]):
     """Sends a pond whose bottom lies under the groundwater of any boring near it to the engineer, with `text`."""
 
     type_name = "pond_bottoms"
     kind, section = "siting", "Site drainage"
-    reads = ("PRACTICES", "BORINGS")
 
     practices: Annotated[Condition, "the practices that it is for"]
     boring_within_ft: Annotated[float, "how near a boring must be to speak for a pond", Mark.POSITIVE]
 
-    def _bottom(self, study: Study, practice: Feature) -> Bottom:
-        waters, needs = groundwater_near(study.site, practice, self.boring_within_ft)
-        basin = basin_of(study, practice)
-        # Stages may start at a permanent pool, and so can show only that the bottom is lower than stated.
-        bottoms_ft = [practice["bottom_ft"], basin.pond.bottom_ft if basin and basin.pond else None]
-        level_ft = min((each for each in bottoms_ft if each is not None), default=None)
-        if practice["bottom_ft"] is None:
-            needs.append(Need("PRACTICES", "bottom_ft"))
-        wrong = doubted(study.site, practice, ELEVATIONS)
-        if level_ft is not None and not wrong:
-            wrong = [need for each in waters for need in on_one_datum(practice, level_ft, each.boring, each.level_ft)]
-        highest = max(waters, key=lambda each: each.level_ft, default=None)
-        return Bottom(practice, None if wrong else level_ft, highest, [*needs, *wrong])
+    @property
+    def whole(self) -> Check:
+        return Check(self, subject="ponds")  # the bare citation may be the id of an obligation
 
-    def measure(self, study: Study) -> list[Bottom] | None:
-        if study.site.lacking("PRACTICES"):
-            return None
-        return [self._bottom(study, each) for each, _ in study.practices_under(self.practices)]
+    def subjects(self, study: Study) -> list[Feature]:
+        return study.practices_under(self.practices)
 
-    def _judge_one(self, bottom: Bottom) -> Verdict:
-        verdict, water = on_practice(self, bottom.practice), bottom.water
-        if bottom.level_ft is None or water is None:
-            return verdict.wanting(bottom.needs)
-        gap_ft = rounded(bottom.level_ft - water.level_ft, "ft")
-        verdict = replace(
-            verdict,
-            reasons=[_GAP(bottom=bottom.level_ft, side="under" if gap_ft < 0 else "not under", water=water)],
-            measured=gap_ft,
-            limit=0,
-            unit="ft",
-            features=[bottom.practice, water.boring],
-            assumed=[
-                *([_SPEAKS_FOR(water=water)] if water.away_ft else []),
-                *([_FROM_DEM(water=water)] if water.rests_on_dem else []),
-            ],
-        )
-        if gap_ft < 0:
-            return verdict.gives(Status.NEEDS_DECISION, TEXT(text=self.text))
-        return verdict.wanting(bottom.needs) if bottom.needs else verdict.gives(Status.MET)
-
-    def judge(self, measured: list[Bottom] | None, facts: Facts) -> list[Verdict]:
-        if measured:
-            return [self._judge_one(each) for each in measured]
-        [verdict] = [not_checked(self, [Need("PRACTICES")])] if measured is None else no_practice(self)
-        return [replace(verdict, subject="ponds")]  # the bare citation may be the id of an obligation
+    def compare(self, study: Study, practice: Feature) -> Iterator[Check]:
+        boring, needs = highest_groundwater(study.site, practice, self.boring_within_ft)
+        check, bottom_ft = Check.on(self, practice), practice["bottom_ft"]
+        if bottom_ft is None:  # stages may start at a permanent pool, and so can show only that the bottom is lower
+            check, basin = check.wanting([Need("PRACTICES", "bottom_ft")]), study.routing.basin_of(practice)
+            bottom_ft = basin.pond.bottom_ft if basin and basin.pond else None
+        if bottom_ft is None or boring is None:
+            yield check.wanting(needs)
+            return
+        gap_ft = rounded(bottom_ft - (water_ft := boring.levels_ft["groundwater"]), "ft")
+        reason = _GAP(bottom=bottom_ft, side="under" if gap_ft < 0 else "not under", boring=boring.feature, water=water_ft)
+        check = check.having(features=[practice, boring.feature], assumed=speaks_for(boring, practice))
+        yield check.showing(gap_ft, 0, "ft").saying(reason).comparing(at_least(gap_ft, 0, rule_text(self)).discretionary())

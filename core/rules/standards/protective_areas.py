@@ -1,45 +1,77 @@
 """Proposed paving against the protective areas. Decided on true distance, never on a drawn buffer."""
 
 import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
+import numpy as np
 import shapely
 
-from ...base.entries import Rule, WrongKey
-from ...base.units import rounded
-from ...inputs.facts import Facts
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import WIDER_DEM, Need, Needs, Unavailable
-from ...inputs.spec import LAYERS, WATERS
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
 from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
 from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
 from ...land.geometry.protective_areas import Encroachment
 from ...land.geometry.water_classes import Widths
-from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water
-from ..applicability import EXEMPTION, judge_exemption
-from ..packs.pack import Asks, Exemption
-from ..phrases import TEXT, Phrase, Reason
-from ..standard import Standard
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
+from ..tested import is_near, stated
 
 _OF_ONE = Phrase("the {width:g} ft protective area of {water} (§ {rule.citation})")
 _OF_MANY = Phrase("the protective areas of {count} mapped features, each a {rule.title} (§ {rule.citation})")
 _FROM = Phrase("{clear:ft} from the {edge}")
 _BREACH = Phrase("{sqft:area} of proposed {surfaces:list} lie in {whose}; the nearest edge is {nearest}.")
-_NO_STATUS = Phrase(
+_NO_STATUS = Request(
     "{sqft:area} of paving with no status lie in {whose}. It fails if it is proposed.",
     "Show whether the {sqft:area} of paving in {whose} are existing or proposed.",
 )
 _CLEAR = Phrase("No proposed paving on the site lies in {whose}; the nearest is {nearest}.")
 _NO_PAVING = Phrase("No proposed paving on the site lies in {whose}.")
-_DOUBT = Phrase(
+_DOUBT = Request(
     "Paving is {clear:ft} from the {rule.title} as mapped, outside its {width:g} ft; but {why:list}. "
     "Up to {sqft:area} could lie in its protective area (§ {rule.citation}).",
     "Show that the paving {clear:ft} from the {rule.title} is outside its protective area: {why:list}.",
 )
-_NO_CLASS = Phrase(
+_NO_CLASS = Request(
     "Paving is {clear:ft} from {water}, whose class is not known; {why:list}. Up to {sqft:area} could lie in its "
     "protective area (§ {rule.citation}).",
     "Say what class of water {water} is. Paving is {clear:ft} from it.",
@@ -65,32 +97,14 @@ _EXISTING = Phrase(
 _CROSSINGS = Phrase("{sqft:area} of crossings lie in a water or its protective area, and are exempt.")
 _NO_CROSSING = Phrase("No surface marked as a crossing lies in a protective area.")
 _GRADED = Phrase("{sqft:area} of protective area will be disturbed but not paved.")
-_CUT_SHORT = Phrase(
+_CUT_SHORT = Request(
     "Land beyond the DEM drains to the site, so a channel that drains over {acres:g} acres may have been missed.",
     "Show all of the land that drains to the site.",
 )
 _NO_CHANNEL = Phrase("No channel on or beside the site drains over {acres:g} acres.")
 _EXEMPT = Phrase("Exempt: {title} (§ {citation}).")
-_MAY_BE_EXEMPT = Phrase("It may be exempt under § {citation}.")
+_MAY_BE_EXEMPT = Phrase("{It} may be exempt under § {citation}.")
 _STARTS_AT = Phrase("the protective area starts at the {edge}")
-
-
-@dataclass(frozen=True)
-class Channels:
-    """What tracing the DEM found."""
-
-    any_found: bool = False
-    truncated: bool = False
-    needs: Needs = ()
-
-
-@dataclass(frozen=True)
-class PavingNearWaters:
-    clearances: list[Clearance]
-    pieces: list[Encroachment]
-    graded: shapely.Geometry
-    lacking: tuple[str, ...]
-    channels: Channels
 
 
 def _surfaces(features: list[Feature]) -> list[str]:
@@ -102,26 +116,23 @@ def _edge(water: Water) -> str:
     return water.basis.removeprefix(Basis.WIDTH).strip(", ") or "bank, by width_ft"
 
 
-def _pieces(rule: Rule, pieces: list[Encroachment], status: Status, subject: str, phrase: Phrase) -> list[Verdict]:
+def _pieces(rule: Rule, pieces: list[Encroachment], subject: str, phrase: Phrase) -> list[Check]:
     if not pieces:
         return []
     place = shapes.union(piece.shape for piece in pieces)
     sqft = rounded(place.area, "sq ft")
     features = [feature for piece in pieces for feature in (piece.paving, *piece.water.features)]
-    measure = Verdict(
-        rule, status, subject=subject, measured=sqft, unit="sq ft", area_sqft=sqft, place=place, features=features
-    )
-    return [measure.gives(status, phrase(sqft=sqft))]
+    check = Check(rule, [phrase(sqft=sqft)], subject=subject, area_sqft=sqft, place=place, features=features)
+    return [check.showing(sqft, None, "sq ft")]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProtectiveAreas(Widths, Standard[PavingNearWaters]):
+class ProtectiveAreas(Widths, Standard[None]):
     """Proposed paving stays out of a band of land beside each water. Its own citation is that of the ban on paving.
     It gives one finding for each class of water that reaches the site."""
 
     type_name = "protective_areas"
     kind, section = "protective_area", "Protective areas"
-    reads = ("IMPERVIOUS", *WATERS, "CHANNELS", "DEM")
 
     vegetation: Annotated[Rule | None, "what is asked where a protective area is graded but not paved"] = None
     crossings: Annotated[
@@ -141,22 +152,6 @@ class ProtectiveAreas(Widths, Standard[PavingNearWaters]):
     def asks(self) -> Asks:
         return Asks(self.widest_ft, channel_ac=self.flow_channel.more_than_ac if self.flow_channel else None)
 
-    def measure(self, study: Study) -> PavingNearWaters:
-        site, land, work, channels = study.site, study.protective_land(self), study.metrics.land, Channels()
-        if self.flow_channel:
-            drainage = study.drainage_with(self.flow_channel.more_than_ac)
-            if isinstance(drainage, Unavailable):
-                channels = Channels(needs=drainage.needs)
-            else:
-                channels = Channels(bool(drainage.channels), drainage.truncated)
-        return PavingNearWaters(
-            clearances(land, site),
-            study.encroachments(self),
-            shapes.without_slivers(shapes.overlap(work.disturbed, land.whole).difference(work.post)),
-            site.lacking("IMPERVIOUS", *WATERS),
-            channels,
-        )
-
     def _why(self, water: Water, doubt: Doubt) -> Reason:
         if doubt.need == DELINEATION:
             return _MARKED(reach=MARKED_WETLAND_FT)
@@ -168,7 +163,7 @@ class ProtectiveAreas(Widths, Standard[PavingNearWaters]):
             return _UNSURVEYED(allowance=self.top_of_channel.centreline_allowance_ft)
         return _TRACED()
 
-    def _doubt(self, start: Verdict, gap: Clearance) -> Verdict:
+    def _doubt(self, check: Check, gap: Clearance) -> Check:
         water, whys = gap.doubts[0][0], [self._why(*pair) for pair in gap.doubts]
         reason = _DOUBT(
             clear=gap.doubted_ft,
@@ -181,107 +176,87 @@ class ProtectiveAreas(Widths, Standard[PavingNearWaters]):
             name = water.features[0].label
             reason = _NO_CLASS(clear=gap.doubted_ft, water=name, why=whys[:1], sqft=gap.doubted.area, rule=water.rule)
         features = [feature for each, _ in gap.doubts for feature in each.features]
-        measure = replace(start, measured=rounded(gap.doubted_ft, "ft"), place=gap.doubted, features=features)
-        return measure.gives(Status.NEEDS_DECISION, reason, needs=[doubt.need for _, doubt in gap.doubts])
+        check = check.having(measured=rounded(gap.doubted_ft, "ft"), place=gap.doubted, features=features)
+        return check.comparing(for_engineer(reason, needs=[doubt.need for _, doubt in gap.doubts]))
 
-    def _by_class(self, gap: Clearance) -> Verdict:
+    def _by_class(self, gap: Clearance) -> Check:
         water, is_paved = gap.tightest, math.isfinite(gap.clear_ft)
-        whose = _OF_ONE(width=water.width_ft, water=water.name or f"the {water.rule.title}", rule=water.rule)
+        # A water whose class is not known is held to the widest that it may be in.
+        limit_ft = water.width_ft or max(each.width_ft for each in water.doubts)
+        whose = _OF_ONE(width=limit_ft, water=water.name or f"the {water.rule.title}", rule=water.rule)
         nearest = _FROM(clear=gap.clear_ft, edge=_edge(water))
-        start = Verdict(
-            self,
-            Status.NOT_CHECKED,
-            subject=water.rule.title,
-            measured=rounded(gap.clear_ft, "ft") if is_paved else None,
-            limit=water.width_ft or max(each.width_ft for each in water.doubts),
-            unit="ft",
-            features=water.features,
-            also_under=[water.rule],
-            assumed=[_STARTS_AT(edge=_edge(water))],
-        )
+        check = Check(self, subject=water.rule.title, features=water.features, also_under=[water.rule])
+        check = check.showing(rounded(gap.clear_ft, "ft") if is_paved else None, limit_ft, "ft")
+        check = check.having(assumed=[_STARTS_AT(edge=_edge(water))], comparisons=[none_of(gap.breached, rule_text(self))])
         if gap.breached:
             if len(gap.breached) > 1 and (water.name is None or len({each.name for each in gap.breached}) > 1):
                 whose = _OF_MANY(count=len(gap.breached), rule=water.rule)
             reason = _BREACH(sqft=gap.paved.area, surfaces=_surfaces(gap.paving), whose=whose, nearest=nearest)
             features = [*gap.paving, *(feature for each in gap.breached for feature in each.features)]
-            measure = replace(start, area_sqft=rounded(gap.paved.area, "sq ft"), place=gap.paved, features=features)
-            return measure.gives(Status.NOT_MET, reason, TEXT(text=self.text))
+            return check.saying(reason).having(area_sqft=rounded(gap.paved.area, "sq ft"), place=gap.paved, features=features)
         if gap.unsure is not None:
-            measure = replace(start, area_sqft=rounded(gap.unsure.area, "sq ft"), place=gap.unsure)
-            reason = _NO_STATUS(sqft=gap.unsure.area, whose=whose)
-            return measure.gives(Status.NEEDS_DECISION, reason, needs=[Need("IMPERVIOUS_STATUS")])
-        if not water.width_ft:  # it is clear even of the widest class that it may be in
-            whose = _OF_ONE(width=start.limit, water=water.name or f"the {water.rule.title}", rule=water.rule)
+            unsure = for_engineer(_NO_STATUS(sqft=gap.unsure.area, whose=whose), needs=[Need("IMPERVIOUS_STATUS")])
+            return check.having(area_sqft=rounded(gap.unsure.area, "sq ft"), place=gap.unsure).comparing(unsure)
         if gap.doubts:
-            return self._doubt(start, gap)
+            return self._doubt(check, gap)
         reason = _CLEAR(whose=whose, nearest=nearest) if is_paved else _NO_PAVING(whose=whose)
-        return replace(start, place=gap.on_site).gives(Status.MET, reason)
+        return check.saying(reason).having(place=gap.on_site)
 
-    def _flow_channels(self, channels: Channels) -> list[Verdict]:
+    def _flow_channels(self, study: Study) -> Iterator[Check]:
         if self.flow_channel is None:
-            return []
+            return
         title, acres = self.flow_channel.title, self.flow_channel.more_than_ac
-        rule = replace(self.flow_channel, title=f"{title[:1].upper()}{title[1:]}s")
-        if channels.needs:
-            return [not_checked(rule, channels.needs)]
-        if channels.truncated:
-            return [Verdict(rule, Status.NOT_CHECKED, [_CUT_SHORT(acres=acres)], needs=[WIDER_DEM])]
-        return (
-            []
-            if channels.any_found
-            else [Verdict(rule, Status.NOT_APPLICABLE, [_NO_CHANNEL(acres=acres)], layers=["DEM"])]
-        )
+        check = Check(replace(self.flow_channel, title=f"{title[:1].upper()}{title[1:]}s"))
+        if isinstance(drainage := study.terrain.existing_with(acres), Unavailable):
+            yield check.wanting(drainage.needs)
+        elif drainage.truncated:
+            yield check.saying(_CUT_SHORT(acres=acres)).wanting([WIDER_DEM])
+        elif not drainage.channels:
+            yield check.absent(_NO_CHANNEL(acres=acres))
 
-    def _paving(self, measured: PavingNearWaters) -> list[Verdict]:
+    def _paving(self, study: Study, judged: list[Encroachment]) -> Iterator[Check]:
         """All that an exemption can lift."""
-        verdicts, judged = [], [each for each in measured.pieces if each.is_judged]
-        for gap in measured.clearances:
-            if "IMPERVIOUS" in measured.lacking:
-                verdicts.append(
-                    replace(not_checked(self, [Need("IMPERVIOUS")], gap.tightest.rule.title), place=gap.band)
-                )
-            else:
-                verdicts.append(self._by_class(gap))
-        for name in (each for each in measured.lacking if each in WATERS and self.of_kind(each.lower()[:-1])):
-            verdicts.append(not_checked(self, [Need(name)], f"{LAYERS[name].label.lower()} not supplied"))
-        if not verdicts and not judged:
-            verdicts.append(Verdict(self, Status.MET, [_NONE_REACHES()], found_none_in=WATERS))
-        off_site = _pieces(
-            self, [each for each in judged if not each.on_site], Status.NOT_MET, "off the site", _OFF_SITE
-        )
-        verdicts += [each.gives(Status.NOT_MET, TEXT(text=self.text)) for each in off_site]
-        if self.vegetation and not (graded := measured.graded).is_empty:
-            reasons, sqft = [_GRADED(sqft=graded.area), TEXT(text=self.vegetation.text)], rounded(graded.area, "sq ft")
-            verdicts.append(
-                Verdict(self.vegetation, Status.NEEDS_DECISION, reasons, measured=sqft, unit="sq ft", place=graded)
-            )
-        return verdicts + self._flow_channels(measured.channels)
+        site, land = study.site, study.constraints.protective_land(self)
+        gaps, lacking = clearances(land, site), [each for each in site.lacking(*WATERS) if self.of_kind(each.lower()[:-1])]
+        for gap in gaps:
+            unpaved = Check(self, subject=gap.tightest.rule.title, place=gap.band).wanting([Need("IMPERVIOUS")])
+            yield self._by_class(gap) if site.has("IMPERVIOUS") else unpaved
+        for name in lacking:
+            yield Check(self, subject=f"{LAYERS[name].label.lower()} not supplied").wanting([Need(name)])
+        if not (gaps or lacking or judged):
+            yield self.whole.saying(_NONE_REACHES(), *searched(site, WATERS, site.boundary)).comparing(none_of(gaps))
+        off_site = [each for each in judged if not each.on_site]
+        for check in _pieces(self, off_site, "off the site", _OFF_SITE):
+            yield check.comparing(none_of(off_site, rule_text(self)))
+        graded = shapes.without_slivers(shapes.overlap(study.metrics.disturbed, land.whole).difference(study.metrics.paved))
+        if self.vegetation and not graded.is_empty:
+            check = Check(self.vegetation, place=graded).showing(rounded(graded.area, "sq ft"), None, "sq ft")
+            yield check.comparing(for_engineer(_GRADED(sqft=graded.area), rule_text(self.vegetation)))
+        yield from self._flow_channels(study)
 
-    def exempt_under(self, facts: Facts) -> Exemption | None:
-        """The first exemption that lifts the whole standard."""
-        return next((rule for rule in self.exemptions if judge_exemption(rule, facts).status is Status.MET), None)
+    def exempt_under(self, study: Study) -> Exemption | None:
+        """The first exemption that lifts the whole standard: one that is the applicant's by right, or was granted."""
+        granted = (rule for rule in self.exemptions if study.decision_on(rule) or not rule.discretionary)
+        return next((rule for rule in granted if evaluate(rule, study.facts).holds), None)
 
-    def judge(self, measured: PavingNearWaters, facts: Facts) -> list[Verdict]:
-        verdicts, pieces = self._paving(measured), measured.pieces
-        exemptions = [judge_exemption(rule, facts) for rule in self.exemptions]
-        if exempt := self.exempt_under(facts):
-            verdicts = [
-                each.set_aside(_EXEMPT(title=exempt.title.lower(), citation=exempt.citation)) for each in verdicts
-            ]
-        for claim in (each for each in exemptions if each.status is Status.NEEDS_DECISION):
-            note = _MAY_BE_EXEMPT(citation=claim.rule.citation)
-            verdicts = [
-                each.gives(Status.NEEDS_DECISION, note) if each.status is Status.NOT_MET else each for each in verdicts
-            ]
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        pieces, exempt = study.constraints.encroachments(self), self.exempt_under(study)
+        exemptions = [check_exemption(rule, study) for rule in self.exemptions]
+        claimed = [each.rule for each in exemptions if each.failed and study.decision_on(each.rule) is None]
+        for check in self._paving(study, [each for each in pieces if each.is_judged]):
+            if exempt:
+                check = check.having(exempt=_EXEMPT(title=exempt.title.lower(), citation=exempt.citation))
+            elif claimed and check.fails_outright:
+                check = check.saying(*(_MAY_BE_EXEMPT(citation=each.citation) for each in claimed))
+                check = check.having(comparisons=[each.discretionary() for each in check.comparisons])
+            yield check
         inside = [each for each in pieces if each.is_judged and each.inside_water and each.on_site]
-        status = Status.NEEDS_DECISION if exempt else Status.NOT_MET
-        verdicts += _pieces(self, inside, status, "inside a water or wetland", _INSIDE)
+        for check in _pieces(self, inside, "inside a water or wetland", _INSIDE):
+            yield check.comparing(none_of(inside).discretionary(exempt))
         existing = [each for each in pieces if each.paving["status"] == "existing" and each.on_site]
-        verdicts += _pieces(self, existing, Status.NOT_APPLICABLE, "existing", _EXISTING)
+        yield from (check.absent() for check in _pieces(self, existing, "existing", _EXISTING))
         if self.crossings:
-            crossing = _pieces(
-                self.crossings, [each for each in pieces if each.is_exempt_crossing], Status.MET, "", _CROSSINGS
-            )
-            crossing = crossing or [Verdict(self.crossings, Status.NOT_APPLICABLE, [_NO_CROSSING()])]
-            verdicts.append(replace(crossing[0], kind=EXEMPTION))
-        return verdicts + exemptions
+            crossings = _pieces(self.crossings, [each for each in pieces if each.is_exempt_crossing], "", _CROSSINGS)
+            check = crossings[0].comparing(at_least(1, 1)) if crossings else Check(self.crossings).absent(_NO_CROSSING())
+            yield check.having(kind=EXEMPTION)
+        yield from exemptions

@@ -1,27 +1,67 @@
 """The soil between an infiltration practice and groundwater or bedrock."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from ...base.entries import WrongKey
-from ...base.units import rounded
-from ...inputs.facts import Facts
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need
-from ...land.geometry.borings import ELEVATIONS, Boring, read_boring
-from ...land.geometry.practices import may_infiltrate
-from ..packs.conditions import Condition, evaluate, with_practice
-from ..phrases import Phrase
-from ..standard import NO_INFILTRATION, Standard
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, on_practice
+from ..tested import is_near, stated
 
 _COARSE = ("gravel", "coarse_sand")
 # These may have too few fines to filter. Every finer USDA texture has more than 20%.
 _UNPROVEN = (*_COARSE, "sand", "loamy_sand", "muck")
 
 _NONE_REQUIRED = Phrase("None is required for {what}.")
-_GAP = Phrase("Its bottom is {gap:ft} {side} {what} in {boring.label}; {needed}.")
+_GAP = Phrase("{Its} bottom is {gap:ft} {side} {what} in {boring.label}; {needed}.")
 _ROW_NEEDS = Phrase("it needs {limit:g} ft, for {row.title}")
 _ROWS_NEED = Phrase("it needs {least:g} to {most:g} ft, depending on {needs:needs}", "{short}")
 _ROW_SHORT = Phrase("{row.title} ({row.min_ft:g} ft required)")
@@ -29,14 +69,13 @@ _SHORT_IF = Phrase(
     "that is too little if it serves {rows:or}. State what drains to it, and raise its bottom if it falls short"
 )
 _SHORT = Phrase("it needs at least {least:g} ft")
-_ALSO = Phrase("This also needs {needs:needs}.", "Please supply {needs:needs}.")
-_RAISE = Phrase("", "Raise its bottom, or move it.")
-_NO_FILTER = Phrase(
+_RAISE = Request("", "Raise its bottom, or move it.")
+_NO_FILTER = Request(
     "{boring.label} shows no filtering layer.", "Provide a filtering layer under it; {boring.label} shows none."
 )
-_TOO_COARSE = Phrase("It must lie on soil finer than coarse sand, and {boring.label} shows {texture}.")
-_DOUBTFUL_FILTER = Phrase(
-    "It also needs a filtering layer, and {boring.label} shows {texture}. Decide whether that will serve.",
+_TOO_COARSE = Phrase("{It} must lie on soil finer than coarse sand, and {boring.label} shows {texture}.")
+_DOUBTFUL_FILTER = Request(
+    "{It} also needs a filtering layer, and {boring.label} shows {texture}. Decide whether that will serve.",
     "Show a filtering layer under it; {boring.label} shows {texture}.",
 )
 _THICK_ENOUGH = Phrase("the {texture} in {boring.label} is thick enough to be a filtering layer")
@@ -56,41 +95,36 @@ class SeparationRow(Condition):
     ] = None
 
 
-@dataclass(frozen=True)
-class Ground:
-    """A practice, and the borings in it or else the nearest."""
-
-    practice: Feature
-    borings: list[Boring]
-    needs: list[Need]
+def speaks_for(boring: Boring, practice: Feature) -> list[Reason]:
+    """What is assumed in using a boring."""
+    away_ft = boring.feature.geometry.distance(practice.geometry)
+    assumed = [_SPEAKS_FOR(boring=boring.feature, gap=away_ft)] if away_ft else []
+    return [*assumed, _FROM_DEM(boring=boring.feature)] if boring.rests_on_dem else assumed
 
 
-def _on_soil(start: Verdict, row: SeparationRow, boring: Feature) -> Verdict:
-    """The verdict if the soil were all that counted."""
+def _on_soil(check: Check, row: SeparationRow, boring: Feature, unsure: list[Need]) -> Check:
     texture, stated = boring["texture"], boring["filtering_layer"]
-    words = texture and texture.replace("_", " ")
+    words, need = texture and texture.replace("_", " "), Need("BORINGS", "filtering_layer")
     if row.soil is None or (stated == "yes" and texture not in _COARSE):
-        return start.gives(Status.MET)
+        return check
     if row.soil == "filtering_layer" and stated == "no":
-        return start.gives(Status.NOT_MET, _NO_FILTER(boring=boring))
-    need = Need("BORINGS", "filtering_layer" if row.soil == "filtering_layer" else "texture")
+        return check.comparing(none_of([boring], _NO_FILTER(boring=boring)).discretionary(unsure, unsure))
     if texture is None:
-        return start.gives(Status.NOT_CHECKED, _ALSO(needs=[need]), needs=[need])
+        return check.wanting([need if row.soil == "filtering_layer" else Need("BORINGS", "texture")])
     if row.soil == "finer_than_coarse_sand":
-        too_coarse = start.gives(Status.NEEDS_DECISION, _TOO_COARSE(boring=boring, texture=words))
-        return too_coarse if texture in _COARSE else start.gives(Status.MET)
+        return check.comparing(for_engineer(_TOO_COARSE(boring=boring, texture=words))) if texture in _COARSE else check
     if texture in _UNPROVEN:
-        return start.gives(Status.NEEDS_DECISION, _DOUBTFUL_FILTER(boring=boring, texture=words), needs=[need])
-    return replace(start, assumed=[*start.assumed, _THICK_ENOUGH(texture=words, boring=boring)]).gives(Status.MET)
+        return check.comparing(for_engineer(_DOUBTFUL_FILTER(boring=boring, texture=words), needs=[need]))
+    return check.having(assumed=[*check.assumed, _THICK_ENOUGH(texture=words, boring=boring)])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Separation(Standard[list[Ground]]):
+class Separation(Standard[Feature]):
     """An infiltration practice's bottom keeps its height over groundwater and bedrock, as the borings show them."""
 
     type_name = "separation"
     kind, section = "infiltration", "Infiltration"
-    reads = ("PRACTICES", "BORINGS")
+    if_none = NO_INFILTRATION
 
     boring_within_ft: Annotated[float, "how near a boring must be to speak for a practice"]
     rows: Annotated[tuple[SeparationRow, ...], "the table; the first row that fits applies"]
@@ -99,20 +133,8 @@ class Separation(Standard[list[Ground]]):
         if not self.rows:
             raise WrongKey("rows", "needs at least one row")
 
-    def measure(self, study: Study) -> list[Ground]:
-        study.require("PRACTICES")
-        site, found = study.site, []
-        borings = site.layer("BORINGS", site.footprint, self.boring_within_ft)
-        for practice in may_infiltrate(study.practices):
-            near = borings.near(practice.geometry, self.boring_within_ft)
-            gaps = [(round(each.geometry.distance(practice.geometry), 2), each) for each in near]
-            nearest = [read_boring(site, each) for gap_ft, each in gaps if gap_ft == min(gap for gap, _ in gaps)]
-            needs = [need for each in nearest for need in each.needs]
-            if not nearest:
-                words = f"a boring within {self.boring_within_ft:g} ft" if site.has("BORINGS") else ""
-                needs.append(Need("BORINGS", words=words))
-            found.append(Ground(practice, nearest, needs))
-        return found
+    def subjects(self, study: Study) -> list[Feature]:
+        return may_infiltrate(study.practices_under(None))
 
     def _rows_for(self, facts: Facts) -> tuple[list[SeparationRow], list[Need]]:
         """The rows that may be the first to fit, and what would tell which is."""
@@ -126,51 +148,35 @@ class Separation(Standard[list[Ground]]):
                 break
         return rows, needs
 
-    def _judge_one(self, ground: Ground, facts: Facts) -> Verdict:
-        practice, start = ground.practice, on_practice(self, ground.practice)
-        rows, unsure = self._rows_for(with_practice(facts, practice))
+    def compare(self, study: Study, practice: Feature) -> Iterator[Check]:
+        check, (rows, unsure) = Check.on(self, practice), self._rows_for(with_practice(study.facts, practice))
         least_ft, most_ft = min((row.min_ft for row in rows), default=0), max((row.min_ft for row in rows), default=0)
         if not most_ft:
-            return start.gives(Status.NOT_APPLICABLE, _NONE_REQUIRED(what=rows[0].title if rows else "this practice"))
-        start = replace(start, limit=most_ft, unit="ft", fields=[ELEVATIONS])
-        levels = [
-            (level_ft, what, each.feature) for each in ground.borings for what, level_ft in each.levels_ft.items()
-        ]
-        if practice["bottom_ft"] is None:
-            return start.wanting([*ground.needs, Need("PRACTICES", "bottom_ft")])
-        if not levels:
-            return start.wanting(ground.needs)
+            yield check.absent(_NONE_REQUIRED(what=rows[0].title if rows else "this practice"))
+            return
+        borings, needs = levels_under(study.site, practice, self.boring_within_ft)
+        check = check.showing(None, most_ft, "ft").wanting(needs)
+        levels = [(level_ft, what, each) for each in borings for what, level_ft in each.levels_ft.items()]
+        if practice["bottom_ft"] is None or not levels:
+            yield check.wanting([Need("PRACTICES", "bottom_ft")] if practice["bottom_ft"] is None else [])
+            return
         level_ft, what, boring = max(levels, key=lambda each: each[:2])
-        gap_ft, away_ft = rounded(practice["bottom_ft"] - level_ft, "ft"), boring.geometry.distance(practice.geometry)
+        gap_ft = rounded(practice["bottom_ft"] - level_ft, "ft")
         short = [_ROW_SHORT(row=row) for row in rows if row.min_ft > gap_ft]
         told = _SHORT(least=least_ft) if gap_ft < least_ft else _SHORT_IF(rows=short) if short else "that is enough"
-        needed = (
-            _ROW_NEEDS(row=rows[0], limit=most_ft)
-            if least_ft == most_ft
-            else _ROWS_NEED(least=least_ft, most=most_ft, needs=unsure, short=told)
-        )
-        start = replace(
-            start,
-            reasons=[
-                _GAP(gap=abs(gap_ft), side="above" if gap_ft >= 0 else "below", what=what, boring=boring, needed=needed)
-            ],
+        needed = _ROWS_NEED(least=least_ft, most=most_ft, needs=unsure, short=told)
+        needed = _ROW_NEEDS(row=rows[0], limit=most_ft) if least_ft == most_ft else needed
+        side = "above" if gap_ft >= 0 else "below"
+        check = check.having(
+            reasons=[_GAP(gap=abs(gap_ft), side=side, what=what, boring=boring.feature, needed=needed)],
             measured=gap_ft,
-            features=[practice, boring, *(each.feature for each in ground.borings)],
-            assumed=[
-                *([_SPEAKS_FOR(boring=boring, gap=away_ft)] if away_ft else []),
-                *(_FROM_DEM(boring=each.feature) for each in ground.borings if each.rests_on_dem),
-            ],
+            features=[practice, boring.feature, *(each.feature for each in borings)],
+            assumed=speaks_for(boring, practice),
+            comparisons=[at_least(gap_ft, least_ft, _RAISE()), at_least(gap_ft, most_ft).discretionary(needs=unsure)],
         )
-        soils = [_on_soil(start, row, each.feature) for row in rows for each in ground.borings]
-        verdict = min(soils, key=lambda each: list(Status).index(each.status))
-        if gap_ft < least_ft:
-            return replace(verdict, needs=()).gives(Status.NOT_MET, _RAISE())
-        if gap_ft < most_ft or (unsure and verdict.status is Status.NOT_MET):
-            return verdict.gives(Status.NEEDS_DECISION, needs=unsure)
-        if ground.needs and verdict.status in (Status.MET, Status.NOT_CHECKED):
-            return verdict.gives(Status.NOT_CHECKED, _ALSO(needs=ground.needs), needs=ground.needs)
-        return verdict
-
-    def judge(self, measured: list[Ground], facts: Facts) -> list[Verdict]:
-        verdicts = [self._judge_one(ground, facts) for ground in measured]
-        return verdicts or [Verdict(self, Status.NOT_APPLICABLE, [NO_INFILTRATION()])]
+        nearest = {each.id for each in borings_for(study.site, practice, self.boring_within_ft)}
+        for row in {row.soil: row for row in rows}.values():
+            for each in (one.feature for one in borings):
+                if each.id in nearest or each["texture"] or each["filtering_layer"]:
+                    check = _on_soil(check, row, each, unsure)
+        yield check

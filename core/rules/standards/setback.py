@@ -1,26 +1,61 @@
 """Practices and stockpiles that keep their distance from other features."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
+import numpy as np
 import shapely
 
-from ...base.entries import Mark, WrongKey
-from ...base.units import rounded
-from ...inputs.facts import Facts
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need, inputs
-from ...inputs.spec import LAYERS
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
 from ...land.geometry import shapes
-from ...land.geometry.paving import BUILDINGS, lacks_buildings
-from ...land.geometry.practices import HALF_ROAD_FT
-from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, mapped_edge, standing
-from ..packs.conditions import Condition, Truth
-from ..packs.pack import Asks
-from ..phrases import TEXT, Phrase, Reason
-from ..standard import Standard, no_practice
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, on_practice
+from ..tested import is_near, stated
+from ...drainage.conveyances import kind_of
 from .high_water import HighWater, high_waters
 
 _LAYER_OF = {"DITCHES": "PRACTICES", "BUILDINGS": "IMPERVIOUS"}
@@ -28,16 +63,21 @@ _NOUNS = {"DITCHES": "a ditch", "BUILDINGS": "a building", "CORRIDORS": "an envi
 _SEARCH_FT = 200
 
 _GAP = Phrase(
-    "It is {gap:ft} from {what}; it must be {limit:g} ft or more.",
-    "It is {gap:ft} from {named}, where {limit:g} ft is required.",
+    "{It} is {gap:ft} from {what}; it must be {limit:g} ft or more.",
+    "{It} is {gap:ft} from {named}, where {limit:g} ft is required.",
 )
-_UNDISTURBED = Phrase("", "It also lies outside the limits of disturbance, which must take it in.")
+_UNDISTURBED = Phrase("", "{It} also lies outside the limits of disturbance, which must take it in.")
 _NOTHING_NEAR = Phrase("Nothing that it must avoid lies within {reach:g} ft.")
 _INSIDE = Phrase("{sqft:area} of it lie in {what:list}.")
-_OUTSIDE = Phrase("It lies outside those that are mapped.")
-_MAY_APPLY = Phrase("Whether this applies depends on {needs:needs}.")
-_MARKED = Phrase("It is {gap:ft} from a wetland that is mapped only as a point, whose edge is nearer.")
-_CENTRELINE = Phrase("It is {gap:ft} from the centerline of {what}, whose edge is nearer.")
+_OUTSIDE = Phrase("{It} lies outside those that are mapped.")
+_MARKED = Request(
+    "{It} is {gap:ft} from a wetland that is mapped only as a point, whose edge is nearer.",
+    "Delineate the wetland that is mapped {gap:ft} from it.",
+)
+_CENTRELINE = Request(
+    "{It} is {gap:ft} from the centerline of {what}, whose edge is nearer.",
+    "That is to the centerline. Show the edge of {what}.",
+)
 _EACH = Phrase("{each.feature.label} at {each.gap_ft:ft}")
 _TOO_NEAR = Phrase("Too near: {gaps:list100}.", "")
 _ALSO_NEAR = Phrase("", "Also too near: {gaps:list100}.")
@@ -47,8 +87,11 @@ _FROM_POOL = Phrase(
 )
 _FROM_OUTLINE = Phrase("Too near its outline as drawn: {gaps:list100}.", "From its outline as drawn: {gaps:list100}.")
 _OUTLINE = Phrase("its outline is the edge of its water in the {storm} storm")
-_LOWER_PASSES = Phrase("It would pass with its water at {level:.2f}, the lower of our level and the applicant's.", "")
-_SPILLS = Phrase("The graded basin spills at {level:.2f}, so the water may spread farther.")
+_LOWER_PASSES = Phrase("{It} would pass with its water at {level:.2f}, the lower of our level and the applicant's.", "")
+_SPILLS = Request(
+    "The graded basin spills at {level:.2f}, so the water may spread farther.",
+    "The graded basin spills at {level:.2f}. Show how far its water spreads.",
+)
 # The ground is not known more closely.
 _SPILL_FT = 0.1
 
@@ -69,51 +112,41 @@ class Obstacle:
         return f"{self.noun} ({name})" if name else self.noun
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    practice: Feature
-    covered: Truth
-    # Nearest first.
-    obstacles: list[Obstacle]
-    needs: list[Need]
-    # Where it is measured from the water's edge: how that is known, and what keeps it from passing, or from failing.
-    remarks: tuple[Reason, ...] = ()
-    assumed: tuple[Reason, ...] = ()
-    doubts: tuple[Reason, ...] = ()
-    excuses: tuple[Reason, ...] = ()
-
-
-def paved(study: Study, *surfaces: str | None) -> list[Feature]:
-    return study.standing_paving(surfaces)
-
-
 def may_be_roofs(study: Study) -> list[Feature]:
-    return paved(study, None) if paved(study, "roof") else paved(study, None, "other")
+    return study.standing_paving(None) if study.standing_paving("roof") else study.standing_paving(None, "other")
 
 
 def _features(study: Study, name: str, near: shapely.Geometry, reach_ft: float) -> list[Feature]:
     site = study.site
     if name == "BUILDINGS":
-        return paved(study, "roof")
+        return study.standing_paving("roof")
     if name == "DITCHES":
-        return [*site.layer("PRACTICES").where("kind", "swale"), *site.layer("UTILITIES").where("method", "ditch")]
-    return [*standing(site.layer(name, near, reach_ft)), *(paved(study, "road") if name == "ROADS" else [])]
+        channels = (each for each in site.layer("CONVEYANCES") if kind_of(each) == "channel")
+        ditches = [*site.layer("PRACTICES").where("kind", "swale"), *site.layer("UTILITIES").where("method", "ditch")]
+        return [*ditches, *(each for each in channels if each["status"] != "removed")]
+    return [*standing(site.layer(name, near, reach_ft)), *(study.standing_paving("road") if name == "ROADS" else [])]
+
+
+def _edge(feature: Feature) -> shapely.Geometry:
+    if feature.layer != "CONVEYANCES":
+        return mapped_edge(feature) if feature.layer == "STREAMS" else feature.geometry
+    half_ft = (feature["bottom_width_ft"] or 0) / 2 + (feature["side_slope"] or 0) * (feature["depth_ft"] or 0)
+    return shapes.buffer(feature.geometry, half_ft) if half_ft else feature.geometry
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setback(Standard[list[Surroundings]]):
+class Setback(Standard[HighWater]):
     """Practices of some kinds keep a distance from other features, or stay outside them. Each gets a finding."""
 
     type_name = "setback"
     kind, section = "siting", "Siting"
-    reads = ("PRACTICES",)
 
     practices: Annotated[Condition, "the practices that it is for"]
     clear_of: Annotated[
         tuple[
             Literal["STREAMS", "LAKES", "WETLANDS", "FLOODPLAINS", "CORRIDORS", "ROADS", "DITCHES", "BUILDINGS"], ...
         ],
-        "what they keep clear of; ditches are swales and ditch work, and buildings are roofs",
+        "what they keep clear of; ditches are swales, channels and ditch work, and buildings are roofs",
     ]
     min_ft: Annotated[float, "the distance; with 0 they only stay outside"]
     discretionary: Annotated[bool, "the official may allow a breach, which then goes to the engineer"] = False
@@ -129,113 +162,87 @@ class Setback(Standard[list[Surroundings]]):
     def asks(self) -> Asks:
         return Asks(self.min_ft)
 
-    @property
-    def _layers(self) -> list[str]:
-        return [_LAYER_OF.get(name, name) for name in self.clear_of]
+    def subjects(self, study: Study) -> list[HighWater]:
+        if self.water_storm:
+            return high_waters(study, self.practices, self.water_storm)
+        practices = study.practices_under(self.practices)
+        return [HighWater(each, study.covers(self.practices, each), None, None, ()) for each in practices]
 
-    def _surroundings(self, study: Study, practice: Feature, covered: Truth, shape: shapely.Geometry) -> Surroundings:
+    def _obstacles(self, study: Study, shape: shapely.Geometry) -> list[Obstacle]:
+        """Nearest first."""
         reach_ft = self.min_ft + _SEARCH_FT
-        obstacles = [
-            Obstacle(rounded(shape.distance(mapped_edge(each)), "ft"), name, each)
+        found = (
+            Obstacle(rounded(shape.distance(_edge(each)), "ft"), name, each)
             for name in self.clear_of
             for each in _features(study, name, shape, reach_ft)
             if each.geometry.dwithin(shape, reach_ft)
-        ]
-        needs = list(inputs(study.site.lacking(*self._layers)))
-        if "BUILDINGS" in self.clear_of and any(
-            each.geometry.distance(shape) < self.min_ft for each in may_be_roofs(study)
-        ):
-            needs.append(Need("IMPERVIOUS", "surface"))
-        if "BUILDINGS" in self.clear_of and lacks_buildings(study.site):
-            needs.append(BUILDINGS)
-        is_outside = (
-            practice["kind"] == "stockpile"
-            and study.site.has("DISTURBANCE")
-            and shape.difference(study.metrics.land.disturbed).area > shapes.SLIVER_SQFT
         )
-        obstacles.sort(key=lambda each: (each.gap_ft, each.name))
-        return Surroundings(practice, covered, obstacles, needs, (_UNDISTURBED(),) if is_outside else ())
+        return sorted(found, key=lambda each: (each.gap_ft, each.name))
 
-    def _too_near(self, around: Surroundings) -> list[Reason]:
-        return [_EACH(each=each) for each in around.obstacles if each.gap_ft < self.min_ft]
+    def _too_near(self, obstacles: list[Obstacle]) -> list[Reason]:
+        return [_EACH(each=each) for each in obstacles if each.gap_ft < self.min_ft]
 
-    def _round_water(self, study: Study, water: HighWater) -> Surroundings:
-        practice, levels_ft, graded = water.practice, water.levels_ft, study.graded_basin(water.practice)
-        drawn = self._surroundings(study, practice, water.covered, practice.geometry)
-        if not levels_ft or graded is None or (pool := water.pool(study, levels_ft[-1])).is_empty:
-            return replace(drawn, assumed=(_OUTLINE(storm=self.water_storm),))
-        around = self._surroundings(study, practice, water.covered, pool)
-        remarks, doubts, excuses = [_FROM_POOL(level=levels_ft[-1])], [*water.doubts], []
-        if levels_ft[-1] > graded.spill_ft + _SPILL_FT:
-            doubts.append(_SPILLS(level=graded.spill_ft))
-        if gaps := self._too_near(drawn):
-            remarks.append(_FROM_OUTLINE(gaps=gaps))
-        lower = water.pool(study, levels_ft[0]) if levels_ft[0] < levels_ft[-1] else pool
-        if not self._too_near(self._surroundings(study, practice, water.covered, pool if lower.is_empty else lower)):
-            excuses.append(_LOWER_PASSES(level=levels_ft[0]))
-        return replace(
-            around,
-            needs=[*around.needs, *water.needs],
-            remarks=tuple(remarks),
-            assumed=tuple(water.assumed),
-            doubts=tuple(doubts),
-            excuses=tuple(excuses),
-        )
+    def _outside(self, check: Check, found: list[Obstacle], shape: shapely.Geometry) -> Check:
+        inside = [each for each in found if each.feature.geometry.intersection(shape).area > shapes.SLIVER_SQFT]
+        sqft = shapes.overlap(shapes.union(each.feature.geometry for each in inside), shape).area
+        check = check.saying(_INSIDE(sqft=sqft, what=sorted({each.noun for each in inside})) if inside else _OUTSIDE())
+        check = check.having(features=[*check.features, *(each.feature for each in inside)])
+        clear = none_of(inside, rule_text(self)).discretionary(self.discretionary)
+        return check.showing(rounded(sqft, "sq ft"), 0, "sq ft").comparing(clear)
 
-    def measure(self, study: Study) -> list[Surroundings]:
-        study.require("PRACTICES")
-        if self.water_storm:
-            return [self._round_water(study, each) for each in high_waters(study, self.practices, self.water_storm)]
-        covered = study.practices_under(self.practices)
-        return [self._surroundings(study, each, truth, each.geometry) for each, truth in covered]
-
-    def _compare(self, around: Surroundings) -> tuple[Verdict, list[Obstacle]]:
-        """The measurement, and the obstacles that are too near."""
-        found, shape = around.obstacles, around.practice.geometry
-        start = replace(on_practice(self, around.practice), layers=["PRACTICES", *self._layers])
-        if not self.min_ft:
-            breaches = [each for each in found if each.feature.geometry.intersection(shape).area > shapes.SLIVER_SQFT]
-            sqft = shapes.overlap(shapes.union(each.feature.geometry for each in breaches), shape).area
-            reason = _INSIDE(sqft=sqft, what=sorted({each.noun for each in breaches})) if breaches else _OUTSIDE()
-            return replace(start, reasons=[reason], measured=rounded(sqft, "sq ft"), limit=0, unit="sq ft"), breaches
-        start = replace(start, limit=self.min_ft, unit="ft")
+    def _apart(self, check: Check, found: list[Obstacle], excuse: list[Reason]) -> Check:
         if not found:
-            return replace(start, reasons=[_NOTHING_NEAR(reach=self.min_ft + _SEARCH_FT)]), []
-        reason = _GAP(gap=found[0].gap_ft, what=found[0].noun, named=found[0].named, limit=self.min_ft)
-        return replace(start, reasons=[reason], measured=found[0].gap_ft), [
-            each for each in found if each.gap_ft < self.min_ft
-        ]
+            said = [] if check.needs else [_NOTHING_NEAR(reach=self.min_ft + _SEARCH_FT)]
+            return check.showing(None, self.min_ft, "ft").saying(*said).comparing(none_of(found))
+        nearest, gaps = found[0], self._too_near(found)
+        check = check.saying(_GAP(gap=nearest.gap_ft, what=nearest.noun, named=nearest.named, limit=self.min_ft))
+        check = check.saying(*[_TOO_NEAR(gaps=gaps)] * bool(self.water_storm and gaps), *[_ALSO_NEAR(gaps=gaps[1:])] * (len(gaps) > 1))
+        check = check.having(features=[*check.features, *(each.feature for each in found[: len(gaps)])])
+        clear = at_least(nearest.gap_ft, self.min_ft, *excuse, rule_text(self)).discretionary(self.discretionary or excuse)
+        return check.showing(nearest.gap_ft, self.min_ft, "ft").comparing(clear)
 
-    def _judge_one(self, around: Surroundings) -> Verdict:
-        (verdict, breaches), unsure = self._compare(around), around.covered.needs
-        named = [_TOO_NEAR(gaps=gaps)] if self.water_storm and (gaps := self._too_near(around)) else []
-        named += [_ALSO_NEAR(gaps=others)] if (others := self._too_near(around)[1:]) else []
-        verdict = replace(verdict.gives(verdict.status, *named, *around.remarks), assumed=around.assumed)
-        if breaches:
-            verdict = replace(verdict, features=[around.practice, *(each.feature for each in breaches)])
-            if unsure:
-                return verdict.gives(Status.NEEDS_DECISION, _MAY_APPLY(needs=unsure), needs=unsure)
-            status = Status.NEEDS_DECISION if self.discretionary or around.excuses else Status.NOT_MET
-            return verdict.gives(status, *around.excuses, TEXT(text=self.text))
-        for each in around.obstacles if self.min_ft else []:
-            is_centreline = each.name in ("ROADS", "STREAMS") and not mapped_edge(each.feature).area
-            if is_centreline and each.gap_ft < self.min_ft + HALF_ROAD_FT:
+    def _unmapped_edges(self, found: list[Obstacle]) -> Iterator[Comparison]:
+        for each in (one for one in found if not _edge(one.feature).area):
+            if self.min_ft and each.name in ("ROADS", "STREAMS") and each.gap_ft < self.min_ft + HALF_ROAD_FT:
                 need = Need(each.name, words=f"{each.name} as polygons", plain_words=f"the edges of {each.noun}")
-                return verdict.gives(Status.NEEDS_DECISION, _CENTRELINE(gap=each.gap_ft, what=each.noun), needs=[need])
-        for each in around.obstacles:
-            if (
-                each.name == "WETLANDS"
-                and not each.feature.geometry.area
-                and each.gap_ft < self.min_ft + MARKED_WETLAND_FT
-            ):
-                return verdict.gives(Status.NEEDS_DECISION, _MARKED(gap=each.gap_ft), needs=[DELINEATION])
-        if around.needs:
-            return (verdict if around.obstacles else replace(verdict, reasons=())).wanting(around.needs)
-        if around.doubts and around.obstacles:
-            return verdict.gives(Status.NEEDS_DECISION, *around.doubts)
-        if self.min_ft and around.obstacles:
-            return verdict.gives(Status.MET)
-        return replace(verdict, found_none_in=[name for name in self.clear_of if name in LAYERS]).gives(Status.MET)
+                yield for_engineer(_CENTRELINE(gap=each.gap_ft, what=each.noun), needs=[need])
+            if each.name == "WETLANDS" and each.gap_ft < self.min_ft + MARKED_WETLAND_FT:
+                yield for_engineer(_MARKED(gap=each.gap_ft), needs=[DELINEATION])
 
-    def judge(self, measured: list[Surroundings], facts: Facts) -> list[Verdict]:
-        return [self._judge_one(each) for each in measured] or no_practice(self)
+    def _needs(self, study: Study, shape: shapely.Geometry) -> Iterator[Need]:
+        yield from inputs(study.site.lacking(*(_LAYER_OF.get(name, name) for name in self.clear_of)))
+        if "BUILDINGS" in self.clear_of:
+            if any(each.geometry.distance(shape) < self.min_ft for each in may_be_roofs(study)):
+                yield Need("IMPERVIOUS", "surface")
+            yield from [BUILDINGS] if lacks_buildings(study.site) else []
+
+    def compare(self, study: Study, water: HighWater) -> Iterator[Check]:
+        practice, levels_ft, site = water.practice, water.levels_ft, study.site
+        pools = [water.pool(study, each) for each in levels_ft]
+        is_pool = bool(pools) and not pools[-1].is_empty
+        shape = pools[-1] if is_pool else practice.geometry
+        found, excuse = self._obstacles(study, shape), []
+        check = Check.on(self, practice).having(applies=water.covered).wanting(self._needs(study, shape))
+        if is_pool and not pools[0].is_empty and not self._too_near(self._obstacles(study, pools[0])):
+            excuse.append(_LOWER_PASSES(level=levels_ft[0]))
+        check = self._apart(check, found, excuse) if self.min_ft else self._outside(check, found, shape)
+        if not check.failed:
+            check = check.comparing(*list(self._unmapped_edges(found))[:1])
+        if not (check.failed or check.needs or (self.min_ft and found)):
+            check = check.saying(*searched(site, [name for name in self.clear_of if name in LAYERS], shape))
+        if is_pool and (graded := study.terrain.graded_basin(practice.geometry)):
+            check = check.saying(_FROM_POOL(level=levels_ft[-1])).having(assumed=water.assumed)
+            if gaps := self._too_near(self._obstacles(study, practice.geometry)):
+                check = check.saying(_FROM_OUTLINE(gaps=gaps))
+            # Water that stands over a spillway is held by the berm on either side of it.
+            basin = study.routing.basin_of(practice)
+            rim_ft = basin.low_rim_ft if basin and basin.pond else graded.spill_ft
+            if found and rim_ft is not None:
+                check = check.comparing(at_most(levels_ft[-1], rim_ft + _SPILL_FT, _SPILLS(level=rim_ft)).discretionary())
+            check = check.wanting(water.needs if found else ())
+        elif self.water_storm:
+            check = check.having(assumed=[_OUTLINE(storm=self.water_storm)])
+        if practice["kind"] == "stockpile" and site.has("DISTURBANCE"):
+            is_outside = shape.difference(study.metrics.disturbed).area > shapes.SLIVER_SQFT
+            check = check.saying(_UNDISTURBED()) if is_outside else check
+        yield check

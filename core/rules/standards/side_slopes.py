@@ -1,53 +1,88 @@
 """The side slopes of open channels."""
 
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from ...base.entries import Mark
-from ...drainage.conveyances import planned, size_needs
-from ...inputs.facts import Facts
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
 from ...inputs.layer import Feature
-from ...inputs.needs import Need
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
 from ...land.geometry import shapes
-from ..phrases import TEXT, Phrase
-from ..standard import Standard
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
+from ..tested import is_near, stated
 
-_SUBJECT = "side slopes"
 _NONE = Phrase("The plan has no new channel.")
 _SLOPE = Phrase("{line.label} at {run:g}:1")
 _SIDES = Phrase("Sides may be no steeper than {limit:g}:1. The steepest: {slopes:list100}.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SideSlopes(Standard[list[Feature] | None]):
+class SideSlopes(Standard[None]):
     """Sends a new channel with steep sides to the engineer, with `text`."""
 
     type_name = "side_slopes"
     kind, section = "runoff", "Site drainage"
-    reads = ("CONVEYANCES",)
 
     run_per_rise: Annotated[float, "the steepest side allowed; 3 for 3:1", Mark.POSITIVE]
 
-    def measure(self, study: Study) -> list[Feature] | None:
-        return None if study.site.lacking("CONVEYANCES") else planned(study.site, "channel")
+    @property
+    def whole(self) -> Check:
+        return Check(self, subject="side slopes")
 
-    def judge(self, channels: list[Feature] | None, facts: Facts) -> list[Verdict]:
-        if channels is None:
-            return [not_checked(self, [Need("CONVEYANCES")], _SUBJECT)]
-        if not channels:
-            return [Verdict(self, Status.NOT_APPLICABLE, [_NONE()], subject=_SUBJECT)]
-        needs = [need for each in channels for need in size_needs(each, "side_slope")]
-        known = [each for each in channels if not size_needs(each, "side_slope")]
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        study.require("CONVEYANCES")
+        channels = planned(study.site, "channel")
+        check = self.whole.wanting(need for each in channels for need in size_needs(each, "side_slope"))
+        known = sorted((each for each in channels if not size_needs(each, "side_slope")), key=lambda e: e["side_slope"])
         if not known:
-            return [not_checked(self, needs, _SUBJECT)]
-        known.sort(key=lambda each: each["side_slope"])
-        steep = [each for each in known if each["side_slope"] < self.run_per_rise]
-        shown = steep or known[:1]
+            yield check if channels else check.absent(_NONE())
+            return
+        shown = [each for each in known if each["side_slope"] < self.run_per_rise] or known[:1]
         reason = _SIDES(limit=self.run_per_rise, slopes=[_SLOPE(line=each, run=each["side_slope"]) for each in shown])
-        verdict = Verdict(self, Status.MET, [reason], subject=_SUBJECT, features=shown)
-        verdict = replace(verdict, place=shapes.union(each.geometry for each in shown))
-        if steep:
-            return [verdict.gives(Status.NEEDS_DECISION, TEXT(text=self.text), needs=needs)]
-        return [verdict.wanting(needs) if needs else verdict]
+        check = check.having(reasons=[reason], features=shown, place=shapes.union(each.geometry for each in shown))
+        yield check.comparing(at_least(known[0]["side_slope"], self.run_per_rise, rule_text(self)).discretionary())

@@ -1,40 +1,77 @@
 """Ground that infiltrates too slowly."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import math
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
-from ...inputs.facts import Facts
-from ...inputs.needs import Need
-from ..applicability import EXEMPTION, EXEMPTIONS
-from ..phrases import Phrase
-from ..poor_soil import SoilData, poor_soil
-from ..standard import Standard
+import numpy as np
+import shapely
+
+from ...base.entries import Among, Mark, Rule, WrongKey
+from ...base.measuring import measured
+from ...base.units import SQFT_PER_ACRE, rounded
+from ...drainage import claims
+from ...drainage.basins import Basin
+from ...drainage.comparison import FIGURES, Compared, Result, compare
+from ...drainage.conveyances import capacity_cfs, planned, size_needs
+from ...drainage.design import BasinInStorm, Design
+from ...drainage.discharges import Discharge
+from ...drainage.drawn_areas import area_faults
+from ...drainage.land_cover import weighted
+from ...drainage.method import Storm
+from ...drainage.network import Kind, Place
+from ...drainage.own_figures import own_cn
+from ...drainage.performance import Performance, Range
+from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
+from ...drainage.remedies import bypass_cfs, remedy
+from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
+from ...erosion.soil_loss import DISCLAIMER
+from ...hydrology.curve_numbers import as_used
+from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
+from ...hydrology.hydrographs import runoff_coefficient, runoff_in
+from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...inputs.layer import Feature
+from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
+from ...inputs.site import Site
+from ...inputs.spec import LAYERS, TEXTURES, WATERS
+from ...inputs.values import key
+from ...land.geometry import shapes
+from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
+from ...land.geometry.clearances import Clearance, clearances
+from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
+from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
+from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
+from ...land.geometry.protective_areas import Encroachment
+from ...land.geometry.water_classes import Widths
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
+from ...land.terrain_study import available
+from ..applicability import EXEMPTIONS, check_exemption
+from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
+from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
+from ..packs.pack import Asks, Exemption, Lifts
+from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import NO_INFILTRATION, Figures, Standard, searched
 from ..study import Study
-from ..verdicts import Status, Verdict, not_checked
+from ..tested import is_near, stated
+from .poor_soil import poor_soil
 
 _SLOW = Phrase("a measured rate under {limit:g} in/h")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SlowSoil(Standard[SoilData]):
+class SlowSoil(Standard[None], Lifts):
     """Ground whose borings show a slow rate may be exempted from infiltration. It goes to the engineer."""
 
     type_name = "slow_soil"
     kind, section = EXEMPTION, EXEMPTIONS
-    reads = ("BORINGS",)
 
     less_than_inhr: Annotated[float, "the rate under which ground is slow"]
 
-    def measure(self, study: Study) -> SoilData:
-        boundary = study.site.boundary
-        return SoilData(
-            [each for each in study.site.layer("BORINGS", boundary) if each["rate_inhr"] is not None], boundary
-        )
-
-    def judge(self, measured: SoilData, facts: Facts) -> list[Verdict]:
-        if not measured.known:
-            return [not_checked(self, [Need("BORINGS", "rate_inhr")])]
-        limit, slowest = self.less_than_inhr, min(each["rate_inhr"] for each in measured.known)
-        start = Verdict(self, Status.NOT_CHECKED, measured=slowest, limit=limit, unit="in/h")
-        slow = [each for each in measured.known if each["rate_inhr"] < limit]
-        return [poor_soil(start, slow, _SLOW(limit=limit), measured.boundary)]
+    def compare(self, study: Study, _: None) -> Iterator[Check]:
+        site, limit = study.site, self.less_than_inhr
+        if not (known := [each for each in site.layer("BORINGS", site.boundary) if each["rate_inhr"] is not None]):
+            raise Unavailable("No rate was measured.", Need("BORINGS", "rate_inhr"))
+        check = self.whole.showing(min(each["rate_inhr"] for each in known), limit, "in/h")
+        yield poor_soil(check, known, [each for each in known if each["rate_inhr"] < limit], _SLOW(limit=limit), site)

@@ -9,7 +9,7 @@ from ...drainage.basins import CREST_FT, FROM_GROUND, WEIRS, Basin
 from ...hydrology.ponds import Pond
 from ...rules.phrases import say
 from ...rules.standards.routing_doubts import shape_doubts
-from ...rules.verdicts import Status
+from ...rules.status import Status
 from .checks import LEVEL_FT, PLACE_FT, STORAGE_SHARE, Check
 from .outlets import invert_pairs
 from .studies import Studies, unsurveyed

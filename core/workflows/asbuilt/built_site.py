@@ -15,7 +15,7 @@ from ...inputs.spec import EXCLUSION_LAYERS, LAYERS, SUBMITTAL_LAYERS, Kind
 from ...inputs.values import key
 from ...land.geometry import shapes
 from ...land.geometry.changes import changes
-from ...rules.verdicts import Status
+from ...rules.status import Status
 from .basins import datum_doubt
 from .checks import PATCH_SQFT, PLACE_FT, Check
 from .fields import design_fields, differing, in_words, is_level

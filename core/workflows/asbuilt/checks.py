@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import shapely
 
-from ...rules.verdicts import Status
+from ...rules.status import Status
 
 LEVEL_FT = 0.1
 STORAGE_SHARE = 0.05

@@ -20,7 +20,7 @@ from ...report.vector_files import stored, write_geopackage
 from ...results import OUTPUTS
 from ...results.as_built import GEOPACKAGE, JSON, PAGE
 from ...results.tables import table
-from ...rules.verdicts import Status, worst
+from ...rules.status import Status, worst
 from .basins import basin_checks, common_shift, datum_doubt, practice_checks
 from .built_site import BuiltSite
 from .checks import TOLERANCES, Check

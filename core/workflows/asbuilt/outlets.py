@@ -7,7 +7,7 @@ from ...base.units import listed
 from ...inputs.layer import Feature
 from ...inputs.spec import Kind
 from ...inputs.values import key
-from ...rules.verdicts import Status
+from ...rules.status import Status
 from .checks import Check
 from .fields import design_fields, differing, differs, in_words, is_level, value
 from .studies import Studies

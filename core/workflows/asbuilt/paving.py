@@ -10,7 +10,7 @@ from ...land.geometry import shapes
 from ...land.geometry.paving import paved_after, paved_before
 from ...report.approved import Row
 from ...rules.standards.protective_areas import ProtectiveAreas
-from ...rules.verdicts import Status
+from ...rules.status import Status
 from .checks import EDGE_FT, PATCH_SQFT, PAVING_SHARE, Check
 from .studies import Studies
 

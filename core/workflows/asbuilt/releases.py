@@ -14,7 +14,7 @@ from ...report.approved import Row
 from ...rules.phrases import say
 from ...rules.standards.peak_discharge import PeakDischarge
 from ...rules.standards.routing_doubts import AtPoint, doubts_at, rate_doubts, untested
-from ...rules.verdicts import Status
+from ...rules.status import Status
 from .basins import datum_doubt
 from .checks import PATCH_SQFT, Check
 from .outlets import assumptions_changed, gaps_in

@@ -69,11 +69,11 @@ class Studies:
 
     def planned(self, name: str) -> Basin:
         """It has no pond where its design came from a surface or a model, which plan.gpkg does not hold."""
-        basins = [] if isinstance(self.plan.basins, Unavailable) else self.plan.basins
+        basins = [] if isinstance(self.plan.routing.basins, Unavailable) else self.plan.routing.basins
         return next((each for each in basins if each.name == name), Basin(name, None))
 
     def built(self, name: str) -> Basin:
-        if isinstance(basins := self.survey.basins, Unavailable):
+        if isinstance(basins := self.survey.routing.basins, Unavailable):
             return Basin(name, None, problem=str(basins))
         found = [each for each in basins if key(each.name) == self.surveyed_name(name)]
         return replace(found[0], name=name) if len(found) == 1 else Basin(name, None)

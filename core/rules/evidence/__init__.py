@@ -1,0 +1,37 @@
+"""Our own evidence for each kind of claim. To test another kind, write one function and list it here."""
+
+from . import basins, links, practices, project, runoff
+from .project import implausible_values
+
+# Where all are applied together, it is in this order.
+CLAIMS = (
+    project.village_maps,
+    project.development,
+    project.new_road,
+    project.land_use,
+    project.activities,
+    project.utility_length,
+    project.surfaces,
+    project.waters,
+    practices.kinds,
+    practices.sources,
+    practices.bottoms,
+    practices.outlines,
+    practices.every_boring,
+    practices.walls,
+    runoff.distribution,
+    runoff.curve_numbers,
+    runoff.times,
+    runoff.connected_paving,
+    runoff.depressions,
+    links.misdirected,
+    links.uphill,
+    basins.storage,
+    basins.infiltration_rates,
+    basins.standing_water,
+    basins.tailwater,
+    basins.culverts,
+    links.conflicts,
+)
+
+__all__ = ["CLAIMS", "implausible_values"]

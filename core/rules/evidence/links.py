@@ -1,0 +1,161 @@
+"""Where water is said to go, against the ground, gravity and the rest of the plan."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import shapely
+
+from ...drainage.basins import Basin
+from ...drainage.design import AREAS, BASINS, Design
+from ...drainage.network import How, Kind, Place
+from ...drainage.runoff import Catchment
+from ...inputs.needs import WIDER_DEM, Need
+from ...land.geometry import shapes
+from ...land.terrain_study import available
+from ..phrases import TEXT, Phrase, Reason
+from ..study import Study
+from .corrections import Correction, evidence, of_feature
+
+# Less than this share of an area is a difference in drawing.
+_SLACK = 0.05
+_MOSTLY, _AT_BASIN_FT = 0.5, 15
+
+_BY_GROUND = Phrase("{name} is said to drain to {target}, but the plan's grading or pipes lead it to {basin}.")
+_UNKNOWN_POINT = Phrase("{name} drains to {target}, which is nothing else on the plan, so {basin} was tried.")
+_TOO_LOW = Phrase("{sqft:acres} of {name} lie below {level:.2f}, and so cannot drain to {basin} by gravity.")
+_LED_AWAY = Phrase("The grading leads {sqft:acres} of {name} away from {basin}, and no pipe is drawn there.")
+_NOT_GRADED = Phrase("The proposed ground holds no water at {basin.name}: it is not graded there, or its berm is cut through.")
+_GROUND_DOUBTED = Phrase(
+    "The proposed ground does not match the stages of {basin.name}. It may be in other units, or on another datum."
+)
+_OTHER_DATUM = Phrase(
+    "The stages and outlets of {basin.name}, from {basin.pond.bottom_ft:g} to {basin.pond.last_stage_ft:g}, do not "
+    "fit its {name}, {level:g}. Check that they are whole, and on one datum.",
+    "The stages and outlets of {basin.name}, from {basin.pond.bottom_ft:g} to {basin.pond.last_stage_ft:g}, do not "
+    "fit the elevation of {level:g} on the plan.",
+)
+_CUT_SHORT = Phrase("The watershed of {name} is cut short by the edge of the DEM, so its runoff is a lower bound.", "")
+_CONSISTENT = Need(words="a plan that agrees with itself")
+
+
+def _sent_to(area: Catchment, target: str | None) -> Catchment:
+    return replace(area, shed=replace(area.shed, given={**area.shed.given, "drains_to": target}))
+
+
+def _meant_basin(study: Study, design: Design, source: Place, target: Place) -> tuple[str, Phrase] | None:
+    """The basin that the ground or a pipe's end shows; or, for a name that is nothing on the plan, the likeliest."""
+    network = design.proposed
+    outlines = {place.name: each.outline for place, each in network.basins.items() if each.practice and place != source}
+    shape = network.areas[source].shed.shape if source in network.areas else shapes.EMPTY
+    if source.kind is Kind.CONVEYANCE:
+        shape = shapely.Point(shapely.get_coordinates(network.passages[source].geometry)[-1])
+        shown = [name for name, outline in outlines.items() if outline.dwithin(shape, _AT_BASIN_FT)]
+        shown = [name for name in shown if Place(Kind.BASIN, name) not in network.upstream(source)]
+    else:
+        areas = study.routing.basin_areas if shape.area and target.kind is not Kind.CONVEYANCE else []
+        shown = [each.basin for each in areas if shapes.overlap(shape, each.shed.shape).area > _MOSTLY * shape.area]
+    if shown:
+        is_reached = any(Place(Kind.BASIN, name) in network.downstream(source) for name in shown)
+        return None if is_reached else (shown[0], _BY_GROUND)
+    if not any(target in each.proposed and not each.existing and not each.is_closed for each in design.discharges):
+        return None
+    below = {name: each for name, each in outlines.items() if Place(Kind.BASIN, name) not in network.upstream(source)}
+    nearest = None if shape.is_empty else min(below, key=lambda name: below[name].distance(shape), default=None)
+    return (meant, _UNKNOWN_POINT) if (meant := network.near_miss(target) or nearest) else None
+
+
+@evidence(AREAS, BASINS)
+def misdirected(study: Study) -> Iterator[Correction]:
+    design = available(study.routing.design)
+    network = design.proposed
+    for link in (each for each in network.links if each.how is How.STATED and not each.outflow):
+        source = link.source
+        if not (meant := _meant_basin(study, design, source, link.target)):
+            continue
+        name, why, cause = meant[0], meant[1](name=source.name, target=link.target.name, basin=meant[0]), f"drains_to|{source.name}"
+        if source in network.areas:
+            send = partial(lambda target, parts: [_sent_to(each, target) for each in parts], name)
+            yield Correction(AREAS, network.areas[source].key, send, why, cause)
+        elif source in network.basins:
+            yield Correction(BASINS, source.name, partial(replace, drains_to=name), why, cause)
+        elif source in network.passages:
+            yield of_feature(network.passages[source], why, drains_to=name)
+
+
+def _divided(bypass: shapely.Geometry, target: str | None, parts: list[Catchment]) -> list[Catchment]:
+    area, shed = parts[0], parts[0].shed
+    rest = replace(shed, shape=shapes.without_slivers(shed.shape.difference(bypass)))
+    away = _sent_to(area.having(shed=replace(shed, name=f"{shed.name}, bypass", shape=bypass)), target)
+    return [*([area.having(shed=rest)] if rest.shape.area else []), away, *parts[1:]]
+
+
+def _bypass(study: Study, design: Design, area: Catchment, way: list[Place]) -> tuple[shapely.Geometry, Reason] | None:
+    """The part of an area that cannot reach the basin at the end of its way."""
+    basin, shape = design.proposed.basins[way[-1]], area.shed.shape
+    pipes = [design.proposed.passages[each] for each in way if each.kind is Kind.CONVEYANCE]
+    if not basin.pond or basin.has_doubtful_ground or basin.mismatched_elevation:
+        return None
+    level_ft = max([basin.pond.start_ft, *(each["downstream_invert_ft"] or 0 for each in pipes)])
+    basins = shapes.union(each.outline for each in design.proposed.basins.values())
+    low = study.terrain.land_below(shapes.polygonal(shape.difference(basins)), level_ft, study.metrics.disturbed)
+    if low.area > _SLACK * shape.area:
+        return low, _TOO_LOW(sqft=low.area, name=area.shed.name, level=level_ft, basin=basin.name)
+    above = {each.name for each in design.basins_above(way[-1])}
+    led = shapes.union(each.shed.shape for each in study.routing.basin_areas if each.basin in above)
+    paved = shapes.overlap(study.metrics.paved, shape)
+    if led.is_empty or len(study.site.layer("CONVEYANCES", shape)) or paved.intersection(led).area >= _MOSTLY * paved.area:
+        return None
+    away = shapes.without_slivers(shape.difference(led))
+    return away, _LED_AWAY(sqft=away.area, name=area.shed.name, basin=basin.name)
+
+
+@evidence(AREAS)
+def uphill(study: Study) -> Iterator[Correction]:
+    design = available(study.routing.design)
+    onward = {link.source: link for link in design.proposed.links if not link.outflow}
+    for place, area in design.proposed.areas.items():
+        way = [place]
+        while way[-1] in onward:
+            way.append(onward[way[-1]].target)
+        first = next((step for step, each in enumerate(way) if each.kind is Kind.BASIN), None)
+        if first and onward[place].how is How.STATED and area.shed.shape.area:
+            if found := _bypass(study, design, area, way[: first + 1]):
+                divide = partial(_divided, found[0], way[-1].name if way[-1].kind is Kind.POINT else None)
+                yield Correction(AREAS, area.key, divide, found[1], f"drains_to|{place.name}")
+
+
+def _unknown(need: Need, parts: list[Catchment]) -> list[Catchment]:
+    return [each.having(cn=None, needs=(need,)) for each in parts]
+
+
+def basin_conflict(basin: Basin) -> Reason | None:
+    """Why the basin that is routed may not be the plan's."""
+    if mismatch := basin.mismatched_elevation:
+        return _OTHER_DATUM(basin=basin, name=mismatch[0], level=mismatch[1])
+    if basin.has_doubtful_ground:
+        return _GROUND_DOUBTED(basin=basin)
+    return _NOT_GRADED(basin=basin) if basin.lacks_graded_basin else None
+
+
+@evidence(AREAS, BASINS)
+def conflicts(study: Study) -> Iterator[Correction]:
+    """Where the plan gives two answers and neither can be preferred, what lies below has no figure."""
+    unrouted, unknown = partial(replace, pond=None, needs=(_CONSISTENT,)), partial(_unknown, _CONSISTENT)
+    for basin in available(study.routing.basins):
+        if why := basin_conflict(basin):
+            yield Correction(BASINS, basin.name, unrouted, why, f"storage_cuft|{basin.name}", is_conflict=True)
+    if not isinstance(design := study.routing.design, Design):
+        return
+    for network in (design.existing, design.proposed):
+        for place, area in network.areas.items():
+            land = area.shed.shape
+            texts = [each.text for each in design.faults if each.is_gap or each.place.intersection(land).area > 1]
+            for text in [*texts, *(text for text, own in network.contradictions.items() if place in own)]:
+                yield Correction(AREAS, area.key, unknown, TEXT(text=text), text, is_conflict=True)
+            if area.shed.truncated:
+                why = _CUT_SHORT(name=place.name)
+                yield Correction(AREAS, area.key, partial(_unknown, WIDER_DEM), why, "DEM")
+        for text, places in network.contradictions.items():
+            for place in (each for each in places if each in network.basins):
+                yield Correction(BASINS, place.name, unrouted, TEXT(text=text), text, is_conflict=True)

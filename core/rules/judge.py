@@ -1,0 +1,286 @@
+"""The one place that gives a status. A standard is met only if it holds as stated, and on our own evidence.
+
+| As stated | In another scenario | Status           |
+| holds     | holds               | `met`            |
+| holds     | fails               | `needs_decision` |
+| holds     | cannot be computed  | `not_checked`    |
+| fails     |                     | `not_met`        |
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ..base.entries import Rule
+from ..base.measuring import recording
+from ..drainage.design import AREAS, BASINS, STRIPS
+from ..inputs.needs import Need, distinct
+from ..land.geometry.plausibility import doubt_implausible
+from .applicability import Determined, check_exemption, check_trigger
+from .checks import EXEMPTION, TRIGGER, Check, Comparison, at_most
+from .evidence import CLAIMS, implausible_values
+from .evidence.corrections import IN_DOUBT, Correction, Evidence
+from .packs.pack import Determination, Exemption, Lifts
+from .phrases import DEPENDS, FOR_ENGINEER, NEEDS, TEXT, Phrase, Reason, Request
+from .standard import Standard, checks_of, recorded
+from .status import Outcome, Status, Verdict
+from .study import Study
+
+_SET_ASIDE = Phrase("{why} Otherwise:")
+_EXEMPT_UNDER = Phrase("Exempt under § {rule.citation}.")
+_THEN = Phrase("{It} passes as stated, but not on that evidence.")
+_AS_STATED = Phrase("As stated: {reasons:sentences}", "")
+_SUPPORT = Request("", "Correct that, or send what supports it.")
+_CITED = Phrase("{title} (§ {citation})")
+_EXEMPT = Phrase("Exempt {how}: {rules:list}. An exemption covers only the activity that it names.")
+_TRIGGERED = Phrase("Triggered by {rules:list}.")
+_OPEN = Phrase("Still open: {rules:list}.")
+_SUPPLY = Phrase("Supply {needs:needs}.")
+_NO_TRIGGER = Phrase("No measurable trigger holds. The {official} may still require it at any size.")
+_FAILS = (Status.NOT_MET, Status.NEEDS_DECISION, Status.TRIGGERED)
+_MOST_CITED = 3
+Matter = tuple[str, str, str, str, int]
+
+
+def status_of(comparisons: Sequence[Comparison], is_known: bool = True, is_absent: bool = False) -> Status:
+    """In one scenario. `is_known` is whether all that the comparisons need was there."""
+    if failed := [each for each in comparisons if not each.holds]:
+        return Status.NEEDS_DECISION if all(each.is_discretionary for each in failed) else Status.NOT_MET
+    if not is_known or not (comparisons or is_absent):
+        return Status.NOT_CHECKED
+    return Status.NOT_APPLICABLE if is_absent else Status.MET
+
+
+def screening_of(encroaches: np.ndarray, is_constrained: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+    """The same rule for many parcels at once."""
+    words = {Status.NOT_MET: "encroachment", Status.NEEDS_DECISION: "constrained", Status.MET: "clear"}
+    table = np.empty((2, 2, 2), dtype=object)
+    for paved, constrained, known in np.ndindex(table.shape):
+        status = status_of([at_most(paved, 0), at_most(constrained, 0).discretionary()], bool(known))
+        table[paved, constrained, known] = words.get(status, str(status))
+    return table[encroaches.astype(int), is_constrained.astype(int), is_known.astype(int)]
+
+
+def _alone(check: Check) -> Verdict:
+    """The verdict if this were the only scenario."""
+    status = status_of(check.comparisons, not (check.needs or check.is_target), check.is_absent)
+    reasons = [*check.reasons, *(reason for each in check.failed for reason in each.if_failed)]
+    needs = [*check.needs, *(need for each in check.failed for need in each.needs)]
+    if status is Status.NOT_CHECKED and needs:
+        reasons.append(NEEDS(needs=tuple(needs)))
+    if check.exempt and not (check.is_absent and status.is_pass):
+        status, reasons, needs = Status.NOT_APPLICABLE, [_SET_ASIDE(why=check.exempt), *reasons], []
+    elif check.applies.holds is None and not status.is_pass:  # nothing fails outright a rule that may not apply
+        status = Status.NEEDS_DECISION if status is Status.NOT_MET else status
+        reasons, needs = [*reasons, DEPENDS(needs=check.applies.needs)], [*check.applies.needs, *needs]
+    elif check.kind == TRIGGER:
+        status = {Status.NOT_MET: Status.TRIGGERED, Status.MET: Status.NOT_TRIGGERED}.get(status, status)
+    own = {each.name: getattr(check, each.name) for each in fields(Check)}
+    is_target = check.is_target and status is Status.NOT_CHECKED
+    return Verdict(**own | {"reasons": reasons, "needs": needs, "is_target": is_target}, status=status)
+
+
+def _by_matter(checks: Sequence[Check]) -> dict[Matter, Verdict]:
+    seen, found = Counter[tuple[str, ...]](), {}
+    for each in checks:
+        matter = each.rule.citation, each.rule.title, each.subject, each.about.id if each.about else ""
+        seen[matter] += 1
+        found[*matter, seen[matter]] = _alone(each)
+    return found
+
+
+def _cited(corrections: Sequence[Correction], verdict: Verdict) -> list[Correction]:
+    """Those that a verdict turns on: to its own features, or else to those that it read."""
+    read = [each for each in corrections if each.name in verdict.reads.names]
+    own, reached = {each.id for each in verdict.features}, verdict.reads.inputs()
+    cited = [each for each in read if each.feature in own]
+    cited = cited or [each for each in read if (each.name, each.feature, each.field) in reached]
+    return list({each.why.phrase.engineer + each.cause: each for each in cited or read}.values())[:_MOST_CITED]
+
+
+def _is_worse(other: Verdict, stated: Verdict) -> bool:
+    """An exemption that does not apply is no pass for the applicant."""
+    return not other.status.is_pass or (stated.kind == EXEMPTION and other.status is Status.NOT_APPLICABLE)
+
+
+def _against(stated: Verdict | None, other: Verdict, corrections: Sequence[Correction]) -> Verdict:
+    """A pass, or a subject that is not there as stated, with the scenario in which it does not hold."""
+    cited = _cited(corrections, other)
+    is_open = other.status is Status.NOT_CHECKED and not any(each.is_conflict for each in cited)
+    then = [] if other.status is Status.NOT_CHECKED and not is_open else [_THEN(), *other.reasons]
+    wanted = [need for each in cited for need in each.needs]
+    return (stated or other).having(
+        status=Status.NOT_CHECKED if is_open else Status.NEEDS_DECISION,
+        reasons=[
+            *(each.why for each in cited),
+            *(other.reasons if is_open else [*then, _SUPPORT()]),
+            *([_AS_STATED(reasons=stated.reasons)] if stated and stated.reasons else []),
+        ],
+        needs=[*wanted, *(other.needs if then or is_open else ())],
+        features=[*(stated.features if stated else ()), *other.features],
+        place=other.place or (stated and stated.place),
+        is_target=False,
+        cause=cited[0].cause if cited else "",
+    )
+
+
+def _in_doubt(stated: Verdict, doubts: Sequence[Reason], needs: Sequence[Need]) -> Verdict:
+    reasons = [*doubts[:1], NEEDS(needs=needs), _AS_STATED(reasons=stated.reasons)]
+    return stated.having(status=Status.NOT_CHECKED, reasons=reasons, needs=needs, measured=None, near=False)
+
+
+def _titles(verdicts: Sequence[Verdict]) -> list[Reason]:
+    rules = (each.rule for each in verdicts)
+    return [_CITED(title=rule.title[:1].lower() + rule.title[1:], citation=rule.citation) for rule in rules]
+
+
+class Judge:
+    def __init__(self, study: Study) -> None:
+        self._study, self._evidence, self._judged = study, dict[Evidence, list[Correction]](), dict[str, list[Verdict]]()
+        if study.site.footprint is not None:
+            study.site.base_differences  # noqa: B018 - it may put a layer in doubt
+            doubt_implausible(study.site)
+
+    def _corrections(self, evidence: Evidence) -> list[Correction]:
+        if evidence not in self._evidence:
+            with recording(passes_on=False):
+                self._evidence[evidence] = evidence.corrections(self._study)
+        return self._evidence[evidence]
+
+    def _scenarios(self, read: set[str], idle: tuple[str, ...]) -> Iterator[list[Correction]]:
+        """Each kind of claim that was read, by itself; then all together. `read` grows as they are judged."""
+        left, tried = [each for each in CLAIMS if each.names[0] not in idle], []
+        while evidence := next((each for each in left if not read.isdisjoint(each.names)), None):
+            left.remove(evidence)
+            if any(each.name in read for each in self._corrections(evidence)):
+                tried.append(evidence)
+                yield self._corrections(evidence)
+        if len(tried) > 1:
+            yield [each for evidence in CLAIMS if evidence in tried for each in self._corrections(evidence)]
+
+    def _without_doubts(self, stated: dict[Matter, Verdict], checks: Callable[[Study], list[Check]]) -> None:
+        """No pass rests on an input that was read in part, and no pass or failure on a figure that cannot be."""
+        blanks = self._corrections(implausible_values)
+        is_read = any(blank.name in each.reads.names for blank in blanks for each in stated.values())
+        others = _by_matter(checks(self._study.changed(tuple(blanks)))) if is_read else stated
+        for matter, each in stated.items():
+            own = {(feature.layer, feature.id) for feature in each.features}
+            doubts = [
+                doubt
+                for doubt in self._study.site.notes.doubts(*each.reads.names)
+                if not doubt.fields and (doubt.features or each.status.is_pass)
+                if not doubt.features or own & {(doubt.layer, fid) for fid in doubt.features}
+            ]
+            if doubts and each.status is not Status.NOT_CHECKED:
+                needs = distinct(doubt.need for doubt in doubts if doubt.need)
+                stated[matter] = _in_doubt(each, [IN_DOUBT(doubt=doubts[0].text)], needs)
+            elif matter not in others or others[matter].status is not each.status:
+                cited = _cited(blanks, each)
+                needs = distinct(need for blank in cited for need in blank.needs)
+                stated[matter] = _in_doubt(each, [blank.why for blank in cited], needs)
+
+    def verdicts(self, checks: Callable[[Study], list[Check]], is_routed: bool = True) -> list[Verdict]:
+        stated = _by_matter(checks(self._study))
+        self._without_doubts(stated, checks)
+        found, read = dict(stated), {name for each in stated.values() for name in each.reads.names}
+        # Nothing is gained by routing again where nothing passes.
+        is_routed &= any(each.status.is_pass for each in stated.values())
+        for corrections in self._scenarios(read, () if is_routed else (AREAS, BASINS, STRIPS)):
+            others = _by_matter(checks(self._study.changed(tuple(corrections))))
+            read.update(name for each in others.values() if each.status.is_pass for name in each.reads.names)
+            # Where the standard as a whole cannot be computed, that stands for each subject.
+            whole, *rest = others.values()
+            if not rest and whole.status is Status.NOT_CHECKED and whole.place is None:
+                others = dict.fromkeys(stated, whole)
+            for matter, other in others.items():
+                first, now = stated.get(matter), found.get(matter)
+                is_open = now is None or (first is not None and first.status.is_pass and now.status not in _FAILS)
+                is_idle = first is not None and first.kind == EXEMPTION and first.is_absent
+                if is_open and not is_idle and _is_worse(other, first or other.having(kind="")):
+                    worse = _against(first, other, corrections)
+                    if now is None or now.status.is_pass or worse.status in _FAILS:
+                        found[matter] = worse
+        # "There is none" gives way to a verdict on one that another scenario has.
+        added = {matter[:2] for matter in found if matter not in stated}
+        is_void = {matter: each.status.is_pass and each.place is None for matter, each in found.items()}
+        return [each for matter, each in found.items() if not (matter[:2] in added and is_void[matter])]
+
+    def _on_rule(self, rule: Rule, check: Callable[[Any, Study], Check]) -> Verdict:
+        return self.verdicts(lambda study: recorded(lambda: [check(rule, study)], Check(rule)))[0]
+
+    def is_lifting(self, exemption: Verdict) -> bool:
+        is_granted = exemption.qualifies and self._study.decision_on(exemption.rule)
+        return exemption.status is Status.MET or bool(is_granted)
+
+    @cached_property
+    def exemptions(self) -> list[Verdict]:
+        return [self._on_rule(rule, check_exemption) for rule in self._study.pack.exemptions]
+
+    @cached_property
+    def triggers(self) -> dict[str, list[Verdict]]:
+        rules = self._study.pack.determinations.items()
+        return {name: [self._on_rule(each, check_trigger) for each in rule.triggers] for name, rule in rules}
+
+    def _determined(self, name: str, rule: Determination) -> Determined:
+        pairs = zip(self._study.pack.exemptions, self.exemptions)
+        exemptions: list[tuple[Exemption, Verdict]] = [pair for pair in pairs if name in (pair[0].applies_to or [name])]
+        # An exemption that was claimed, and would be the applicant's by right, cannot be ignored for want of a figure.
+        pending = [each for own, each in exemptions if each.status is Status.NOT_CHECKED and not own.discretionary]
+        held = [each for each in self.triggers[name] if each.status is Status.TRIGGERED]
+        unsettled = [each for each in self.triggers[name] if each.kind == TRIGGER and not each.status.is_pass]
+        if lifting := [each for _, each in exemptions if self.is_lifting(each)]:
+            how = "as claimed" if all(each.status is Status.MET for each in lifting) else "by the engineer's decision"
+            return Determined(rule, Outcome.EXEMPT, (_EXEMPT(how=how, rules=_titles(lifting)),))
+        if held and not pending:
+            return Determined(rule, Outcome.REQUIRED, (_TRIGGERED(rules=_titles(held)),))
+        if not unsettled:
+            return Determined(rule, Outcome.NOT_TRIGGERED, (_NO_TRIGGER(official=self._study.pack.official),))
+        open_points = pending if held else unsettled
+        needs = distinct(need for each in open_points for need in each.needs)
+        texts = [TEXT(text=each.rule.text) for each in open_points if each.kind == TRIGGER]
+        reasons = (_OPEN(rules=_titles(open_points)), *texts, *([_SUPPLY(needs=needs)] if needs else []))
+        return Determined(rule, Outcome.UNDETERMINED, reasons, needs)
+
+    @cached_property
+    def determined(self) -> dict[str, Determined]:
+        return {name: self._determined(name, rule) for name, rule in self._study.pack.determinations.items()}
+
+    def _lifters(self, standard: Standard[Any]) -> list[Verdict]:
+        rules = [each for each in self._study.pack.standards if isinstance(each, Lifts) and standard.id in each.lifts]
+        return [verdict for rule in rules if isinstance(rule, Standard) for verdict in self.on_standard(rule)]
+
+    def exemption_from(self, standard: Standard[Any]) -> Reason | None:
+        if (governing := self.determined.get(standard.under or "")) and not governing.may_apply:
+            return governing.in_short
+        return next((_EXEMPT_UNDER(rule=each.rule) for each in self._lifters(standard) if self.is_lifting(each)), None)
+
+    def on_standard(self, standard: Standard[Any]) -> list[Verdict]:
+        """A standard that does not bind this project keeps its measurements, for the day that it does."""
+        if standard.id not in self._judged:
+            self._judged[standard.id] = self._on_standard(standard)
+        return self._judged[standard.id]
+
+    def _on_standard(self, standard: Standard[Any]) -> list[Verdict]:
+        if why := self.exemption_from(standard):
+            return [_alone(each.having(exempt=why)) for each in checks_of(standard, self._study)]
+        verdicts = self.verdicts(partial(checks_of, standard), not standard.tests_claims)
+        # Ground that the ordinance itself excepts leaves one thing to decide, and not two.
+        first = [
+            Need(words=f"the engineer's decision under § {each.rule.citation}")
+            for each in self._lifters(standard)
+            if each.qualifies and not isinstance(each.rule, Exemption) and self._study.decision_on(each.rule) is None
+        ][:1]
+        return [_waiting(first, each) if first and not each.status.is_pass else each for each in verdicts]
+
+    def on_checks(self, checks: Sequence[Check]) -> list[Verdict]:
+        """For what rests on no measurement, such as a target that the pack only lists."""
+        return [_alone(each) for each in checks]
+
+
+def _waiting(needs: list[Need], verdict: Verdict) -> Verdict:
+    reasons = [*(FOR_ENGINEER(reason=each) for each in verdict.reasons), DEPENDS(needs=needs)]
+    return verdict.having(status=Status.NOT_CHECKED, reasons=reasons, needs=needs, is_target=False)
