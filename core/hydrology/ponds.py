@@ -97,7 +97,7 @@ class Pond:
         bottom_ft, top_ft = self.bottom_ft, self.last_stage_ft
         count = min(int((top_ft - bottom_ft) / _STEP_FT) + 2, _MOST_STEPS)
         breaks = [self.start_ft, *(each for part in self.parts for each in part.elevations_ft)]
-        breaks += [each.invert_ft + rise for each in self.devices for rise in (0, 0.005, 0.01)]
+        breaks += [each.no_flow_below_ft + rise for each in self.devices for rise in (0, 0.005, 0.01)]
         inside = np.clip([*np.linspace(bottom_ft, top_ft, count), *breaks], bottom_ft, top_ft)
         levels_ft = np.concatenate([np.unique(inside.round(6)), top_ft + np.array(_BEYOND_FT)])
         highest = [part for part in self.parts if part.elevations_ft[-1] == top_ft]

@@ -60,7 +60,8 @@ def _water_areas(pond: Pond) -> list[tuple[float, float]]:
 
 def _weir_coefficient(device: Device, pond: Pond) -> float | None:
     """None unless SWMM's own weir has our equation."""
-    if any(each.through == device.name for each in pond.devices) or device.invert_ft < pond.bottom_ft:
+    is_fed = any(each.through == device.name for each in pond.devices)
+    if is_fed or device.invert_ft < pond.bottom_ft or device.no_flow_below_ft > device.invert_ft:
         return None
     usual = {DeviceKind.SHARP_WEIR: SHARP_C, DeviceKind.V_NOTCH: NOTCH_C, DeviceKind.BROAD_WEIR: None}
     return (device.coefficient or usual[device.kind]) if device.kind in usual else None
