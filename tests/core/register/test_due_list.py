@@ -63,6 +63,18 @@ def test_a_clock_on_both_sides_of_its_date(case, tmp_path):
         assert dues(pack, clock.id, [*events, f"{late} {last + DAY}"], last + 9 * DAY, rains) == [due]
 
 
+@pytest.mark.parametrize(
+    ("clock", "is_approved"),
+    [("384-8E(1)(a)", True), ("384-8E(2)(a)", True), ("restart_small", False), ("restart_large", False)],
+)
+def test_in_wales_only_silence_in_the_first_period_approves(clock, is_approved):
+    [found] = [each for each in clocks_of(bundled("wales-384")) if each.id == clock]
+    events, as_of = [f"{found.starts[0]} 2025-03-03"], date(2025, 6, 2)
+    [late] = Keeper(as_of, HOLIDAYS, None).dues(found, [happening(0, events[0])], ())
+    assert ("has approved" in late.note) == is_approved
+    assert bool(dues("wales-384", clock, [*events, "disapproved 2025-06-01"], as_of)) == is_approved
+
+
 def test_one_correction_mends_one_fault_at_its_own_place():
     faults = [
         "deficiency 2025-10-01 facility=A",

@@ -142,13 +142,28 @@ def test_termination_rests_on_no_event_that_is_later_superseded_or_undated(regis
     assert "date for event 2" in drafted(register, tmp_path, "terminated")[0]
 
 
-@pytest.mark.parametrize(("ordinance", "parts"), [("village-105", 0), ("waterford-250", 1), ("milwaukee-120", 2)])
+@pytest.mark.parametrize(("ordinance", "parts"), [("village-105", 0), ("waterford-250", 1), ("milwaukee-120", 1)])
 def test_a_termination_letter_says_what_its_pack_lacks(register, tmp_path, ordinance, parts):
     text = drafted(register, tmp_path, "terminated", ORDINANCE=ordinance)[0]
     assert (
         re.findall(r"does not give (.*?)\.]", text)[::-1]
         == ["the words that terminate a permit", "the conditions of release"][:parts]
     )
+
+
+def test_milwaukee_releases_the_guarantee_on_an_engineers_certification(register, tmp_path):
+    record(register, "stabilized", "2025-05-01", ORDINANCE="milwaukee-120")
+    assert re.search("Not ready.*120-9-6-a", drafted(register, tmp_path, "terminated")[0], re.DOTALL)
+    record(register, "construction_verified", "2025-05-10")
+    assert "Not ready" not in drafted(register, tmp_path, "terminated")[0]
+
+
+@pytest.mark.parametrize(
+    ("ordinance", "words"),
+    [("milwaukee-120", "renew the guarantee"), ("village-105", "cropland.*30 days")],
+)
+def test_a_permit_carries_its_ordinances_later_duties(register, tmp_path, ordinance, words):
+    assert re.search(words, drafted(register, tmp_path, "permit_issued", ORDINANCE=ordinance)[0])
 
 
 def test_a_permit_shows_the_comments_left_open_and_a_blank_for_the_assurance(review, register, tmp_path):

@@ -87,3 +87,24 @@ def test_section_7_does_not_apply_in_the_greenway(tmp_path):
     findings = by_id(milwaukee(tmp_path, FACTS="in_greenway=yes", DEVELOPMENT="new", ACTIVITIES=["agriculture"]))
     assert {each["status"] for name, each in findings.items() if name.startswith("120-7")} == {"not_applicable"}
     assert findings["120-14-4"]["status"] == "triggered" and "50%" in findings["120-14-5"]["title"]
+
+
+@pytest.mark.parametrize(
+    ("greenway", "development", "citation"),
+    [
+        ("no", "new", "120-7-6-a-1"),
+        ("no", "redevelopment", "120-7-6-a-2"),
+        ("no", "infill", "120-7-6-a-4"),
+        ("yes", "new", "120-14-6"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("sewer", "waters", "applies"), [("no", "no", False), ("yes", "no", True), ("no", "yes", True), ("no", None, True)]
+)
+def test_solids_need_not_be_removed_from_runoff_to_a_combined_sewer(
+    tmp_path, greenway, development, citation, sewer, waters, applies
+):
+    given = {"in_greenway": greenway, "in_separate_sewer_area": sewer, "discharges_to_state_waters": waters}
+    facts = ", ".join(f"{name}={value}" for name, value in given.items() if value)
+    finding = by_id(milwaukee(tmp_path, DEVELOPMENT=development, FACTS=facts))[citation]
+    assert (finding["status"] != "not_applicable") == applies
