@@ -7,4 +7,5 @@ dependencies:
   - shapely>=2.0
   - pyproj
   - numpy
+  - networkx
   - jinja2

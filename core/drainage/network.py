@@ -2,22 +2,26 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from graphlib import CycleError
 from typing import NamedTuple
 
+import networkx as nx
+import numpy as np
 import shapely
 
+from ..base.arrays import objects
 from ..hydrology.routing import Node, upstream_first
 from ..inputs.layer import Feature
 from ..inputs.needs import Need, Unavailable
 from ..inputs.values import key
 from .basins import Basin
+from .pipes import JOIN_FT, MANHOLE_FT, Pipes, reached
 from .runoff import Catchment
 
-# A pipe's end is at a basin, or at another pipe, when it is this near.
-_AT_BASIN_FT, _AT_PIPE_FT = 15, 3
+# A pipe's end is at a basin when it is this near.
+_AT_BASIN_FT = 15
 
 
 class Kind(StrEnum):
@@ -46,6 +50,8 @@ class Link:
     how: How
     # For a basin's device that drains elsewhere than the basin, its `drains_to`.
     outflow: str = ""
+    # How far along a conveyance the water enters it. It is 0 at its start, and wherever the drawing does not tell.
+    station_ft: float = 0.0
 
 
 @dataclass
@@ -58,6 +64,22 @@ class Network:
     links: list[Link] = field(default_factory=list)
     # What the applicant's model says otherwise, with the places that each bears on.
     contradictions: dict[str, list[Place]] = field(default_factory=dict)
+    # Conveyances that the drawing leaves unlinked, with those that may take their water: the flow splits, or the
+    # conveyance starts on another and so may be drawn backward.
+    may_drain_to: dict[Place, list[Place]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._graph, self._graphed = nx.DiGraph(), list[Link]()
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        """The links as they are now, since callers change them. `is_main` marks a place's own way out."""
+        if self.links[: len(self._graphed)] != self._graphed:
+            self._graph, self._graphed = nx.DiGraph(), []
+        for link in self.links[len(self._graphed) :]:
+            self._graph.add_edge(link.source, link.target, **({} if link.outflow else {"is_main": True}))
+            self._graphed.append(link)
+        return self._graph
 
     @property
     def places(self) -> list[Place]:
@@ -87,12 +109,7 @@ class Network:
 
     def upstream(self, *places: Place) -> list[Place]:
         """These places, and all that can drain to them."""
-        found = list(dict.fromkeys(places))
-        for place in found:
-            found += dict.fromkeys(
-                link.source for link in self.links if link.target == place and link.source not in found
-            )
-        return found
+        return reached(self.graph, places, upstream=True)
 
     def contradictions_above(self, *places: Place) -> list[str]:
         above = set(self.upstream(*places))
@@ -111,15 +128,11 @@ class Network:
 
     def downstream(self, place: Place) -> list[Place]:
         """This place, and all that it can drain to."""
-        found = [place]
-        for each in found:
-            found += dict.fromkeys(
-                link.target for link in self.links if link.source == each and link.target not in found
-            )
-        return found
+        return reached(self.graph, [place], upstream=False)
 
     def is_linked(self, place: Place) -> bool:
-        return any(link.source == place and not link.outflow for link in self.links)
+        graph = self.graph
+        return place in graph and any("is_main" in edge for edge in graph[place].values())
 
     def is_end(self, place: Place) -> bool:
         """Whether water leaves it with no link to say where to."""
@@ -129,46 +142,81 @@ class Network:
 
     def named(self, name: str, source: Place) -> Place:
         """A name that is nothing else is a point of discharge."""
-        others = [place for place in (*self.basins, *self.passages, *self.areas) if place != source]
-        found = [place for place in others if key(place.name) == key(name)]
-        points = (
-            link.target for link in self.links if link.target.kind is Kind.POINT and key(link.target.name) == key(name)
-        )
-        return found[0] if found else next(points, Place(Kind.POINT, name))
+        return _named(self._by_name(), name, source)
+
+    def _by_name(self) -> dict[str, list[Place]]:
+        found: dict[str, list[Place]] = {}
+        points = (link.target for link in self.links if link.target.kind is Kind.POINT)
+        for place in (*self.basins, *self.passages, *self.areas, *points):
+            found.setdefault(key(place.name), []).append(place)
+        return found
 
     def near_miss(self, point: Place) -> str | None:
-        """The basin or conveyance that a point's name may be a slip for."""
+        """The basin or conveyance that a point's name may be a typo for."""
         names = {key(place.name): place.name for place in (*self.basins, *self.passages)}
         close = difflib.get_close_matches(key(point.name), names, 1, 0.8) if point.kind is Kind.POINT else []
         return names[close[0]] if close else None
 
 
-def _ends(line: shapely.Geometry) -> tuple[shapely.Point, shapely.Point]:
-    points = shapely.get_coordinates(line)
-    return shapely.Point(points[0]), shapely.Point(points[-1])
+def _named(by_name: dict[str, list[Place]], name: str, source: Place) -> Place:
+    """A new point is added to `by_name`, so that its first spelling is kept."""
+    same = by_name.setdefault(key(name), [])
+    found = next((place for place in same if place != source or place.kind is Kind.POINT), None)
+    if found is None:
+        same.append(found := Place(Kind.POINT, name))
+    return found
+
+
+def _basins_at_ends(
+    network: Network, shapes: np.ndarray
+) -> tuple[dict[int, dict[Place, float]], dict[Place, list[int]]]:
+    """The basins that each line enters, with how far short it stops; and the lines that leave each basin."""
+    starts = shapely.get_point(shapely.get_geometry(shapes, 0), 0)
+    ends = shapely.get_point(shapely.get_geometry(shapes, -1), -1)
+    enters: dict[int, dict[Place, float]] = {}
+    leaving = {}
+    for place, basin in network.basins.items():
+        if basin.practice:
+            start_ft, end_ft = shapely.distance(basin.practice.geometry, [starts, ends])
+            leaving[place] = np.flatnonzero((start_ft <= _AT_BASIN_FT) & (end_ft > start_ft)).tolist()
+            for row in np.flatnonzero((end_ft <= _AT_BASIN_FT) & (end_ft < start_ft)).tolist():
+                enters.setdefault(row, {})[place] = end_ft[row]
+    return enters, leaving
 
 
 def _link_pipes(network: Network) -> None:
-    """A conveyance is drawn downstream. It joins what lies at its ends, where nothing else is stated."""
-    pipes = {place: _ends(each.geometry) for place, each in network.passages.items() if place.kind is Kind.CONVEYANCE}
-    outlines = {place: each.practice.geometry for place, each in network.basins.items() if each.practice}
-    for place, (start, end) in pipes.items():
-        leaves = [each for each, outline in outlines.items() if outline.dwithin(start, _AT_BASIN_FT)]
-        onward = [each for each, (first, _) in pipes.items() if each != place and first.dwithin(end, _AT_PIPE_FT)]
-        onward = onward or [
-            each for each, shape in outlines.items() if shape.dwithin(end, _AT_BASIN_FT) and each not in leaves
-        ]
-        if len(onward) == 1 and not network.is_linked(place):
-            network.links.append(Link(place, onward[0], How.PIPE))
-    for basin, outline in outlines.items():
-        leaving = [
-            place
-            for place, (start, end) in pipes.items()
-            if outline.dwithin(start, _AT_BASIN_FT) and outline.distance(end) > outline.distance(start)
-            and basin not in network.downstream(place)
-        ]  # fmt: skip
-        if len(leaving) == 1 and not network.is_linked(basin):
-            network.links.append(Link(basin, leaving[0], How.PIPE))
+    """A conveyance is drawn downstream. It joins what lies at its end, where nothing else is stated."""
+    places = [place for place in network.passages if place.kind is Kind.CONVEYANCE]
+    if not places:
+        return
+    shapes = objects([network.passages[place].geometry for place in places])
+    enters, leaving = _basins_at_ends(network, shapes)
+    pipes = Pipes(shapes, outfalls=[row for row, basins in enters.items() if min(basins.values()) <= JOIN_FT])
+    joints = {
+        places[row]: {places[other]: float(shapes[other].project(point)) for other, point in onward.items()}
+        for row, onward in pipes.onward().items()
+    }
+    for number, link in enumerate(network.links):
+        if station_ft := joints.get(link.source, {}).get(link.target):
+            network.links[number] = replace(link, station_ft=station_ft)
+    unlinked = [(row, place) for row, place in enumerate(places) if not network.is_linked(place)]
+    for row, place in unlinked:
+        onward = joints.get(place) or dict.fromkeys(enters.get(row, ()), 0.0)
+        if len(onward) == 1:
+            [(target, station_ft)] = onward.items()
+            network.links.append(Link(place, target, How.PIPE, station_ft=station_ft))
+        elif onward:
+            network.may_drain_to[place] = list(onward)
+    for basin, rows in leaving.items():
+        outlets = [places[row] for row in rows if basin not in network.downstream(places[row])]
+        if len(outlets) == 1 and not network.is_linked(basin):
+            network.links.append(Link(basin, outlets[0], How.PIPE))
+    for row, place in unlinked:
+        if not network.is_linked(place) and place not in network.may_drain_to:
+            near = pipes.tree.query(pipes.ends[0, pipes.rows == row][:1], "dwithin", MANHOLE_FT)[1]
+            above = set(network.upstream(place))
+            if others := [places[other] for other in np.unique(pipes.rows[near]) if places[other] not in above]:
+                network.may_drain_to[place] = others
 
 
 def _refuse_loops(network: Network) -> None:
@@ -204,20 +252,22 @@ def build_network(
             each.drains_to for each in (basin.pond.outlets if basin.pond else ()) if each.drains_to
         )
         stated += [(place, basin.drains_to, ""), *((place, name, name) for name in (*elsewhere, *basin.also_drains_to))]
+    by_name = network._by_name()
     for place, name, outflow in stated:
         if name and place.kind is not Kind.AREA and key(name) == key(place.name):
             network.links.append(Link(place, place, How.STATED, outflow))
         elif name:
-            network.links.append(Link(place, network.named(name, place), How.STATED, outflow))
+            network.links.append(Link(place, _named(by_name, name, place), How.STATED, outflow))
     onward = {key(name): target for name, target in (junctions or {}).items()}
     for link in network.links:  # which grows
-        if key(link.target.name) in onward and link.target.kind is Kind.POINT and not network.is_linked(link.target):
-            network.links.append(
-                Link(link.target, network.named(onward[key(link.target.name)], link.target), How.STATED)
-            )
+        point = link.target
+        if point.kind is Kind.POINT and key(point.name) in onward and not network.is_linked(point):
+            network.links.append(Link(point, _named(by_name, onward[key(point.name)], point), How.STATED))
     _link_pipes(network)
+    known = set(network.places)
     for place, target in by_ground.items():
-        for end in network.downstream(place) if place.kind is Kind.POINT or place in network.places else []:
+        is_known = place.kind is Kind.POINT or place in known or place in network.graph
+        for end in network.downstream(place) if is_known else []:
             # The ground takes a basin's water on from wherever its pipes end.
             is_open = end == place or (
                 place.kind is Kind.BASIN

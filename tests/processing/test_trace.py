@@ -60,7 +60,8 @@ TOWN = [
     (MultiLineString([[(600, 0), (500, 0)], [(500, 0), (400.5, 0)]]), {"name": "parts"}),
     pipe("crossing", (50, 100), (50, -100)),
     pipe("tee", (100, 100), (100, 0)),
-    pipe("short", (300, 100), (300, 4)),
+    pipe("short", (300, 100), (300, 9)),
+    pipe("starts on it", (150, 0), (150, -100)),
     pipe("gone", (200, -100), (200, 0), status="removed"),
     pipe("away", (400, 0), (400, -100)),
 ]
@@ -69,8 +70,9 @@ TOWN = [
 @pytest.mark.parametrize(("crs", "suffix"), [(6609, "gpkg"), (4269, "shp")])
 def test_upstream_with_every_doubt(tmp_path, crs, suffix):
     found, gaps, done = trace(tmp_path, TOWN, (0, 0), crs=crs, suffix=suffix)
-    assert found.trace_ft.to_dict() == pytest.approx({"main": 0, "backward": 200, "zeros": 400, "parts": 400}, abs=0.1)
-    assert found.basis.tolist() == ["inverts", "reversed", "drawn", "drawn"]
+    feet = {"main": 0, "backward": 200, "zeros": 400, "parts": 400, "tee": 100}
+    assert found.trace_ft.to_dict() == pytest.approx(feet, abs=0.1)
+    assert found.basis.tolist() == ["inverts", "reversed", "drawn", "drawn", "drawn"]
     assert "theirs" in found.loc["main"].tolist()
     assert gaps == ["direction", "joined", "mid_pipe", "near_miss", "removed", "uphill"]
     assert "inverts fall: backward" in done["warnings"]
@@ -81,6 +83,31 @@ def test_starts_in_mid_pipe_and_far_away(tmp_path):
     assert found.trace_ft.to_dict() == {"backward": 0, "main": 150} and "dead_end" in gaps
     found, gaps, done = trace(tmp_path, TOWN, (0, 900))
     assert found.empty and gaps == ["start"] and "was not traced" in done["warnings"]
+
+
+@pytest.mark.parametrize(("short_ft", "doubts"), [(0, []), (3, ["joined"])])
+def test_a_lateral_joins_its_trunk_where_it_meets_it(tmp_path, short_ft, doubts):
+    pipes = [
+        pipe("trunk", (400, 0), (0, 0), inverts=(904, 900)),
+        pipe("high", (300, 100), (300, short_ft), inverts=(905, 903), drains_to="trunk"),
+        pipe("low", (100, 100), (100, 0), inverts=(905, 901), drains_to="trunk"),
+    ]
+    found, gaps, _ = trace(tmp_path, pipes, (0, 0))
+    assert found.trace_ft.to_dict() == {"trunk": 0, "high": 300, "low": 100} and gaps == doubts
+    found, gaps, _ = trace(tmp_path, pipes, (200, 0))
+    assert found.trace_ft.to_dict() == {"trunk": 0, "high": 100} and gaps == doubts
+    found, gaps, _ = trace(tmp_path, pipes, (300, 100), "downstream")
+    assert found.trace_ft.to_dict() == {"trunk": 100 - short_ft, "high": 0} and gaps == ["dead_end", *doubts]
+
+
+def test_a_lateral_below_its_trunk_is_shown(tmp_path):
+    """The trunk's invert is 902 at its middle."""
+    pipes = [
+        pipe("trunk", (400, 0), (0, 0), inverts=(904, 900)),
+        pipe("low", (200, 90), (200, 0), inverts=(903, 901.5)),
+    ]
+    _, gaps, done = trace(tmp_path, pipes, (0, 0))
+    assert gaps == ["uphill"] and "rise 0.50 ft" in done["warnings"]
 
 
 def test_a_loop_with_no_way_out(tmp_path):
@@ -159,7 +186,7 @@ def test_shapes_alone_agree_with_nhdplus(tmp_path, upstream):
     path = shared("data", "wi-yahara", "nhdplus.gpkg")
     lines = read(path, "NHDFlowline_Network")
     in_feet = lines.to_crs(6609).geometry.force_2d()
-    network = Network(Layer("CONVEYANCES", lines.COMID.to_numpy(), in_feet.to_numpy(), {}), 1)
+    network = Network(Layer("CONVEYANCES", lines.COMID.to_numpy(), in_feet.to_numpy(), {}), 1, 8)
     middles = shapely.line_interpolate_point(network.lines, 0.5, normalized=True)
     assert len(middles) == 267
     for row, middle in enumerate(middles):

@@ -1,4 +1,4 @@
-"""The places where a trace may be wrong or cut short. None of them is bridged."""
+"""The places where a trace may be wrong or cut short."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -37,7 +37,8 @@ def near_misses(network: Network, reach: Reach, gap_ft: float) -> Iterator[Gap]:
             apart = ends[end].distance(lines[target])
             one, two = network.label(link), network.label(other)
             if apart <= network.join_ft:
-                yield Gap("mid_pipe", ends[end], f"{one} ends on the middle of {two}. If they join, split {two} there.")
+                text = f"{one} meets the middle of {two}, but does not drain into it as drawn. Check which way it runs."
+                yield Gap("mid_pipe", ends[end], text)
             elif loose[node]:
                 yield Gap("near_miss", ends[end], f"{one} ends {apart:.1f} ft from {two}. If they join, snap them.")
             else:
@@ -57,7 +58,13 @@ def unjoined(network: Network, reach: Reach) -> Iterator[Gap]:
     names, targets = (network.pipes[field][network.rows] for field in ("name", "drains_to"))
     is_traced = {name: is_in for name, is_in in zip(names.tolist(), traced.tolist()) if name}
     for link, target in zip(np.arange(len(targets)), targets.tolist()):
-        if target in is_traced and is_traced[target] != traced[link] and is_traced[target] == reach.upstream:
+        is_parted = target in is_traced and is_traced[target] != traced[link] and is_traced[target] == reach.upstream
+        # A lateral may join its trunk outside the part that was traced.
+        if (
+            is_parted
+            and network.shares[1, link] == 1
+            and target not in names[network.nodes[0] == network.nodes[1, link]]
+        ):
             text = (
                 f"{network.label(link)} is said to drain to {target}, but is not drawn so, and that was not followed."
             )
@@ -80,7 +87,7 @@ def joints(network: Network, reach: Reach) -> Iterator[Gap]:
     """Doubts at the nodes that were reached."""
     inside, met = np.isfinite(reach.distances), np.isin(network.nodes, list(reach.nodes))
     upper, lower = network.nodes
-    highest = np.full(network.nodes.size, np.nan)
+    highest = np.full(network.node_count, np.nan)
     np.fmax.at(highest, upper[inside], network.inverts[0, inside])
     steps = highest[lower] - network.inverts[1]
     for link in np.flatnonzero(inside & met[1] & (steps > _STEP_FT + 1e-6)):
@@ -106,7 +113,7 @@ def joints(network: Network, reach: Reach) -> Iterator[Gap]:
     _, first, group = np.unique(nodes, return_index=True, return_inverse=True)
     apart = shapely.distance(ends, ends[first][group])
     for end in {nodes[each]: each for each in np.flatnonzero(apart > ADJOINING_FT)}.values():
-        yield Gap("joined", ends[end], f"Ends {apart[end]:.2f} ft apart were joined, being within JOIN_FT.")
+        yield Gap("joined", ends[end], f"Ends {apart[end]:.2f} ft apart were taken to join. Check that they do.")
 
 
 def removed_pipes(removed: Layer, reach: Reach, gap_ft: float) -> Iterator[Gap]:

@@ -10,6 +10,7 @@ import shapely
 
 from ...base.progress import Progress, stop_if_cancelled
 from ...base.units import listed
+from ...drainage.pipes import JOIN_FT, MANHOLE_FT
 from ...errors import ReviewError
 from ...inputs.layer import ADJOINING_FT
 from ...inputs.site import Site
@@ -22,7 +23,7 @@ from .network import Entry, Network, follow
 if TYPE_CHECKING:
     from .overland import Overland
 
-JOIN_FT, GAP_FT, SNAP_FT, PARCEL_FT = 1.0, 10.0, 50.0, 100.0
+GAP_FT, SNAP_FT, PARCEL_FT = 10.0, 50.0, 100.0
 _MOST_GAPS_TOLD = 10
 
 
@@ -52,7 +53,7 @@ class Trace:
         self._water_ft = site.option("water_ft", SNAP_FT)
         pipes = site.layer("CONVEYANCES")
         is_removed = pipes["status"] == "removed"
-        self.network = network = Network(pipes.take(~is_removed), join_ft)
+        self.network = network = Network(pipes.take(~is_removed), join_ft, min(MANHOLE_FT, self._gap_ft))
         self.gaps: list[Gap] = []
         self.waters: list[str] = []
         self._ways: list[dict[str, Any]] = []
@@ -64,7 +65,7 @@ class Trace:
         ]
         self.reach = reach = follow(network, entries, upstream)
         stop_if_cancelled(progress)
-        self._doubt_entries(entries)
+        self._check_entries(entries)
         if not upstream:
             self._find_waters()
         self.gaps += gaps.near_misses(network, reach, self._gap_ft)
@@ -131,7 +132,7 @@ class Trace:
             self.gaps.append(Gap("dead_end", end, text))
         return None
 
-    def _doubt_entries(self, entries: list[Entry]) -> None:
+    def _check_entries(self, entries: list[Entry]) -> None:
         network, reach = self.network, self.reach
         for entry in entries:
             if (
@@ -147,9 +148,9 @@ class Trace:
             others = [
                 network.label(link)
                 for link in network.tree.query(entry.point, "dwithin", radius)
-                if link != entry.link
+                if network.rows[link] != network.rows[entry.link]
                 and reach.pieces[link] is None
-                and reach.nodes.keys().isdisjoint(network.nodes[:, link])
+                and reach.nodes.isdisjoint(network.nodes[:, link])
             ]
             if others:
                 text = f"{entry.start} was put on {network.label(entry.link)}, but is also near {listed(others)}."
