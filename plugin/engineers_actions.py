@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.core import (
     Qgis,
@@ -15,8 +15,6 @@ from qgis.core import (
     QgsProject,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QUrl
-from qgis.PyQt.QtGui import QDesktopServices
 
 from ..core.casefile import remarks, rounds
 from ..core.casefile.decisions import record_decision
@@ -25,33 +23,25 @@ from ..core.report import names
 from ..core.report.findings_file import read_document
 from ..core.report.standing import Standing, substance
 from ..processing import settings
+from .open_projects import OpenProjects
 from .place_tool import WGS_84, PlaceTool
-
-if TYPE_CHECKING:
-    from .desk import Desk
-
-
-def _open(path: Path) -> None:
-    if not path.exists():
-        raise ReviewError(f"{path} is not there.")
-    if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
-        raise ReviewError(f"No program would open {path}. Open it from its folder.")
+from .workspace import Workspace, open_file
 
 
 class EngineersActions:
-    def __init__(self, desk: "Desk") -> None:
-        self.desk, self.panel, self.window = desk, desk.panel, desk.iface.mainWindow()
+    def __init__(self, workspace: Workspace, projects: OpenProjects, refresh_register: Callable[[], None]) -> None:
+        self._projects, self._refresh_register = projects, refresh_register
+        self.workspace, self.panel, self.window = workspace, workspace.panel, workspace.window
         panel = self.panel
-        panel.folder = lambda: desk._folder
         # For each folder, the addressee of a letter that was stopped, so that it need not be typed twice.
         self._addressees: dict[Path, str] = {}
         for button, work in (
             (panel.again, self._review),
-            (panel.cancel, lambda: desk.job.cancel() if desk.job else None),
+            (panel.cancel, lambda: workspace.job.cancel() if workspace.job else None),
             (panel.letter, partial(self.open_result, names.LETTER)),
             (panel.report, partial(self.open_result, names.REPORT)),
             (panel.pdf, partial(self.open_result, names.EXHIBIT)),
-            (panel.edit_layout, desk.edit_layout),
+            (panel.edit_layout, self.edit_layout),
             (panel.issue, self.ask_to_issue),
             (panel.decide, self.ask_for_decision),
             (panel.comments.add, self.ask_for_comment),
@@ -62,12 +52,12 @@ class EngineersActions:
             (panel.supplied.cross, partial(self.mark, False)),
             (panel.supplied.clear, partial(self.mark, None)),
         ):
-            button.clicked.connect(desk._plainly(work))
-        panel.chosen.connect(desk._plainly(self.show_on_map))
-        panel.round.linkActivated.connect(lambda number: desk._plainly(partial(self.open_letter, int(number)))())
+            button.clicked.connect(workspace.guarded(work))
+        panel.chosen.connect(workspace.guarded(self.show_on_map))
+        panel.round.linkActivated.connect(lambda number: workspace.guarded(partial(self.open_letter, int(number)))())
 
     def _review(self, then: Callable[[], object] | None = None) -> None:
-        self.desk.review(self.desk._parameters, then=then)
+        self._projects.review(self.workspace.parameters, then=then)
 
     def _standing(self) -> Standing:
         """Read afresh, as a script or a colleague may have used the folder."""
@@ -83,11 +73,11 @@ class EngineersActions:
 
     def _edit(self, change: Callable[[Path], object]) -> None:
         self._editable()
-        change(self.desk._folder)
+        change(self.workspace.folder)
         self.panel.refresh()
 
     def show_on_map(self) -> None:
-        self.desk.highlight.reset(Qgis.GeometryType.Polygon)
+        self.workspace.highlight.reset(Qgis.GeometryType.Polygon)
         tab = self.panel.tabs.currentWidget()
         if tab is self.panel.findings and (finding := tab.current()):
             self._show_findings([finding["id"]] if finding["bounds"] else [])
@@ -100,7 +90,7 @@ class EngineersActions:
                 self._show_findings(comment["findings"])
 
     def _layer(self, name: str) -> QgsVectorLayer:
-        return QgsVectorLayer(f"{self.desk._folder / names.GEOPACKAGE}|layername={name}", "", "ogr")
+        return QgsVectorLayer(f"{self.workspace.folder / names.GEOPACKAGE}|layername={name}", "", "ogr")
 
     def _show_moved(self, position: int) -> None:
         layer = self._layer("moved")
@@ -110,8 +100,8 @@ class EngineersActions:
     def _show(self, shapes: Sequence[QgsGeometry], layer: QgsVectorLayer) -> None:
         if shapes:
             shape = QgsGeometry.collectGeometry(shapes)
-            self.desk._zoom(shape, layer)
-            self.desk.highlight.setToGeometry(shape, layer.crs())
+            self.workspace.zoom(shape, layer)
+            self.workspace.highlight.setToGeometry(shape, layer.crs())
 
     def _show_outline(self, outline: str) -> None:
         """In the review's own coordinates, as the least view is sized in feet."""
@@ -139,7 +129,7 @@ class EngineersActions:
             self._editable()
             settings.remember(settings.ENGINEER, dialog.engineer.text().strip())
             record_decision(
-                self.desk._folder / names.DECISIONS,
+                self.workspace.folder / names.DECISIONS,
                 finding,
                 dialog.verdict.currentData(),
                 dialog.reason.toPlainText(),
@@ -148,7 +138,7 @@ class EngineersActions:
             self._review()  # so that the report prints it
 
         self._editable()
-        self.desk._ask(dialog := DecisionDialog(self.window, finding), record)
+        self.workspace.ask(dialog := DecisionDialog(self.window, finding), record)
 
     def ask_for_comment(self) -> None:
         from .comment_dialogs import AddCommentDialog
@@ -156,13 +146,15 @@ class EngineersActions:
         def add() -> None:
             words = dialog.section.currentText(), dialog.title.text(), dialog.text.toPlainText()
             self._edit(lambda folder: remarks.add_comment(folder, *words, dialog.outline))
-            self.panel.comments.choose(remarks.load_remarks(self.desk._folder)["own"][-1]["key"])
+            self.panel.comments.choose(remarks.load_remarks(self.workspace.folder)["own"][-1]["key"])
 
         document = self._editable().document
-        dialog = AddCommentDialog(self.window, document, PlaceTool(self.desk.iface.mapCanvas(), self.desk.highlight))
-        dialog.pick.clicked.connect(lambda: self.desk.tell("Click a spot, or drag round an area. Esc goes back."))
-        dialog.rejected.connect(lambda: self.desk.highlight.reset(Qgis.GeometryType.Polygon))
-        self.desk._ask(dialog, add)
+        dialog = AddCommentDialog(
+            self.window, document, PlaceTool(self.workspace.iface.mapCanvas(), self.workspace.highlight)
+        )
+        dialog.pick.clicked.connect(lambda: self.workspace.tell("Click a spot, or drag round an area. Esc goes back."))
+        dialog.rejected.connect(lambda: self.workspace.highlight.reset(Qgis.GeometryType.Polygon))
+        self.workspace.ask(dialog, add)
 
     def ask_for_wording(self) -> None:
         from .comment_dialogs import RewordDialog
@@ -170,7 +162,7 @@ class EngineersActions:
         self._editable()
         if comment := self.panel.comments.current():
             dialog = RewordDialog(self.window, comment)
-            self.desk._ask(
+            self.workspace.ask(
                 dialog,
                 lambda: self._edit(partial(remarks.edit_comment, comment=comment, text=dialog.text.toPlainText())),
             )
@@ -188,33 +180,38 @@ class EngineersActions:
     def mark(self, supplied: bool | None) -> None:
         self._editable()
         for each in self.panel.supplied.selected():
-            remarks.tick(self.desk._folder, each, supplied)
+            remarks.tick(self.workspace.folder, each, supplied)
         self.panel.refresh()
 
+    def edit_layout(self) -> None:
+        from .layout_editor import edit_layout
+
+        edit_layout(self.workspace.iface, self.workspace.folder, self.workspace.tell)
+
     def open_letter(self, number: int) -> None:
-        _open(rounds.folder_of(self.desk._folder, number) / names.LETTER)
+        open_file(rounds.folder_of(self.workspace.folder, number) / names.LETTER)
 
     def open_result(self, name: str) -> None:
         """Each of them prints the comments or their numbers, and so is made again if those have been edited."""
         from ..core.report.project_folder import engineers_digest
 
-        standing, folder, run = self._standing(), self.desk._folder, self.desk.document
+        standing, folder, run = self._standing(), self.workspace.folder, self.workspace.document
         if standing.number in standing.frozen:
-            _open(standing.frozen[standing.number] / name)
+            open_file(standing.frozen[standing.number] / name)
         elif (
             run
             and "round" in run
             and (standing.trouble or run["round"]["engineers_sha256"] != engineers_digest(folder))
         ):
             self._editable()
-            self._review(partial(_open, folder / name))
+            self._review(partial(open_file, folder / name))
         else:
-            _open(folder / name)
+            open_file(folder / name)
 
     def ask_to_issue(self) -> None:
         from .issue_dialog import IssueDialog
 
-        seen, folder = self._editable().document, self.desk._folder
+        seen, folder = self._editable().document, self.workspace.folder
 
         def review_first() -> None:
             answers = dialog.answers()
@@ -225,7 +222,7 @@ class EngineersActions:
 
         addressee = self._addressees.get(folder) or seen["letter"]["addressee"]
         engineer = settings.recall(settings.ENGINEER) or seen["letter"]["engineer"]
-        self.desk._ask(dialog := IssueDialog(self.window, seen, addressee, engineer), review_first)
+        self.workspace.ask(dialog := IssueDialog(self.window, seen, addressee, engineer), review_first)
 
     def _issue(self, answers: dict[str, Any], seen: object) -> None:
         if substance(self._editable().document) != seen:
@@ -234,7 +231,7 @@ class EngineersActions:
                 "Nothing was issued: the new review's comments or findings differ from those that you saw. Read "
                 "them, and then issue the letter."
             )
-        parameters = {"REVIEW": str(self.desk._folder), "LETTERHEAD": self.desk._parameters.get("LETTERHEAD")}
+        parameters = {"REVIEW": str(self.workspace.folder), "LETTERHEAD": self.workspace.parameters.get("LETTERHEAD")}
         if (village := settings.village_named(settings.recall(settings.VILLAGE))) and village.register:
             parameters["REGISTER"] = village.register
 
@@ -244,21 +241,20 @@ class EngineersActions:
 
             if error.startswith(QUESTIONED):
                 question = QuestionDialog(self.window, error, "Issue and store it anyway")
-                self.desk._ask(question, partial(self._issue, answers | {"CONFIRM": True}, seen))
+                self.workspace.ask(question, partial(self._issue, answers | {"CONFIRM": True}, seen))
             else:
-                self.desk._complain(error)
+                self.workspace.show_error(error)
 
-        self.desk._start("issueletter", parameters | answers, self._offer_letter, failed)
+        self.workspace.start("issueletter", parameters | answers, self._offer_letter, failed)
 
     def _offer_letter(self) -> None:
         from .issue_dialog import IssuedDialog
 
-        folder = self.desk._folder
+        folder = self.workspace.folder
         self._addressees.pop(folder, None)
-        if self.desk.office:
-            self.desk.office.refresh_soon()
-        self.desk.document = document = read_document(folder / names.FINDINGS)
+        self._refresh_register()
+        self.workspace.document = document = read_document(folder / names.FINDINGS)
         self.panel.show_review(document)
         number = document["round"]["number"]
         letter = rounds.folder_of(folder, number) / names.LETTER
-        self.desk._ask(IssuedDialog(self.window, number, letter), partial(_open, letter))
+        self.workspace.ask(IssuedDialog(self.window, number, letter), partial(open_file, letter))

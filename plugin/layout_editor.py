@@ -14,7 +14,7 @@ from ..core.errors import ReviewError
 from ..core.report import names
 from ..core.report.review_file import exhibit_plan
 from ..processing import saved_layout
-from ..processing.exhibit import build_layout
+from ..processing.plain_layout import build_layout
 from .project_layers import load_review
 
 PLAIN = "Back to the plain layout"

@@ -1,36 +1,30 @@
 """What Permits and inspections does. Every answer comes from an algorithm, run as a background job."""
 
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsExpression, QgsFeatureRequest, QgsGeometry, QgsProject, QgsVectorLayer
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QDate, QObject, Qt, QTimer, pyqtSlot
 
-from ..core.base import about
 from ..core.errors import ReviewError
 from ..core.workflows.register.opening import is_connection, open_register
 from ..core.workflows.register.recording import QUESTIONED
 from ..core.workflows.register.store import Row
 from ..core.workflows.register.tables import EVENT_LOG, FACILITIES, OUTFALLS, PROJECTS
 from ..processing import settings
-from .engineers_actions import _open
 from .event_dialogs import EventDialog, QuestionDialog
 from .jobs import Job
 from .register_choice import WhichRegisterDialog
 from .register_layers import layers_of, load_register, show_states
 from .register_panel import RegisterPanel
-from .site_folders import documents_folder
-
-if TYPE_CHECKING:
-    from .desk import Desk
+from .site_folders import copy_of_sample
+from .workspace import Workspace, open_file
 
 _TOOLS = ("checkasbuilt", "tracedischarge", "annualreport")
 
@@ -41,19 +35,12 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float) else None
 
 
-def _copy_of_sample() -> str:
-    documents_folder().mkdir(parents=True, exist_ok=True)
-    copies = (documents_folder() / f"sample_register{f'_{number}' * (number > 1)}.gpkg" for number in count(1))
-    path = next(each for each in copies if not each.exists())
-    return str(shutil.copyfile(about.ROOT / "test_data" / "sample_register.gpkg", path))
-
-
 class Office(QObject):
     """A QObject, so that its connections to the user's layers end with it."""
 
-    def __init__(self, desk: "Desk") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.desk, self.window, self.location = desk, desk.iface.mainWindow(), ""
+        self.workspace, self.window, self.location = workspace, workspace.window, ""
         self.panel = panel = RegisterPanel(self.window)
         # Its own jobs, so that the list can be read while a review runs.
         self.listing: Job | None = None
@@ -72,12 +59,12 @@ class Office(QObject):
             (panel.history.supersede.clicked, lambda: self.ask_for_event(panel.history.chosen())),
             (panel.draft.clicked, self.ask_for_paper),
         ):
-            signal.connect(desk._plainly(work))
+            signal.connect(workspace.guarded(work))
         for name in _TOOLS:
             if algorithm := QgsApplication.processingRegistry().algorithmById(f"stormwater:{name}"):
                 action = panel.tools.addAction(f"{algorithm.displayName()}…")
-                action.triggered.connect(desk._plainly(partial(self._open_tool, name)))
-        desk.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel)
+                action.triggered.connect(workspace.guarded(partial(self._open_tool, name)))
+        workspace.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, panel)
         panel.hide()
 
     def close(self) -> None:
@@ -85,7 +72,7 @@ class Office(QObject):
         for job in filter(None, (self.listing, self.writing)):
             job.abandon()
         show_states(self.location, None)
-        self.desk.iface.removeDockWidget(self.panel)
+        self.workspace.iface.removeDockWidget(self.panel)
         sip.delete(self.panel)
         self._scratch.cleanup()
         sip.delete(self)
@@ -103,8 +90,11 @@ class Office(QObject):
             self.open(location)
             return
         dialog = WhichRegisterDialog(self.window)
-        self.desk._ask(
-            dialog, lambda: self.open(_copy_of_sample() if dialog.sample.isChecked() else dialog.place.chosen())
+        self.workspace.ask(
+            dialog,
+            lambda: self.open(
+                str(copy_of_sample("sample_register")) if dialog.sample.isChecked() else dialog.place.chosen()
+            ),
         )
 
     def _village(self) -> settings.Village:
@@ -130,14 +120,14 @@ class Office(QObject):
         self.panel.rain.setFilePath(settings.recall(self._rain_key()))
         self.panel.setUserVisible(True)
         projects = load_register(location, self._village().name)[PROJECTS.name]
-        self.desk._plainly(self.refresh)()
+        self.workspace.guarded(self.refresh)()
         if was_empty:
             QgsProject.instance().setCrs(projects.crs())
         if is_other:
             # After QGIS has zoomed to the first layers of a project.
             zoom = QTimer(self)
             zoom.setSingleShot(True)
-            zoom.timeout.connect(self.desk._plainly(partial(self._zoom, None)))
+            zoom.timeout.connect(self.workspace.guarded(partial(self._zoom, None)))
             zoom.start(50)
 
     def _rain_key(self) -> str:
@@ -177,13 +167,13 @@ class Office(QObject):
             "OUTPUT": str(folder / "due.gpkg"),
             "PROJECTS": str(folder / "states.gpkg"),
         }
-        self.listing = Job("duelist", parameters, lambda error: self.desk._plainly(partial(self._listed, error))())
+        self.listing = Job("duelist", parameters, lambda error: self.workspace.guarded(partial(self._listed, error))())
         self.panel.show_duties(None, ["Working out what is due…"])
 
     def _listed(self, error: str | None) -> None:
         if error is not None:
             self.panel.show_duties(None, [f"There is no list. {error.strip().splitlines()[-1]}"])
-            self.desk._complain(error)
+            self.workspace.show_error(error)
             return
         folder = Path(self._scratch.name)
         table, states = QgsVectorLayer(str(folder / "due.gpkg")), QgsVectorLayer(str(folder / "states.gpkg"))
@@ -199,9 +189,9 @@ class Office(QObject):
         if project:
             request.setFilterExpression(QgsExpression.createFieldEqualityExpression("name", project))
         if shapes := [each.geometry() for each in layer.getFeatures(request) if each.hasGeometry()]:
-            self.desk._zoom(QgsGeometry.collectGeometry(shapes), layer)
+            self.workspace.zoom(QgsGeometry.collectGeometry(shapes), layer)
         elif project:
-            self.desk.tell(f"{project} has no outline. Record an event with its review, or draw it in Projects.")
+            self.workspace.tell(f"{project} has no outline. Record an event with its review, or draw it in Projects.")
 
     def _show_project(self) -> None:
         self._show_history()
@@ -223,7 +213,7 @@ class Office(QObject):
 
     def ask_for_event(self, superseded: Row | None = None) -> None:
         def stored() -> None:
-            self.desk.tell("The event is recorded.", Qgis.MessageLevel.Success)
+            self.workspace.tell("The event is recorded.", Qgis.MessageLevel.Success)
             self.refresh()
 
         def store() -> None:
@@ -233,7 +223,7 @@ class Office(QObject):
                 answers |= {"ORDINANCE": village.ordinance, "RULE_PACK": village.rule_pack}
             self._write(dialog, answers, stored)
 
-        self.desk._ask(dialog := self._dialog(superseded), store)
+        self.workspace.ask(dialog := self._dialog(superseded), store)
 
     def ask_for_paper(self) -> None:
         from ..core.workflows.register.papers import KINDS
@@ -244,10 +234,10 @@ class Office(QObject):
                 raise ReviewError("Choose where to save the paper.")
             path = Path(dialog.paper.filePath().removesuffix(".docx") + ".docx")
             more = {"PAPER": str(path), "DRAFT_ONLY": True, "LETTERHEAD": village.letterhead}
-            self._write(dialog, dialog.answers() | more, partial(_open, path))
+            self._write(dialog, dialog.answers() | more, partial(open_file, path))
 
         village, dialog = self._village(), self._dialog(None, KINDS)
-        self.desk._ask(dialog, draft)
+        self.workspace.ask(dialog, draft)
 
     def _write(self, dialog: EventDialog, answers: dict[str, Any], then: Callable[[], object]) -> None:
         """If it fails, the dialog comes back as it was filled in."""
@@ -256,24 +246,24 @@ class Office(QObject):
             if error is None:
                 then()
                 return
-            if self.desk.dialog is not dialog:
-                self.desk._complain(error)
+            if self.workspace.dialog is not dialog:
+                self.workspace.show_error(error)
                 return
             dialog.open()
             if error.startswith(QUESTIONED):
                 question = QuestionDialog(dialog, error)
                 question.accepted.connect(dialog.reject)
-                question.accepted.connect(self.desk._plainly(partial(self._write, dialog, confirmed, then)))
+                question.accepted.connect(self.workspace.guarded(partial(self._write, dialog, confirmed, then)))
                 question.open()
             else:
-                self.desk._complain(error)
+                self.workspace.show_error(error)
 
         if self.writing and self.writing.running:
             dialog.open()
             raise ReviewError("The last event is still being stored. Try again in a moment.")
         parameters = {"REGISTER": self.location, **answers}
         confirmed = parameters | {"CONFIRM": True}
-        self.writing = Job("recordevent", parameters, lambda error: self.desk._plainly(partial(finished, error))())
+        self.writing = Job("recordevent", parameters, lambda error: self.workspace.guarded(partial(finished, error))())
 
     def _open_tool(self, name: str) -> None:
         from qgis import processing

@@ -1,34 +1,33 @@
 """The sites worked on in this QGIS project: opening their files and reviews, and keeping their choices."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from qgis.core import Qgis, QgsGeometry, QgsProject
-from qgis.PyQt.QtCore import QTimer
+from qgis.core import Qgis, QgsProject
 
 from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from ..core.report import names
 from ..core.report.findings_file import read_document
+from ..core.report.wording import attention
 from ..processing import settings
 from . import saved_choices
 from .choices import Choices
-
-if TYPE_CHECKING:
-    from .desk import Desk
+from .workspace import Workspace
 
 _SCOPE, _KEY = "stormwater_review", "sites"
 
 
 class OpenProjects:
-    def __init__(self, desk: "Desk") -> None:
-        self._desk, self._window = desk, desk.iface.mainWindow()
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._window = workspace, workspace.window
         # Latest last.
         self.known: list[Choices] = []
         # Those of the review in the panel.
         self.current: Choices | None = None
-        self._on_read, self._on_write = desk._plainly(self._restore), desk._plainly(self._store)
+        self._on_read, self._on_write = workspace.guarded(self._restore), workspace.guarded(self._store)
 
     def watch_project(self) -> None:
         QgsProject.instance().readProject.connect(self._on_read)
@@ -72,29 +71,55 @@ class OpenProjects:
         return read_document(folder / names.FINDINGS)
 
     def _show(self, folder: Path, choices: Choices | None) -> None:
-
-        desk, document = self._desk, self._document_in(folder)
+        workspace, document = self._workspace, self._document_in(folder)
         if choices and choices.reviewed != saved_choices.inputs_digest(document):
             choices = None
-            desk.tell(
+            workspace.tell(
                 f"{folder} has been reviewed from other files since. Open them before you review it again.",
                 Qgis.MessageLevel.Warning,
             )
-        self.current, desk.document, desk._parameters = choices, document, {"OUTPUT_FOLDER": str(folder)}
+        self.current, workspace.document, workspace.parameters = choices, document, {"OUTPUT_FOLDER": str(folder)}
         self.take_settings()
-        desk.panel.show_review(document)
-        desk.panel.setUserVisible(True)
+        workspace.panel.show_review(document)
+        workspace.panel.setUserVisible(True)
 
     def take_settings(self) -> None:
         """Makes the open review's parameters anew. If that cannot be done, Review again says why."""
         settings.remember(settings.VILLAGE, (self.current.village or "") if self.current else "")
         if self.current:
             try:
-                self._desk._parameters = self.current.parameters()
+                self._workspace.parameters = self.current.parameters()
             except ReviewError:
-                self._desk._parameters = {"OUTPUT_FOLDER": self.current.folder}
+                self._workspace.parameters = {"OUTPUT_FOLDER": self.current.folder}
 
-    def ready(self, parameters: dict[str, Any], choices: Choices | None) -> dict[str, Any]:
+    def review(
+        self, parameters: dict[str, Any], then: Callable[[], object] | None = None, choices: Choices | None = None
+    ) -> None:
+        """Without new choices, it is the open review that is run again."""
+        from .project_layers import load_review
+
+        workspace, parameters = self._workspace, self._ready(parameters, choices)
+        folder = Path(parameters["OUTPUT_FOLDER"])
+        try:
+            earlier = read_document(folder / names.FINDINGS)
+        except ReviewError:
+            earlier = None
+
+        def show() -> None:
+            workspace.parameters, workspace.document = parameters, read_document(folder / names.FINDINGS)
+            load_review(folder / names.GEOPACKAGE, workspace.document["site"])
+            self._reviewed(workspace.document, choices)
+            workspace.panel.show_review(workspace.document, earlier)
+            workspace.tell(
+                f"Reviewed. {len(attention(workspace.document))} findings need attention.", Qgis.MessageLevel.Success
+            )
+            if then:
+                then()
+
+        workspace.start("reviewsite", parameters, show)
+        workspace.panel.setUserVisible(True)
+
+    def _ready(self, parameters: dict[str, Any], choices: Choices | None) -> dict[str, Any]:
         """The parameters to run with, or the reason why a review cannot be run."""
         if choices is None and self.current and self.current.folder == parameters["OUTPUT_FOLDER"]:
             self._document_in(Path(self.current.folder))  # a new folder would lose the comments and the rounds
@@ -116,11 +141,11 @@ class OpenProjects:
         self.known = [*(each for each in self.known if each is not in_place_of and each is not choices), choices]
         QgsProject.instance().setDirty(True)
 
-    def reviewed(self, document: Document, choices: Choices | None) -> None:
+    def _reviewed(self, document: Document, choices: Choices | None) -> None:
         from .applicant_layers import put_away
 
         self.current = current = choices or self.current
-        if current is None or Path(current.folder) != self._desk._folder:
+        if current is None or Path(current.folder) != self._workspace.folder:
             self.current = None
             return
         current.reviewed, current.dropped = saved_choices.inputs_digest(document), None
@@ -142,26 +167,26 @@ class OpenProjects:
             keep_mapping(chosen)
             # Until the run succeeds, the panel's review keeps the choices that gave it.
             self._keep(chosen, None if dialog.earlier is self.current else dialog.earlier)
-            self._desk.review(chosen.parameters(), choices=chosen)
+            self.review(chosen.parameters(), choices=chosen)
 
         # Files that show no boundary have no site yet, and are known by their layers.
-        active = self._desk.iface.activeLayer()
+        active = self._workspace.iface.activeLayer()
         waiting = (
             each
             for each in self.known
             if each.site is None and each.files and active is not None and active.id() in each.files.layer_ids
         )
         fresh = fresh or next(waiting, None)
-        self._desk._ask(dialog := ReviewDialog(self._window, active, self.known, fresh), review)
+        self._workspace.ask(dialog := ReviewDialog(self._window, active, self.known, fresh), review)
 
     def open_applicants_files(self) -> None:
         self._ask_for_files("Open applicant's files", None)
 
     def open_resubmittal(self) -> None:
-        if (document := self._desk.document) is None:
+        if (document := self._workspace.document) is None:
             raise ReviewError("First open the project's last review: its QGIS project, or its folder by Open review.")
         # A review that a script made has no choices, so its village and facts are asked anew.
-        last = self.current or Choices(folder=str(self._desk._folder), outline=document.get("site_outline") or "")
+        last = self.current or Choices(folder=str(self._workspace.folder), outline=document.get("site_outline") or "")
         self._ask_for_files(f"Open resubmittal of {document['site']}", last)
 
     def _ask_for_files(self, title: str, last: Choices | None) -> None:
@@ -170,9 +195,9 @@ class OpenProjects:
 
         def confirm() -> None:
             intake = IntakeDialog(self._window, dialog.chosen())
-            self._desk._ask(intake, partial(self._take_in, intake, last))
+            self._workspace.ask(intake, partial(self._take_in, intake, last))
 
-        self._desk._ask(dialog := ApplicantsFilesDialog(self._window, title), confirm)
+        self._workspace.ask(dialog := ApplicantsFilesDialog(self._window, title), confirm)
 
     def _take_in(self, intake: Any, last: Choices | None) -> None:
         from .applicant_layers import take_in
@@ -180,33 +205,26 @@ class OpenProjects:
         choices = take_in(Path(intake.source), Path(intake.mapping_path), intake.layers, last)
         self._keep(choices)
         if choices.site and (site := choices.site.layer()) is not None:
-            self._desk.iface.setActiveLayer(site)
-            self._zoom_to(site)
+            self._workspace.iface.setActiveLayer(site)
+            self._workspace.zoom_soon(site)
         self.ask_for_review(choices)
-
-    def _zoom_to(self, layer: Any) -> None:
-        """After QGIS has zoomed to the first layers of a project."""
-        QTimer.singleShot(
-            50, self._desk._plainly(partial(self._desk._zoom, QgsGeometry.fromRect(layer.extent()), layer))
-        )
 
     def open_review(self) -> None:
         from .open_dialogs import ReviewFolderDialog
 
-        self._desk._ask(dialog := ReviewFolderDialog(self._window), lambda: self._open_folder(dialog.chosen()))
+        self._workspace.ask(dialog := ReviewFolderDialog(self._window), lambda: self._open_folder(dialog.chosen()))
 
     def _open_folder(self, folder: Path) -> None:
         from .applicant_layers import bring_back
         from .project_layers import load_review
 
-        if self._desk.job and self._desk.job.running:
-            raise ReviewError("A review is still running. Wait for it, or cancel it in the findings panel.")
+        self._workspace.refuse_if_running()
         document = self._document_in(folder)
         try:
             choices = saved_choices.read_from_folder(folder)
         except ReviewError as error:  # the review itself can still be read
             choices = None
-            self._desk.tell(str(error), Qgis.MessageLevel.Warning)
+            self._workspace.tell(str(error), Qgis.MessageLevel.Warning)
         was_empty = not QgsProject.instance().mapLayers()
         self._show(folder, choices)
         if self.current:
@@ -217,4 +235,4 @@ class OpenProjects:
         if (site := load_review(folder / names.GEOPACKAGE, document["site"]).get("site")) is not None:
             if was_empty:
                 QgsProject.instance().setCrs(site.crs())
-            self._zoom_to(site)
+            self._workspace.zoom_soon(site)

@@ -1,6 +1,7 @@
 """Tells one site from another, and finds each a folder of its own."""
 
 import re
+import shutil
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QStandardPaths
 
+from ..core.base import about
 from ..core.casefile.outlines import shared_ground
 from ..core.casefile.records import Outline
 from ..core.errors import ReviewError
@@ -32,6 +34,14 @@ def documents_folder() -> Path:
         Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation) or Path.home())
         / "Stormwater Review"
     )
+
+
+def copy_of_sample(name: str) -> Path:
+    """So that it can be edited freely."""
+    documents_folder().mkdir(parents=True, exist_ok=True)
+    copies = (documents_folder() / f"{name}{f'_{number}' * (number > 1)}.gpkg" for number in count(1))
+    path = next(each for each in copies if not each.exists())
+    return shutil.copyfile(about.ROOT / "test_data" / f"{name}.gpkg", path)
 
 
 def selected_parcels(layer: QgsVectorLayer) -> Parcels | None:

@@ -25,7 +25,7 @@ from qgis.PyQt.QtXml import QDomDocument
 from ..core.base.units import listed
 from ..core.errors import ReviewError
 from ..core.report.names import EARLIER_LAYOUTS, LAYOUT
-from .exhibit import MM, OUR_TEXT, add_to_legend, scale_words
+from .plain_layout import MM, OUR_TEXT, add_to_legend, scale_words
 
 Layers = dict[str, QgsVectorLayer]
 FORMAT = 1

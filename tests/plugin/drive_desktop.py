@@ -122,7 +122,7 @@ def open_designer(desk):
 def exhibit_after_a_run(desk):
     desk.panel.again.click()
     reviewed(desk)
-    command = ["pdftotext", desk._folder / "exhibit.pdf", "-"]
+    command = ["pdftotext", desk.folder / "exhibit.pdf", "-"]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
@@ -138,12 +138,12 @@ def edit_the_layout(desk):
     designer.layout().itemById("heading 1").setText("Exhibit B")
     designer.layout().itemById("heading 1").endCommand()
     designer.close()
-    assert "Exhibit B" in (desk._folder / "exhibit-layout.qpt").read_text(encoding="utf-8")
+    assert "Exhibit B" in (desk.folder / "exhibit-layout.qpt").read_text(encoding="utf-8")
     assert "Exhibit B" in exhibit_after_a_run(desk)
     designer = open_designer(desk)
     assert designer.layout().itemById("heading 1").text() == "Exhibit B"
     next(each for each in designer.actionsToolbar().actions() if each.text() == "Back to the plain layout").trigger()
-    assert not (desk._folder / "exhibit-layout.qpt").exists()
+    assert not (desk.folder / "exhibit-layout.qpt").exists()
     plain = exhibit_after_a_run(desk)
     assert "Exhibit B" not in plain and "Sample Office Park" in plain
 

@@ -21,7 +21,9 @@ class Viewer(QObject):
 def review(desk):
     plan = FOLDER / "plan.gpkg"
     project.addMapLayer(QgsVectorLayer(f"{plan}|layername=SITE", "Site"))
-    desk.review({"SUBMITTAL": str(plan), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True, "OUTPUT_FOLDER": str(REVIEW)})
+    desk.projects.review(
+        {"SUBMITTAL": str(plan), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True, "OUTPUT_FOLDER": str(REVIEW)}
+    )
     finish(desk)
 
 

@@ -47,7 +47,7 @@ def first_round(desk):
         dialog.widgets[name].setText(text)
     press_ok(desk, "first")
     reviewed(desk)
-    assert desk._parameters["ENGINEER"] == "A. Engineer" and "LAKES" not in files_read(desk)
+    assert desk.parameters["ENGINEER"] == "A. Engineer" and "LAKES" not in files_read(desk)
     assert desk.document["facts"]["disturbed_sqft"] == 270 * 280
     assert project.write(str(FOLDER / "work" / "desk.qgz"))
 
@@ -56,7 +56,7 @@ def move_and_resubmit(desk):
     project.clear()
     moved = (FOLDER / "work").rename(FOLDER / "moved")
     assert desk.document is None and project.read(str(moved / "desk.qgz"))
-    assert desk.document["site"] == "First" and desk._folder == moved / "review" and desk.panel.isVisible(), message()
+    assert desk.document["site"] == "First" and desk.folder == moved / "review" and desk.panel.isVisible(), message()
     desk.panel.again.click()
     reviewed(desk)
     assert layer_groups() == ["Applicant: round-1/plan.gpkg", "Review: First"], layer_groups()
@@ -72,7 +72,7 @@ def move_and_resubmit(desk):
     dialog.widgets["RECEIVED_DATE"].setText("2027-01-11")
     press_ok(desk, "resubmittal")
     reviewed(desk)
-    assert desk._folder == moved / "review" and desk.document["facts"]["disturbed_sqft"] == 190 * 280
+    assert desk.folder == moved / "review" and desk.document["facts"]["disturbed_sqft"] == 190 * 280
     assert layer_groups() == ["Applicant: round-2/plan.gpkg", "Review: First"], layer_groups()
     iface.mainWindow().grab().save(str(FOLDER / "desk.png"))
 
@@ -88,8 +88,8 @@ def another_site(desk):
     dialog.widgets["PROJECT_NAME"].setText("Second")
     press_ok(desk, "parcel")
     reviewed(desk)
-    folder = desk._folder
-    assert not {"MAPPING", "SUBMITTAL"} & desk._parameters.keys() and folder != FOLDER / "moved" / "review"
+    folder = desk.folder
+    assert not {"MAPPING", "SUBMITTAL"} & desk.parameters.keys() and folder != FOLDER / "moved" / "review"
     assert "county.gpkg" in files_read(desk)["WETLANDS"]
     assert project.write() and project.read(project.fileName())
     desk.panel.again.click()
@@ -113,7 +113,7 @@ def open_a_folder(desk):
     assert layer_groups() == ["Applicant: round-2/plan.gpkg", "Review: First"], message()
     desk.panel.again.click()
     reviewed(desk)
-    assert desk._parameters["RECEIVED_DATE"] == "2027-01-11"
+    assert desk.parameters["RECEIVED_DATE"] == "2027-01-11"
 
 
 run(add_a_village, first_round, move_and_resubmit, another_site, open_a_folder)

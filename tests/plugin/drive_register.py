@@ -161,7 +161,7 @@ def issue_a_letter(desk):
     listed(desk)
     assert [each["ordinance"] for each in layers_of(desk.office.location)["projects"].getFeatures()] == ["wales-384"]
     given = {"SUBMITTAL": str(FOLDER / "plan.gpkg"), "ORDINANCE": "wales-384", "SKIP_EXHIBIT": True}
-    desk.review({**given, "OUTPUT_FOLDER": str(FOLDER / "review")})
+    desk.projects.review({**given, "OUTPUT_FOLDER": str(FOLDER / "review")})
     reviewed(desk)
     QgsSettings().setValue("stormwater_review/village", "Millbrook")
     desk.panel.issue.click()

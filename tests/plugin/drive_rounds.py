@@ -101,7 +101,7 @@ def second_round(desk):
     desk.dialog.widgets["RECEIVED_DATE"].setText("2027-01-11")
     press_ok(desk, "review-2")
     reviewed(desk)
-    assert desk._folder == REVIEW and "Round 2" in desk.panel.round.text()
+    assert desk.folder == REVIEW and "Round 2" in desk.panel.round.text()
     states = [state for _, state, _ in listed_comments(desk)]
     assert (states.count("Resolved"), states.count("New")) == (3, 1), listed_comments(desk)
     picture_tabs(desk, "round-2")
@@ -139,7 +139,7 @@ def another_site(desk):
     press_ok(desk, "review-other")
     reviewed(desk)
     document = desk.document
-    assert desk._folder != REVIEW and document["round"]["number"] == 1 and "moved" not in document
+    assert desk.folder != REVIEW and document["round"]["number"] == 1 and "moved" not in document
     assert files_read(desk).keys() == {"SITE", "DISTURBANCE"}, files_read(desk)
     assert not [
         name for name in ("Kettle Ridge", "KettleRidge", "W-1", "1P", "Main St") if name in json.dumps(document)

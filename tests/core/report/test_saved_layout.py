@@ -7,7 +7,8 @@ from shapely import box
 
 from stormwater_review.core.report.review_file import exhibit_plan
 from stormwater_review.processing import saved_layout
-from stormwater_review.processing.exhibit import build_layout, write_exhibit
+from stormwater_review.processing.exhibit import write_exhibit
+from stormwater_review.processing.plain_layout import build_layout
 from stormwater_review.processing.result_layers import open_layers
 from support import review
 
