@@ -29,7 +29,7 @@ from ..core.report.names import MAPPINGS
 from ..processing.gather import wkt_of
 from ..processing.qgis_source import plain
 from .choices import ApplicantsFiles, Choices, Picked
-from .project_layers import REVIEW, file_of, input_name, load_submittal
+from .project_layers import REVIEW, add_to_group, file_of, input_name, load_submittal
 from .site_folders import outline_of, same_land
 
 _SHOWN = ("SITE", "IMPERVIOUS", "PRACTICES", "WETLANDS", "STREAMS", "LAKES", "BORINGS", "CONVEYANCES", "WELLS")
@@ -91,10 +91,7 @@ def _load(files: ApplicantsFiles, plans: list[PlanLayer]) -> Picked | None:
         if layer.isSpatial() and not layer.crs().isValid():
             layer.setCrs(crs)
         _style(layer, name)
-        project.addMapLayer(layer, False)
-        node = group.addLayer(layer)
-        node.setItemVisibilityChecked(name in _SHOWN)
-        node.setExpanded(False)
+        add_to_group(group, layer, name in _SHOWN)
     files.layer_ids = [layer.id() for _, layer in layers]
     site = next((layer for name, layer in reversed(layers) if name == "SITE"), None)
     if site is None:

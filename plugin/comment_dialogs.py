@@ -6,14 +6,14 @@ from pathlib import Path
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPlainTextEdit, QPushButton, QWidget
+from qgis.PyQt.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from ..core.casefile import standard_comments as standard
 from ..core.casefile.records import CommentEntry, Document, Outline
 from ..core.errors import ReviewError
-from .dialogs import _Form, _paragraph
 from .listing import heading
 from .place_tool import PlaceTool
+from .widgets import Dialog, paragraph, row
 
 _KEEP, _KEPT = "Keep as a standard comment", "Kept among your standard comments."
 _LABEL_LENGTH = 70
@@ -29,28 +29,19 @@ def _button(text: str) -> QPushButton:
     return button
 
 
-def _row(*widgets: QWidget, stretched: int) -> QWidget:
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for position, widget in enumerate(widgets):
-        layout.addWidget(widget, int(position == stretched))
-    return row
-
-
 def _label(comment: standard.StandardComment) -> str:
     words = comment["title"] or " ".join(comment["text"].split())
     words = words if len(words) <= _LABEL_LENGTH else f"{words[:_LABEL_LENGTH]}…"
     return f"{words} (§ {comment['citation']})" if comment["citation"] else words
 
 
-class _CommentForm(_Form):
-    def __init__(self, parent: QWidget, title: str, action: str, above: list[tuple[str, QWidget]]) -> None:
-        text, keep, status = QPlainTextEdit(), _button(_KEEP), _paragraph()
-        text.setTabChangesFocus(True)
-        super().__init__(parent, title, action, [*above, ("Comment", text), (" ", _row(keep, status, stretched=1))])
-        self.text, self.keep, self.status = text, keep, status
-        text.textChanged.connect(self._need_text)
+class _CommentForm(Dialog):
+    def __init__(self, parent: QWidget, title: str, action: str) -> None:
+        super().__init__(parent, title, action)
+        self.text, self.keep, self.status = QPlainTextEdit(), _button(_KEEP), paragraph()
+        self._text_rows = ("Comment", self.text), (" ", row(self.keep, self.status, stretched=self.status))
+        self.text.setTabChangesFocus(True)
+        self.text.textChanged.connect(self._need_text)
         self._need_text()
 
     def _need_text(self) -> None:
@@ -68,32 +59,32 @@ class _CommentForm(_Form):
 
 class AddCommentDialog(_CommentForm):
     def __init__(self, parent: QWidget, document: Document, tool: PlaceTool) -> None:
-        choice, remove, section, title = QComboBox(), _button("Remove"), QComboBox(), QLineEdit()
-        pick, unplace, placed = _button("Pick on the map"), _button("Clear"), _paragraph()
-        rows = [
-            ("Standard comment", _row(choice, remove, stretched=0)),
-            ("Section", section),
-            ("Title", title),
-            ("Place", _row(pick, unplace, placed, stretched=2)),
-        ]
-        super().__init__(parent, "Add a comment", "Add", rows)
-        self.choice, self.remove, self.section, self.title = choice, remove, section, title
-        self.pick, self.unplace, self._placed, self._tool = pick, unplace, placed, tool
+        super().__init__(parent, "Add a comment", "Add")
+        self.choice, self.remove, self.section, self.title = QComboBox(), _button("Remove"), QComboBox(), QLineEdit()
+        self.pick, self.unplace = _button("Pick on the map"), _button("Clear")
+        self._placed, self._tool = paragraph(), tool
+        self.lay_out_form(
+            ("Standard comment", row(self.choice, self.remove, stretched=self.choice)),
+            ("Section", self.section),
+            ("Title", self.title),
+            ("Place", row(self.pick, self.unplace, self._placed, stretched=self._placed)),
+            *self._text_rows,
+        )
         self.outline: Outline | None = None
         self._standard: list[standard.StandardComment] = []
-        choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        remove.setToolTip("Take this one off your list of standard comments")
-        section.setEditable(True)
-        section.addItems(["", *sorted({each["citation"] for each in document["findings"]})])
-        section.lineEdit().setPlaceholderText("Of the ordinance, if the comment rests on one")
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.remove.setToolTip("Take this one off your list of standard comments")
+        self.section.setEditable(True)
+        self.section.addItems(["", *sorted({each["citation"] for each in document["findings"]})])
+        self.section.lineEdit().setPlaceholderText("Of the ordinance, if the comment rests on one")
         self.text.setPlaceholderText("Tell the applicant what to do.")
         tool.setParent(self)  # so that it goes when the dialog does
         tool.ended.connect(self._come_back, Qt.ConnectionType.QueuedConnection)
-        pick.setEnabled(tool.canvas().mapSettings().destinationCrs().isValid())
-        pick.clicked.connect(self._go_to_map)
-        unplace.clicked.connect(lambda: self._place(None))
-        choice.currentIndexChanged.connect(self._take_standard)
-        remove.clicked.connect(lambda: self._try(self._remove, "Removed from your standard comments."))
+        self.pick.setEnabled(tool.canvas().mapSettings().destinationCrs().isValid())
+        self.pick.clicked.connect(self._go_to_map)
+        self.unplace.clicked.connect(lambda: self._place(None))
+        self.choice.currentIndexChanged.connect(self._take_standard)
+        self.remove.clicked.connect(lambda: self._try(self._remove, "Removed from your standard comments."))
         self.keep.clicked.connect(lambda: self._try(self._keep, _KEPT))
         self._place(None)
         self._try(self._list_standard)
@@ -137,16 +128,16 @@ class AddCommentDialog(_CommentForm):
 
 class RewordDialog(_CommentForm):
     def __init__(self, parent: QWidget, comment: CommentEntry) -> None:
-        restore = _button("Restore first wording" if comment["kind"] == "own" else "Restore our wording")
+        super().__init__(parent, f"Reword comment {comment['number']}", "Save")
+        self._comment = comment
+        self.restore = _button("Restore first wording" if comment["kind"] == "own" else "Restore our wording")
         what = heading(comment["title"] or "Your comment", comment["citation"])
         if comment["kind"] != "own":
             what += "<br>Your wording is used until the plan changes what this comment says. You are then asked again."
-        rows = [("", _row(_paragraph(what), restore, stretched=0))]
-        super().__init__(parent, f"Reword comment {comment['number']}", "Save", rows)
-        self.restore, self._comment = restore, comment
+        self.lay_out_form(row(note := paragraph(what), self.restore, stretched=note), *self._text_rows)
         self.text.setPlainText(comment["text"])
         self.text.setFocus()
-        restore.clicked.connect(lambda: self.text.setPlainText(comment["drafted"]))
+        self.restore.clicked.connect(lambda: self.text.setPlainText(comment["drafted"]))
         self.keep.clicked.connect(lambda: self._try(self._keep, _KEPT))
 
     def _keep(self) -> None:

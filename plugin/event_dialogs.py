@@ -6,13 +6,13 @@ from typing import Any
 
 from qgis.gui import QgsDateEdit, QgsFileWidget
 from qgis.PyQt.QtCore import QDate, Qt
-from qgis.PyQt.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from ..core.inputs.events import EVENTS, VOID
 from ..core.workflows.register.recording import QUESTIONED
 from ..core.workflows.register.store import Row
 from ..core.workflows.register.tables import EVENT_LOG
-from .dialogs import _Form, _paragraph
+from .widgets import Dialog, drop_down, file_box, paragraph
 
 _LABELS = {each.name: each.label for each in EVENT_LOG.fields}
 
@@ -36,7 +36,7 @@ def _names(names: Sequence[str], chosen: str | None) -> QComboBox:
     return box
 
 
-class EventDialog(_Form):
+class EventDialog(Dialog):
     """`start` is what the form starts with. If it is a stored event, the new one supersedes it."""
 
     def __init__(
@@ -48,43 +48,36 @@ class EventDialog(_Form):
         start: Row,
         papers: dict[str, str] | None = None,
     ) -> None:
-        number, event = start.get("fid"), QComboBox()
-        project, facility = _names(projects, start.get("project")), _names([], start.get("facility"))
-        project.setEditable(not papers)
-        labels = papers or {name: each.label for name, each in EVENTS.items() if name != VOID or number}
-        for name, label in labels.items():
-            event.addItem(label, name)
-        event.setCurrentIndex(event.findData(start.get("event")))
-        day = _date(start["date"] if number else QDate.currentDate().toString(Qt.DateFormat.ISODate))
-        until, outfall = _date(start.get("until")), _names(outfalls, start.get("outfall"))
-        note, person = QLineEdit(start.get("note") or ""), QLineEdit(start.get("person") or "")
-        answered = QLineEdit(start.get("answers") or "")
-        answered.setPlaceholderText("For a correction: the numbers of the deficiencies, notices or orders")
-        review, paper = QgsFileWidget(), QgsFileWidget()
-        review.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
-        review.lineEdit().setPlaceholderText("Optional: it gives the outline, the ordinance and the facts")
-        rows = [(_LABELS["project"], project), ("Paper" if papers else _LABELS["event"], event)]
-        rows += [(_LABELS[name], each) for name, each in (("date", day), ("until", until), ("note", note))]
-        rows += [(_LABELS["facility"], facility), (_LABELS["outfall"], outfall), (_LABELS["person"], person)]
-        title, action = "Record an event", "Record"
-        if papers:
-            title, action = "Draft a paper", "Draft"
-            paper.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
-            paper.setFilter("Word documents (*.docx)")
-            rows += [("Save as", paper), ("", _paragraph("Nothing is recorded. Record the event once it is signed."))]
-        else:
-            rows += [("It answers", answered), ("Review's folder", review)]
-        if number:
-            title = f"Supersede event {number}"
-            rows.insert(0, ("", _paragraph(f"Event {number} stays in the log, with any photo, but no longer counts.")))
-        super().__init__(parent, title, action, rows)
-        self.project, self.kind, self.day, self.until, self.note = project, event, day, until, note
-        self.facility, self.outfall, self.person, self.review, self.paper = facility, outfall, person, review, paper
-        self.answered = answered
+        number = start.get("fid")
+        title = f"Supersede event {number}" if number else "Draft a paper" if papers else "Record an event"
+        super().__init__(parent, title, "Draft" if papers else "Record")
         self.known, self._facilities, self._number = ["", *projects], facilities, number
-        project.currentTextChanged.connect(self._list_facilities)
-        event.currentIndexChanged.connect(self._need_enough)
-        day.dateValueChanged.connect(self._need_enough)
+        self.project, self.facility = _names(projects, start.get("project")), _names([], start.get("facility"))
+        self.project.setEditable(not papers)
+        labels = papers or {name: each.label for name, each in EVENTS.items() if name != VOID or number}
+        self.kind = drop_down(labels.items())
+        self.kind.setCurrentIndex(self.kind.findData(start.get("event")))
+        self.day = _date(start["date"] if number else QDate.currentDate().toString(Qt.DateFormat.ISODate))
+        self.until, self.outfall = _date(start.get("until")), _names(outfalls, start.get("outfall"))
+        self.note, self.person = QLineEdit(start.get("note") or ""), QLineEdit(start.get("person") or "")
+        self.answered = QLineEdit(start.get("answers") or "")
+        self.answered.setPlaceholderText("For a correction: the numbers of the deficiencies, notices or orders")
+        hint = "Optional: it gives the outline, the ordinance and the facts"
+        self.review = file_box(hint=hint, mode=QgsFileWidget.StorageMode.GetDirectory)
+        self.paper = file_box(kinds="Word documents (*.docx)", mode=QgsFileWidget.StorageMode.SaveFile)
+        rows: list[Any] = [(_LABELS["project"], self.project), ("Paper" if papers else _LABELS["event"], self.kind)]
+        rows += [(_LABELS["date"], self.day), (_LABELS["until"], self.until), (_LABELS["note"], self.note)]
+        rows += [(_LABELS[name], getattr(self, name)) for name in ("facility", "outfall", "person")]
+        if papers:
+            rows += [("Save as", self.paper), paragraph("Nothing is recorded. Record the event once it is signed.")]
+        else:
+            rows += [("It answers", self.answered), ("Review's folder", self.review)]
+        if number:
+            rows.insert(0, paragraph(f"Event {number} stays in the log, with any photo, but no longer counts."))
+        self.lay_out_form(*rows)
+        self.project.currentTextChanged.connect(self._list_facilities)
+        self.kind.currentIndexChanged.connect(self._need_enough)
+        self.day.dateValueChanged.connect(self._need_enough)
         self._list_facilities()
 
     def _list_facilities(self) -> None:
@@ -116,13 +109,12 @@ class EventDialog(_Form):
         }
 
 
-class QuestionDialog(_Form):
+class QuestionDialog(Dialog):
     def __init__(self, parent: QWidget | None, error: str, action: str = "Store it anyway") -> None:
         # Its last sentence tells a script what to do.
         asked = error.partition(QUESTIONED)[2].partition(" Correct it, or give")[0].replace("UNTIL", "The end date")
-        words = _paragraph(f"<p><b>{QUESTIONED}</b></p><p>{escape(asked)}</p>")
-        super().__init__(parent, "Is this right?", action, [("", words)])
-        back = self.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Cancel)
-        back.setText("Go back")
-        back.setDefault(True)
-        back.setFocus()
+        super().__init__(parent, "Is this right?", action)
+        self.lay_out_form(paragraph(f"<p><b>{QUESTIONED}</b></p><p>{escape(asked)}</p>"))
+        self.cancel.setText("Go back")
+        self.cancel.setDefault(True)
+        self.cancel.setFocus()

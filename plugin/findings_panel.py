@@ -6,16 +6,7 @@ from pathlib import Path
 
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QLabel,
-    QProgressBar,
-    QPushButton,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QGridLayout, QProgressBar, QPushButton, QTabWidget, QWidget
 
 from ..core.casefile.comments import outstanding
 from ..core.casefile.records import Document
@@ -25,6 +16,7 @@ from ..core.report.wording import STATUS_WORDS
 from .comments_tab import CommentsTab
 from .findings_tab import FindingsTab
 from .supplied_tab import SuppliedTab
+from .widgets import column, paragraph, row
 
 
 def _answer(document: Document) -> str:
@@ -63,10 +55,7 @@ class FindingsPanel(QgsDockWidget):
         self.folder: Callable[[], Path] = Path
         self.standing: Standing | None = None
         self._document: Document | None = None
-        self.answer, self.round, self.tabs, self.progress = QLabel(), QLabel(), QTabWidget(), QProgressBar()
-        for label in (self.answer, self.round):
-            label.setWordWrap(True)
-            label.setTextFormat(Qt.TextFormat.RichText)
+        self.answer, self.round, self.tabs, self.progress = paragraph(), paragraph(), QTabWidget(), QProgressBar()
         self.round.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.findings, self.comments, self.supplied = FindingsTab(), CommentsTab(), SuppliedTab()
         self.tree, self.decide = self.findings.tree, self.findings.decide
@@ -80,20 +69,13 @@ class FindingsPanel(QgsDockWidget):
         self.show_review(None)
 
     def _lay_out(self) -> None:
-        body, running, buttons = QWidget(), QHBoxLayout(), QGridLayout()
+        body, buttons = QWidget(), QGridLayout()
         body.setMinimumWidth(440)
         for tab, title in ((self.findings, "Findings"), (self.comments, "Comments"), (self.supplied, "Supplied")):
             self.tabs.addTab(tab, title)
-        running.addWidget(self.progress)
-        running.addWidget(self.cancel)
         for place, button in enumerate((self.again, self.letter, self.issue, self.report, self.pdf, self.edit_layout)):
             buttons.addWidget(button, *divmod(place, 3))
-        layout = QVBoxLayout(body)
-        layout.addWidget(self.answer)
-        layout.addWidget(self.round)
-        layout.addWidget(self.tabs, 1)
-        layout.addLayout(running)
-        layout.addLayout(buttons)
+        column(body, self.answer, self.round, self.tabs, row(self.progress, self.cancel), buttons, stretched=self.tabs)
         self.setWidget(body)
 
     def set_busy(self, busy: bool) -> None:

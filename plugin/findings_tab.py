@@ -145,12 +145,8 @@ class FindingsTab(Listing):
         if "moved" in document:
             moved = [Moved(*each) for each in enumerate(document["moved"])]
             moved.sort(key=lambda each: bool(each.row["comments"]))
-            unasked = sum(not each.row["comments"] for each in moved)
-            self._group(
-                f"Changes to the plan since round {document['round']['number'] - 1}",
-                moved,
-                bool(unasked),
-            )
+            has_unasked = any(not each.row["comments"] for each in moved)
+            self._group(f"Changes to the plan since round {document['round']['number'] - 1}", moved, has_unasked)
         if earlier:
             self._group("Findings changed since the last run", changes(earlier, document), True)
         self._group("Needs attention", flagged, True)

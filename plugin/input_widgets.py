@@ -28,13 +28,9 @@ def widget_for(name: str) -> QWidget:
 def value_in(widget: QWidget) -> Any:
     if isinstance(widget, QgsCheckableComboBox):
         return widget.checkedItemsData()
-    return (
-        widget.currentData()
-        if isinstance(widget, QComboBox)
-        else widget.filePath()
-        if isinstance(widget, QgsFileWidget)
-        else widget.text().strip()
-    )
+    if isinstance(widget, QComboBox):
+        return widget.currentData()
+    return widget.filePath() if isinstance(widget, QgsFileWidget) else widget.text().strip()
 
 
 def set_value(widget: QWidget, value: Any) -> None:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from qgis.core import Qgis, QgsApplication
 from qgis.gui import QgsProjectionSelectionWidget
-from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from ..core.base.units import listed
 from ..core.errors import ReviewError
@@ -14,30 +13,23 @@ from ..core.submittals.firms import Firms
 from ..core.submittals.layer_guesses import Proposal, label_of
 from ..core.submittals.survey import survey
 from .intake_tree import IntakeTree
+from .widgets import Dialog, column, paragraph
 
 
 def mappings_folder() -> Path:
     return Path(QgsApplication.qgisSettingsDirPath()) / "stormwater_review" / "mappings"
 
 
-def _plain(text: str = "") -> QLabel:
-    label = QLabel(text)
-    label.setWordWrap(True)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    return label
-
-
-class IntakeDialog(QDialog):
+class IntakeDialog(Dialog):
     """Raises ReviewError if the source cannot be read. `mapping_path` and `layers` are set once it is accepted."""
 
     def __init__(self, parent: QWidget | None, source: Path) -> None:
         layers = survey(source)
-        super().__init__(parent)
+        super().__init__(parent, f"The applicant's files: {source.name}", "Confirm")
         self.source = source
         self.mapping_path: Path | None = None
         self.layers: dict[str, str | None] = {}
         self._surveyed, self._firms = layers, Firms(mappings_folder())
-        self.setWindowTitle(f"The applicant's files: {source.name}")
         self.resize(1200, 720)
 
         self.firm, self.crs, self.tree = QComboBox(), QgsProjectionSelectionWidget(), IntakeTree()
@@ -46,29 +38,18 @@ class IntakeDialog(QDialog):
         self.firm.addItems(["", *sorted(self._firms.kept, key=str.casefold)])
         self.firm.lineEdit().setPlaceholderText("Name the firm, to keep these choices for its next plan")
         self.firm.setCurrentIndex(self.firm.findText(self._firms.matching(layers) or ""))
-        self.status = _plain()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self.ok.setText("Confirm")
+        self.status = paragraph(is_html=False)
 
         form = QFormLayout()
         form.addRow("&Firm", self.firm)
         if any(each.needs_crs for each in layers):
             form.addRow("Coordinate system of the drawing", self.crs)
-        layout = QVBoxLayout(self)
-        layout.addWidget(
-            _plain(
-                "Check each guess, and change any that is wrong. Untick a value to leave its rows out. What is not "
-                "read is reported as not checked. The applicant's files are never changed."
-            )
+        note = paragraph(
+            "Check each guess, and change any that is wrong. Untick a value to leave its rows out. What is not "
+            "read is reported as not checked. The applicant's files are never changed."
         )
-        layout.addLayout(form)
-        layout.addWidget(self.tree, 1)
-        layout.addWidget(self.status)
-        layout.addWidget(buttons)
+        column(self, note, form, self.tree, self.status, self.buttons, stretched=self.tree)
 
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.tree.changed.connect(self._sum_up)
         self.crs.crsChanged.connect(self._sum_up)
         self.firm.currentIndexChanged.connect(self._propose)

@@ -16,6 +16,7 @@ from ..core.inputs.mappings import LayerMapping
 from ..core.inputs.spec import LAYERS, PROJECT_FACTS, Field
 from ..core.submittals.field_guesses import MOST_VALUES, Guess, guess_values, stated_unit
 from ..core.submittals.layer_guesses import Proposal, label_of
+from .listing import embolden
 
 THEIRS, OURS, UNIT, WHY = range(4)
 _CHOSEN = "Your choice."
@@ -63,9 +64,7 @@ class IntakeTree(QTreeWidget):
         self.clear()
         for index, guess in enumerate(proposal.guesses):
             item = self._row(self.invisibleRootItem(), guess.layer.name, guess.reason)
-            font = item.font(THEIRS)
-            font.setBold(True)
-            item.setFont(THEIRS, font)
+            embolden(item, THEIRS)
             options = [("Not read", None), *sorted((label_of(name), name) for name in guess.layer.inputs())]
             self._offer(item, OURS, options, guess.mapping.input, partial(self._choose_input, index))
             self._fill(index)
@@ -115,7 +114,9 @@ class IntakeTree(QTreeWidget):
                 why = guess.reasons.get(("constant", field.name), "The layer's name does not say.")
                 row = self._row(item, f"{field.name.capitalize()}, if not given", why)
                 blank = "Both" if field.name == "condition" else "Unknown"
-                self._offer(row, OURS, _choices(field, blank), constants.get(field.name), partial(_fix, guess, field))
+                self._offer(
+                    row, OURS, _choices(field, blank), constants.get(field.name), partial(_set_constant, guess, field)
+                )
         for theirs in guess.layer.columns:
             self._fill_field(self._row(item, theirs, ""), index, theirs)
         item.setExpanded(True)
@@ -184,7 +185,7 @@ class IntakeTree(QTreeWidget):
         self._explain(item, _CHOSEN)
 
 
-def _fix(guess: Guess, field: Field, value: Any) -> None:
+def _set_constant(guess: Guess, field: Field, value: Any) -> None:
     if value is None:
         guess.mapping.constants.pop(field.name, None)
     else:

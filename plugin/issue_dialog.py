@@ -4,15 +4,15 @@ from html import escape
 from pathlib import Path
 
 from qgis.PyQt.QtCore import QDate, Qt
-from qgis.PyQt.QtWidgets import QComboBox, QDateEdit, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from qgis.PyQt.QtWidgets import QDateEdit, QLineEdit, QPlainTextEdit, QWidget
 
 from ..core.base.units import listed
 from ..core.casefile.comments import outstanding
 from ..core.casefile.records import Document
 from ..core.casefile.rounds import OUTCOMES
 from ..core.report.standing import loose_ends
-from .dialogs import _Form, _paragraph
 from .listing import paragraphs
+from .widgets import Dialog, drop_down, paragraph
 
 _APPROVALS = ("approved", "approved_with_conditions")
 
@@ -38,39 +38,30 @@ def _summary(document: Document) -> str:
     return paragraphs([words, *_deadlines(document)])
 
 
-class IssueDialog(_Form):
+class IssueDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, addressee: str, engineer: str) -> None:
-        outcome, day, lines, name = QComboBox(), QDateEdit(QDate.currentDate()), QPlainTextEdit(), QLineEdit(engineer)
-        outcome.addItem("Choose the outcome", None)
-        for value, words in OUTCOMES.items():
-            outcome.addItem(words, value)
+        number = document["round"]["number"]
+        super().__init__(parent, f"Issue the letter of round {number}", "Issue")
+        self.outcome, self.engineer = drop_down([(None, "Choose the outcome"), *OUTCOMES.items()]), QLineEdit(engineer)
+        self.date = day = QDateEdit(QDate.currentDate())
         day.setCalendarPopup(True)
         day.setDisplayFormat("MMMM d, yyyy")
-        lines.setPlainText("\n".join(each.strip() for each in addressee.split(";")))
+        self.addressee = lines = QPlainTextEdit("\n".join(each.strip() for each in addressee.split(";")))
         lines.setPlaceholderText("The applicant's name and address")
         lines.setTabChangesFocus(True)
         lines.setFixedHeight(lines.fontMetrics().lineSpacing() * 6)
-        number, caution = document["round"]["number"], _paragraph()
+        self.caution = caution = paragraph()
         # Room is kept for it, so that the Issue button does not move when it appears.
         caution.setMinimumHeight(caution.fontMetrics().lineSpacing() * 3)
         caution.setAlignment(Qt.AlignmentFlag.AlignTop)
-        frozen = _paragraph(
+        frozen = paragraph(
             f"<b>Issuing freezes round {number}</b>: its letter, findings and comments can never be changed. The site "
             "is first reviewed again, and nothing is issued if that changes the comments."
         )
-        rows = [
-            ("", _paragraph(_summary(document))),
-            ("Date", day),
-            ("Addressee", lines),
-            ("Engineer", name),
-            ("Outcome", outcome),
-            ("", caution),
-            ("", frozen),
-        ]
-        super().__init__(parent, f"Issue the letter of round {number}", "Issue", rows)
-        self.outcome, self.date, self.addressee, self.engineer, self.caution = outcome, day, lines, name, caution
+        rows = ("Date", day), ("Addressee", lines), ("Engineer", self.engineer), ("Outcome", self.outcome)
+        self.lay_out_form(paragraph(_summary(document)), *rows, caution, frozen)
         self._loose_ends = loose_ends(document)
-        for changed in (outcome.currentIndexChanged, lines.textChanged, name.textChanged):
+        for changed in (self.outcome.currentIndexChanged, lines.textChanged, self.engineer.textChanged):
             changed.connect(self._check)
         self._check()
 
@@ -90,8 +81,9 @@ class IssueDialog(_Form):
         self.ok.setEnabled(all(self.answers().values()))
 
 
-class IssuedDialog(_Form):
+class IssuedDialog(Dialog):
     def __init__(self, parent: QWidget, number: int, letter: Path) -> None:
         words = [f"<b>Round {number} is issued.</b> Its letter is ready for you to sign and send:", escape(str(letter))]
-        super().__init__(parent, "Letter issued", "Open letter", [("", _paragraph(paragraphs(words)))])
-        self.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Cancel).setText("Close")
+        super().__init__(parent, "Letter issued", "Open letter")
+        self.lay_out_form(paragraph(paragraphs(words)))
+        self.cancel.setText("Close")

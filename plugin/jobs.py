@@ -15,7 +15,7 @@ from qgis.PyQt.QtCore import QCoreApplication, QEventLoop, pyqtSignal
 from ..core.errors import Cancelled, ReviewError
 
 
-class _Feedback(QgsProcessingFeedback):
+class Feedback(QgsProcessingFeedback):
     stepped = pyqtSignal(str)
 
     def __init__(self) -> None:
@@ -40,15 +40,10 @@ class Job:
     def __init__(self, algorithm: str, parameters: dict[str, Any], finished: Callable[[str | None], None]) -> None:
         if (tool := QgsApplication.processingRegistry().algorithmById(f"stormwater:{algorithm}")) is None:
             raise ReviewError(f"QGIS has not loaded stormwater:{algorithm}. Reinstall the plugin.")
-        self.feedback, self._context, self.running = _Feedback(), QgsProcessingContext(), True
+        self.feedback, self._context, self.running = Feedback(), QgsProcessingContext(), True
         self._finished: Callable[[str | None], None] | None = finished
         self._context.setProject(QgsProject.instance())
-        self._task = QgsProcessingAlgRunnerTask(
-            tool,
-            parameters,
-            self._context,
-            self.feedback,
-        )
+        self._task = QgsProcessingAlgRunnerTask(tool, parameters, self._context, self.feedback)
         self._task.executed.connect(self._executed)
         QgsApplication.taskManager().addTask(self._task)
 

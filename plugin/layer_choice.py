@@ -30,6 +30,10 @@ def label_of(name: str) -> str:
     return LAYERS[name].label if name in LAYERS else RASTERS[name]
 
 
+def short_label(name: str) -> str:
+    return label_of(name).split(" (")[0].split(",")[0]
+
+
 def with_file(layer: QgsMapLayer) -> str:
     """Two applicants' layers often have one name."""
     path = file_of(layer)

@@ -53,7 +53,10 @@ class LayoutEditor(QObject):
         self.is_open = True
         self.designer.actionsToolbar().addAction(PLAIN).triggered.connect(self._back_to_plain)
         for text in (f"Your edits are kept, and the next review's {names.EXHIBIT} uses them.", *told):
-            self.designer.messageBar().pushMessage(_plain(text), Qgis.MessageLevel.Info, 0)
+            self._say(text, Qgis.MessageLevel.Info)
+
+    def _say(self, text: str, level: Qgis.MessageLevel) -> None:
+        self.designer.messageBar().pushMessage(escape(text, quote=False), level, 0)
 
     def _edited(self) -> None:
         if self.is_open:
@@ -70,7 +73,7 @@ class LayoutEditor(QObject):
             saved_layout.save(self.layout, self.ids, self.folder)
         except (ReviewError, OSError) as error:
             self.tell(text := f"The layout could not be kept in {self.folder}: {error}")
-            self.designer.messageBar().pushMessage(_plain(text), Qgis.MessageLevel.Critical, 0)
+            self._say(text, Qgis.MessageLevel.Critical)
 
     def _back_to_plain(self) -> None:
         if self.pause.isActive():
@@ -78,7 +81,7 @@ class LayoutEditor(QObject):
         try:
             saved_layout.put_away(self.folder)
         except OSError as error:
-            self.designer.messageBar().pushMessage(_plain(str(error)), Qgis.MessageLevel.Critical, 0)
+            self._say(str(error), Qgis.MessageLevel.Critical)
             return
         self.tell(f"The next review's exhibit has the plain layout. Any that you saved is in {names.EARLIER_LAYOUTS}.")
         self.designer.close()
@@ -91,10 +94,6 @@ class LayoutEditor(QObject):
             layout.setProperty(_FOLDER, None)
             manager = QgsProject.instance().layoutManager()
             QTimer.singleShot(_PAUSE_MS, lambda: sip.isdeleted(layout) or manager.removeLayout(layout))
-
-
-def _plain(text: str) -> str:
-    return escape(text, quote=False)
 
 
 def _overlap(one: list[float], other: list[float]) -> bool:

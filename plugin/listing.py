@@ -4,17 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import (
-    QHBoxLayout,
-    QHeaderView,
-    QPushButton,
-    QSplitter,
-    QTextBrowser,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QHeaderView, QPushButton, QSplitter, QTextBrowser, QTreeWidget, QTreeWidgetItem, QWidget
+
+from . import widgets
 
 _POSITION = Qt.ItemDataRole.UserRole
 
@@ -54,15 +46,11 @@ class Listing(QWidget):
         for column in range(columns - 1):
             self.tree.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
         self.details.setPlaceholderText(hint)
-        splitter, row, layout = QSplitter(Qt.Orientation.Vertical), QHBoxLayout(), QVBoxLayout(self)
+        splitter = QSplitter(Qt.Orientation.Vertical)
         splitter.addWidget(self.tree)
         splitter.addWidget(self.details)
         splitter.setSizes([300, 150])
-        for button in buttons:
-            row.addWidget(button)
-        layout.setContentsMargins(4, 4, 4, 4)
-        layout.addWidget(splitter, 1)
-        layout.addLayout(row)
+        widgets.column(self, splitter, widgets.row(*buttons), stretched=splitter).setContentsMargins(4, 4, 4, 4)
 
     def add_group(self, title: str) -> QTreeWidgetItem:
         group = QTreeWidgetItem(self.tree, [title])

@@ -2,44 +2,24 @@
 
 from pathlib import Path
 
-from qgis.PyQt.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QHBoxLayout,
-    QLabel,
-    QLineEdit,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
 
 from .site_folders import documents_folder
+from .widgets import Dialog, column, paragraph, row
 
 
-class _PathDialog(QDialog):
+class _PathDialog(Dialog):
     """QgsFileWidget browses for files or for folders, and a geodatabase is a folder."""
 
     def __init__(self, parent: QWidget | None, title: str, note: str, start: str = "") -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, title, "Open")
         self.setMinimumWidth(640)
-        self.path, self.row, label = QLineEdit(), QHBoxLayout(), QLabel(note)
-        label.setWordWrap(True)
-        self.row.addWidget(self.path, 1)
-        self.row.addWidget(folder := QPushButton("Folder…"))
+        self.path, folder = QLineEdit(), QPushButton("Folder…")
+        self.row = row(self.path, folder, stretched=self.path)
         folder.clicked.connect(lambda: self._take(QFileDialog.getExistingDirectory(self, title, start)))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self.ok.setText("Open")
         self.ok.setEnabled(False)
         self.path.textChanged.connect(lambda text: self.ok.setEnabled(bool(text.strip())))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addWidget(label)
-        layout.addLayout(self.row)
-        layout.addWidget(buttons)
+        column(self, paragraph(note), self.row, self.buttons)
 
     def _take(self, path: str) -> None:
         if path:

@@ -1,10 +1,10 @@
 """A drop-down of the ordinances, with a file for a rule pack of the user's own."""
 
-from qgis.gui import QgsFileWidget
 from qgis.PyQt.QtWidgets import QComboBox
 
 from ..core.inputs.spec import ORDINANCES
 from ..core.rules.packs.titles import title_of
+from .widgets import file_box
 
 OWN_PACK = "own"
 
@@ -14,8 +14,7 @@ class OrdinanceChoice(QComboBox):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rule_pack = QgsFileWidget()
-        self.rule_pack.setFilter("Rule packs (*.toml)")
+        self.rule_pack = file_box(kinds="Rule packs (*.toml)")
         self.rule_pack.hide()
         self.addItem("Choose…", None)
         for name in ORDINANCES:

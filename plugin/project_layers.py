@@ -59,7 +59,7 @@ def candidates() -> list[QgsMapLayer]:
     return [layer for node in nodes if (layer := node.layer()) and layer.isValid() and not layer.customProperty(REVIEW)]
 
 
-def _add(group: QgsLayerTreeGroup, layer: QgsMapLayer, shown: bool, position: int = -1) -> None:
+def add_to_group(group: QgsLayerTreeGroup, layer: QgsMapLayer, shown: bool, position: int = -1) -> None:
     QgsProject.instance().addMapLayer(layer, False)
     node = group.insertLayer(position, layer)
     node.setItemVisibilityChecked(shown)
@@ -76,15 +76,12 @@ def load_submittal(path: Path) -> QgsVectorLayer:
     ]
     group = QgsProject.instance().layerTreeRoot().insertGroup(0, f"Submittal: {path.stem}")
     if submittal.checklist(path) is not None:
-        _add(
-            group,
-            QgsVectorLayer(f"{path}|layername={submittal.CHECKLIST}", "Checklist: say where there are none", "ogr"),
-            True,
-        )
+        title = "Checklist: say where there are none"
+        add_to_group(group, QgsVectorLayer(f"{path}|layername={submittal.CHECKLIST}", title, "ogr"), True)
     for name, layer in sorted(layers, key=lambda pair: int(pair[1].geometryType())):
-        _add(group, layer, name not in _HIDDEN_INPUTS)
+        add_to_group(group, layer, name not in _HIDDEN_INPUTS)
     for name in rasters:
-        _add(group, QgsRasterLayer(f"GPKG:{path}:{name}", name), False)
+        add_to_group(group, QgsRasterLayer(f"GPKG:{path}:{name}", name), False)
     return layers[0][1]
 
 
@@ -119,5 +116,5 @@ def load_review(path: Path, title: str) -> dict[str, QgsVectorLayer]:
             layer.setCustomProperty(REVIEW, name)
             home, above = group if name in _SHOWN else rest, list(layers)[: list(layers).index(name)]
             held = [node.layer() for node in home.children() if QgsLayerTree.isLayer(node)]
-            _add(home, layer, name in _SHOWN, sum(layers[each] in held for each in above))
+            add_to_group(home, layer, name in _SHOWN, sum(layers[each] in held for each in above))
     return layers

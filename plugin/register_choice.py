@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsProcessingContext, QgsProject
-from qgis.gui import QgsMessageBar, QgsProjectionSelectionWidget
+from qgis.core import QgsApplication, QgsProcessingContext
+from qgis.gui import QgsMessageBar
 from qgis.PyQt.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QPushButton, QRadioButton, QWidget
 
 from ..core.errors import ReviewError
 from ..core.workflows.register.opening import is_connection
 from .choices import without_password
-from .dialogs import _USUAL_CRS, _Form, _paragraph
-from .jobs import _Feedback
+from .jobs import Feedback
 from .site_folders import documents_folder
+from .widgets import Dialog, crs_box, paragraph, warn
 
 
 class Location(QWidget):
@@ -43,17 +43,15 @@ class Location(QWidget):
         return text
 
 
-class NewRegisterDialog(_Form):
+class NewRegisterDialog(Dialog):
     """It stays open until the register is made, which takes a moment."""
 
     def __init__(self, parent: QWidget | None) -> None:
-        place = Location(str(documents_folder() / "register.gpkg"), is_new=True)
-        crs, own, messages = QgsProjectionSelectionWidget(), QgsProject.instance().crs(), QgsMessageBar()
-        crs.setCrs(own if own.isValid() and not own.isGeographic() else QgsCoordinateReferenceSystem(_USUAL_CRS))
-        note = _paragraph("One for each village. Keep a GeoPackage out of synced folders; an office shares PostGIS.")
-        rows = [("", messages), ("", note), ("Save as", place), ("Coordinate system", crs)]
-        super().__init__(parent, "New register", "Create", rows)
-        self.place, self.crs, self.messages, self.location = place, crs, messages, ""
+        super().__init__(parent, "New register", "Create")
+        self.place = Location(str(documents_folder() / "register.gpkg"), is_new=True)
+        self.crs, self.messages, self.location = crs_box(), QgsMessageBar(), ""
+        note = paragraph("One for each village. Keep a GeoPackage out of synced folders; an office shares PostGIS.")
+        self.lay_out_form(self.messages, note, ("Save as", self.place), ("Coordinate system", self.crs))
 
     def _create(self) -> str:
         if not (location := self.place.chosen()):
@@ -61,7 +59,7 @@ class NewRegisterDialog(_Form):
         if not is_connection(location):
             location = location.removesuffix(".gpkg") + ".gpkg"
         algorithm = QgsApplication.processingRegistry().algorithmById("stormwater:newregister")
-        feedback, context = _Feedback(), QgsProcessingContext()
+        feedback, context = Feedback(), QgsProcessingContext()
         if not algorithm.run({"CRS": self.crs.crs(), "OUTPUT": location}, context, feedback)[1]:
             raise ReviewError(feedback.error)
         return location
@@ -70,8 +68,7 @@ class NewRegisterDialog(_Form):
         try:
             self.location = self._create()
         except ReviewError as error:
-            self.messages.clearWidgets()
-            self.messages.pushWarning("", str(error))
+            warn(self.messages, error)
         else:
             super().accept()
 
@@ -89,15 +86,15 @@ class RegisterChoice(Location):
         dialog.open()
 
 
-class WhichRegisterDialog(_Form):
+class WhichRegisterDialog(Dialog):
     def __init__(self, parent: QWidget | None) -> None:
-        sample, own = QRadioButton("A copy of the sample, with a year of history"), QRadioButton("My own:")
-        place = RegisterChoice()
-        note = _paragraph(
+        super().__init__(parent, "Open a register", "Open")
+        self.sample, own = QRadioButton("A copy of the sample, with a year of history"), QRadioButton("My own:")
+        self.place = RegisterChoice()
+        note = paragraph(
             "A register holds a village's permits, inspections and facilities. Give it to its village in Settings, "
             "so that letters record themselves and the village's holidays count."
         )
-        super().__init__(parent, "Open a register", "Open", [("", note), ("", sample), ("", own), ("", place)])
-        self.sample, self.place = sample, place
-        sample.setChecked(True)
-        place.line.textChanged.connect(lambda: own.setChecked(True))
+        self.lay_out_form(note, self.sample, own, self.place)
+        self.sample.setChecked(True)
+        self.place.line.textChanged.connect(lambda: own.setChecked(True))

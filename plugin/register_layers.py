@@ -1,13 +1,6 @@
 """Puts a register into the QGIS project as one group, with each project drawn by its state."""
 
-from qgis.core import (
-    Qgis,
-    QgsDataSourceUri,
-    QgsEditorWidgetSetup,
-    QgsLayerTreeGroup,
-    QgsProject,
-    QgsVectorLayer,
-)
+from qgis.core import Qgis, QgsDataSourceUri, QgsEditorWidgetSetup, QgsLayerTreeGroup, QgsProject, QgsVectorLayer
 
 from ..core.base.about import STYLES
 from ..core.errors import ReviewError

@@ -3,26 +3,16 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from qgis.gui import QgsDockWidget, QgsFileWidget
-from qgis.PyQt.QtCore import Qt
+from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import (
-    QComboBox,
-    QFormLayout,
-    QHBoxLayout,
-    QLabel,
-    QMenu,
-    QPushButton,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QMenu, QPushButton, QTabWidget, QWidget
 
 from ..core.inputs.events import EVENTS
 from ..core.results.colours import RED
 from ..core.workflows.register.store import Row
 from ..core.workflows.register.tables import EVENT_LOG
 from .listing import Listing, as_html, heading, paragraphs, position_of
+from .widgets import column, file_box, paragraph, row
 
 _NO_PROJECT = "No project: outfalls and discharges"
 
@@ -47,9 +37,9 @@ class DueTab(Listing):
                 group = self.add_group(f"{title} ({len(members)})")
                 for at in members:
                     duty = self.duties[at]
-                    row = self.add_row(group, [duty["due"] or "", duty["project"] or "", duty["duty"]], at)
+                    item = self.add_row(group, [duty["due"] or "", duty["project"] or "", duty["duty"]], at)
                     if duty["overdue"]:
-                        row.setForeground(0, QColor(RED))
+                        item.setForeground(0, QColor(RED))
         self.tree.expandAll()
 
     def _describe(self) -> None:
@@ -78,10 +68,10 @@ class HistoryTab(Listing):
         self._replaced = dict(replaced)
         for at, event in enumerate(self.events):
             label = EVENTS[event["event"]].label if event["event"] in EVENTS else str(event["event"])
-            row = self.add_row(self.tree, [str(event["fid"]), event["date"] or "", label], at)
-            font = row.font(2)
+            item = self.add_row(self.tree, [str(event["fid"]), event["date"] or "", label], at)
+            font = item.font(2)
             font.setStrikeOut(event["fid"] in replaced)
-            row.setFont(2, font)
+            item.setFont(2, font)
         self._describe()
 
     def _describe(self) -> None:
@@ -99,29 +89,21 @@ class RegisterPanel(QgsDockWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__("Permits and inspections", parent)
         self.setObjectName("StormwaterReviewRegister")
-        self.registers, self.projects, self.rain, self.summary = QComboBox(), QComboBox(), QgsFileWidget(), QLabel()
+        self.registers, self.projects, self.summary = QComboBox(), QComboBox(), paragraph(is_html=False)
+        self.rain = file_box(hint="Optional, for inspections after rain")
         self.due, self.history, self.tabs = DueTab(), HistoryTab(), QTabWidget()
         self.record, self.draft = QPushButton("Record event…"), QPushButton("Draft paper…")
         self.again, more, self.tools = QPushButton("Refresh"), QPushButton("More"), QMenu(self)
         self._duties: Sequence[Row] | None = None
         more.setMenu(self.tools)
-        self.rain.lineEdit().setPlaceholderText("Optional, for inspections after rain")
-        self.summary.setWordWrap(True)
-        self.summary.setTextFormat(Qt.TextFormat.PlainText)
         self.tabs.addTab(self.due, "Due")
         self.tabs.addTab(self.history, "History")
-        body, form, row = QWidget(), QFormLayout(), QHBoxLayout()
+        body, form = QWidget(), QFormLayout()
         for label, box in (("Register", self.registers), ("Project", self.projects)):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             form.addRow(label, box)
         form.addRow("Rain record", self.rain)
-        for button in (self.record, self.draft, self.again, more):
-            row.addWidget(button)
-        layout = QVBoxLayout(body)
-        layout.addLayout(form)
-        layout.addWidget(self.summary)
-        layout.addWidget(self.tabs, 1)
-        layout.addLayout(row)
+        column(body, form, self.summary, self.tabs, row(self.record, self.draft, self.again, more), stretched=self.tabs)
         self.setWidget(body)
         self.projects.currentIndexChanged.connect(self._filter)
 

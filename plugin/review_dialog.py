@@ -6,19 +6,7 @@ from typing import Any
 
 from qgis.core import QgsProject, QgsVectorLayer
 from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsFileWidget, QgsMessageBar
-from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QFrame,
-    QLabel,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QVBoxLayout, QWidget
 
 from ..core.errors import ReviewError
 from ..core.inputs.formats import submittal
@@ -28,10 +16,11 @@ from ..processing import settings
 from ..processing.qgis_source import plain
 from .choices import Choices, Parcels, Picked
 from .input_widgets import hint, set_value, value_in, widget_for
-from .layer_choice import NONE, LayerChoice, fits, label_of, with_file
+from .layer_choice import NONE, LayerChoice, fits, label_of, short_label, with_file
 from .ordinance_choice import OrdinanceChoice
 from .project_layers import candidates, file_of, input_name
 from .site_folders import documents_folder, outline_of, own_folder, reviewed_in, same_land, selected_parcels
+from .widgets import Dialog, add_rows, column, file_box, paragraph, scrolling, warn
 
 _GROUPS = {
     "About the project": (
@@ -59,17 +48,12 @@ def _ids(parcels: Parcels | None) -> list[int]:
     return parcels.ids if parcels else []
 
 
-def _short_label(name: str) -> str:
-    return label_of(name).split(" (")[0].split(",")[0].lower()
-
-
-class ReviewDialog(QDialog):
+class ReviewDialog(Dialog):
     """`known` are the sites of this QGIS project, latest last. `fresh` is one whose files have just been opened."""
 
     def __init__(self, parent: QWidget | None, active: object, known: list[Choices], fresh: Choices | None) -> None:
         served = {each.name: each for each in settings.villages()}
-        super().__init__(parent)
-        self.setWindowTitle("Review site")
+        super().__init__(parent, "Review site", "Review")
         self.resize(760, 700)
         self._villages, self._known, self._fresh = served, known, fresh
         # What was chosen before for the site that is shown; blank for a new one.
@@ -78,10 +62,8 @@ class ReviewDialog(QDialog):
         self._outline, self._offered = "", dict[str, object]()
         self._stated: dict[str, Any] = {}
         self.messages, self.site, self.selected, self.village = QgsMessageBar(), QComboBox(), QCheckBox(), QComboBox()
-        self.ordinance, self.folder, self.found = OrdinanceChoice(), QgsFileWidget(), QLabel()
-        self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
-        self.found.setWordWrap(True)
-        self.found.setTextFormat(Qt.TextFormat.PlainText)
+        self.ordinance, self.found = OrdinanceChoice(), paragraph(is_html=False)
+        self.folder = file_box(mode=QgsFileWidget.StorageMode.GetDirectory)
         self.widgets = {name: widget_for(name) for names in _GROUPS.values() for name in names.split()}
         self.choices = [widget for widget in self.widgets.values() if isinstance(widget, LayerChoice)]
         self._settings = {name: widget for name, widget in self.widgets.items() if widget not in self.choices}
@@ -97,42 +79,29 @@ class ReviewDialog(QDialog):
         self._offer_sites(active)
 
     def _lay_out(self) -> None:
-        front, body, scroll = QFormLayout(), QWidget(), QScrollArea()
-        for label, widget in (
+        front = add_rows(
+            QFormLayout(),
             ("Site", self.site),
-            ("", self.selected),
+            (None, self.selected),
             ("Village", self.village),
             ("Ordinance", self.ordinance),
-            ("", self.ordinance.rule_pack),
+            (None, self.ordinance.rule_pack),
             ("Project's folder", self.folder),
-        ):
-            front.addRow(label, widget) if label else front.addRow(None, widget)
-        inner = QVBoxLayout(body)
+        )
+        inner = QVBoxLayout(body := QWidget())
         for title, names in _GROUPS.items():
             self.groups.append(group := QgsCollapsibleGroupBoxBasic(title))
             form = QFormLayout(group)
             for name in names.split():
                 text = SETTINGS[name.lower()].label if name in self._settings else label_of(name)
-                label = QLabel(text)
-                label.setWordWrap(True)
+                label = paragraph(text, is_html=False)
                 label.setFixedWidth(300)
                 form.addRow(label, self.widgets[name])
                 self.widgets[name].setToolTip(LAYERS[name].help if name in LAYERS else text)
             inner.addWidget(group)
             group.setCollapsed(len(self.groups) > 1)
         inner.addStretch()
-        scroll.setWidget(body)
-        scroll.setWidgetResizable(True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Review")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        outer = QVBoxLayout(self)
-        outer.addWidget(self.messages)
-        outer.addLayout(front)
-        for widget, stretch in ((self.found, 0), (scroll, 1), (buttons, 0)):
-            outer.addWidget(widget, stretch)
+        column(self, self.messages, front, self.found, scroll := scrolling(body), self.buttons, stretched=scroll)
 
     def _offer_sites(self, active: object) -> None:
         """A selected parcel comes first, then the active site, the one last worked on, and a layer named for a site."""
@@ -280,7 +249,7 @@ class ReviewDialog(QDialog):
         lacking = [name for name in _WANTED if name not in (*plan, *base) and self.widgets[name].currentData() is None]
         dropped = [name for name in self.earlier.dropped or () if name not in plan]
         lines = [
-            f"{title}: {', '.join(map(_short_label, names))}.{advice}"
+            f"{title}: {', '.join(map(short_label, names)).lower()}.{advice}"
             for title, names, advice in (
                 ("From the applicant" if self.earlier.files else "From the site's layers", plan, ""),
                 ("From the village", [name for name in base if name not in plan], ""),
@@ -357,8 +326,7 @@ class ReviewDialog(QDialog):
             self.chosen.parameters()  # says what is amiss while it can still be mended here
             self._remember()
         except ReviewError as error:
-            self.messages.clearWidgets()
-            self.messages.pushWarning("", str(error))
+            warn(self.messages, error)
             return
         super().accept()
 

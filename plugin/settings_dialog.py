@@ -2,22 +2,15 @@
 
 from pathlib import Path
 
-from qgis.gui import QgsFileWidget, QgsMessageBar
+from qgis.gui import QgsMessageBar
 from qgis.PyQt.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
-    QFrame,
     QGridLayout,
-    QLabel,
     QLineEdit,
     QListWidget,
     QPushButton,
-    QScrollArea,
     QStackedWidget,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,10 +19,11 @@ from ..core.inputs.request import Request
 from ..processing import settings
 from ..processing.settings import Village
 from .choices import without_password
-from .layer_choice import LayerChoice, label_of
+from .layer_choice import LayerChoice, short_label
 from .ordinance_choice import OrdinanceChoice
 from .register_choice import RegisterChoice
 from .terrain_settings import TerrainSettings
+from .widgets import Dialog, column, drop_down, file_box, paragraph, scrolling, warn
 
 _BASE_LAYERS = (
     "DEM STREAMS LAKES WETLANDS WELLS KARST SOILS FLOODPLAINS CORRIDORS OVERLAY_ZONES ROADS CULVERTS "
@@ -37,30 +31,20 @@ _BASE_LAYERS = (
 )
 
 
-def _note(text: str) -> QLabel:
-    label = QLabel(text)
-    label.setWordWrap(True)
-    return label
-
-
 class VillageForm(QWidget):
     def __init__(self, village: Village) -> None:
         super().__init__()
-        self.name, self.ordinance, self.letterhead = QLineEdit(village.name), OrdinanceChoice(), QgsFileWidget()
-        self.holidays, self.r_factor, self.z_unit = (
-            QLineEdit(village.holidays),
-            QLineEdit(village.r_factor),
-            QComboBox(),
-        )
+        self.name, self.ordinance = QLineEdit(village.name), OrdinanceChoice()
+        self.holidays, self.r_factor = QLineEdit(village.holidays), QLineEdit(village.r_factor)
         self.layers = {name: LayerChoice(name) for name in _BASE_LAYERS.split()}
         self.register = RegisterChoice(village.register)
-        self.letterhead.setFilter("Word documents (*.docx)")
-        self.letterhead.setFilePath(village.letterhead)
-        self.letterhead.lineEdit().setPlaceholderText("A Word file; plain paper if blank")
+        self.letterhead = file_box(village.letterhead, "Word documents (*.docx)", "A Word file; plain paper if blank")
         self.holidays.setPlaceholderText("YYYY-MM-DD, with commas")
-        for text, unit in (("As the file says", ""), ("feet", "feet"), ("metres", "metres")):
-            self.z_unit.addItem(text, unit)
-        self.z_unit.setCurrentIndex(max(self.z_unit.findData(village.z_unit), 0))
+        self.z_unit = drop_down([("", "As the file says"), ("feet", "feet"), ("metres", "metres")], village.z_unit)
+        note = paragraph(
+            "<b>Base layers</b> are used for every site in this village. Choose the village's or the county's own, "
+            "never an applicant's. No password is stored."
+        )
         form = QFormLayout(self)
         form.addRow("Name", self.name)
         form.addRow("Ordinance", self.ordinance)
@@ -69,14 +53,9 @@ class VillageForm(QWidget):
         form.addRow("Register", self.register)
         form.addRow("Office holidays", self.holidays)
         form.addRow("USLE rainfall factor R", self.r_factor)
-        form.addRow(
-            _note(
-                "<b>Base layers</b> are used for every site in this village. Choose the village's or the county's own, "
-                "never an applicant's. No password is stored."
-            )
-        )
+        form.addRow(note)
         for name, choice in self.layers.items():
-            form.addRow(label_of(name).split(",")[0].split(" (")[0], choice)
+            form.addRow(short_label(name), choice)
             self._offer(choice, village.layers.get(name))
             if name == "DEM":
                 form.addRow("Its elevation unit", self.z_unit)
@@ -117,19 +96,14 @@ class VillageForm(QWidget):
         )
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget | None) -> None:
         served = settings.villages()
-        super().__init__(parent)
-        self.setWindowTitle("Stormwater Review settings")
+        super().__init__(parent, "Stormwater Review settings", "Save")
         self.resize(820, 640)
         self.messages, self.engineer = QgsMessageBar(), QLineEdit(settings.recall(settings.ENGINEER))
-        self.names, self.pages, self.terrain, self.tabs = (
-            QListWidget(),
-            QStackedWidget(),
-            TerrainSettings(),
-            QTabWidget(),
-        )
+        self.names, self.pages = QListWidget(), QStackedWidget()
+        self.terrain, self.tabs = TerrainSettings(), QTabWidget()
         self.add, self.remove = QPushButton("Add village"), QPushButton("Remove")
         self.forms: list[VillageForm] = []
         self._lay_out()
@@ -143,32 +117,21 @@ class SettingsDialog(QDialog):
         self._show()
 
     def _lay_out(self) -> None:
-        villages, scroll, top = QWidget(), QScrollArea(), QFormLayout()
+        villages, top = QWidget(), QFormLayout()
         self.pages.addWidget(
-            _note("Add each village that you serve, with its ordinance, its letterhead and its own base layers.")
+            paragraph("Add each village that you serve, with its ordinance, its letterhead and its own base layers.")
         )
-        scroll.setWidget(self.pages)
-        scroll.setWidgetResizable(True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
         self.names.setMaximumWidth(200)
         grid = QGridLayout(villages)
         grid.addWidget(self.names, 0, 0, 1, 2)
         grid.addWidget(self.add, 1, 0)
         grid.addWidget(self.remove, 1, 1)
-        grid.addWidget(scroll, 0, 2, 2, 1)
+        grid.addWidget(scrolling(self.pages), 0, 2, 2, 1)
         grid.setColumnStretch(2, 1)
         self.tabs.addTab(villages, "Villages")
         self.tabs.addTab(self.terrain, "Terrain tools")
         top.addRow("Engineer's name", self.engineer)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.messages)
-        layout.addLayout(top)
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(buttons)
+        column(self, self.messages, top, self.tabs, self.buttons, stretched=self.tabs)
 
     def _show(self) -> None:
         row = self.names.currentRow()
@@ -201,8 +164,7 @@ class SettingsDialog(QDialog):
                 served.append(village)
         except ReviewError as error:
             self.names.setCurrentRow(len(served))
-            self.messages.clearWidgets()
-            self.messages.pushWarning("", str(error))
+            warn(self.messages, error)
             return
         settings.save_villages(served)
         settings.remember(settings.ENGINEER, self.engineer.text().strip())

@@ -2,15 +2,14 @@
 
 from html import escape
 
-from qgis.gui import QgsFileWidget
-from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QFileDialog, QFormLayout, QHBoxLayout, QLabel, QProgressBar, QPushButton, QWidget
+from qgis.PyQt.QtWidgets import QFileDialog, QFormLayout, QProgressBar, QPushButton, QWidget
 
 from ..core.errors import ReviewError
 from ..core.inputs.formats.rasterio_loading import has_rasterio
 from ..core.land.terrain.programs import find_whitebox
 from ..processing import settings
 from .jobs import Job
+from .widgets import file_box, paragraph, row
 
 _MISSING = (
     "<b>rasterio is missing.</b> Watersheds, slopes and earthwork need it; the rest of a review runs without. "
@@ -18,30 +17,23 @@ _MISSING = (
 )
 
 
-def _label(text_format: Qt.TextFormat) -> QLabel:
-    label = QLabel()
-    label.setWordWrap(True)
-    label.setTextFormat(text_format)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    return label
-
-
 class TerrainSettings(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.job: Job | None = None
-        self.program, self.busy = QgsFileWidget(), QProgressBar()
-        self.status, self.outcome = _label(Qt.TextFormat.RichText), _label(Qt.TextFormat.PlainText)
+        self.program = file_box(settings.recall(settings.WHITEBOX), hint="Optional. Found automatically if blank")
+        self.status, self.outcome, self.busy = paragraph(), paragraph(is_html=False), QProgressBar()
         self.install, self.stop = QPushButton("Install"), QPushButton("Stop")
         self.from_folder, self.to_folder = QPushButton("Install from a folder…"), QPushButton("Save to a folder…")
-        self.program.setFilePath(settings.recall(settings.WHITEBOX))
-        self.program.lineEdit().setPlaceholderText("Optional. Found automatically if blank")
         self.busy.setRange(0, 0)
+        online, offline = row(self.install, self.busy, self.stop), row(self.to_folder, self.from_folder)
+        online.addStretch()
+        offline.addStretch()
         form = QFormLayout(self)
         form.addRow(self.status)
-        form.addRow(self._row(self.install, self.busy, self.stop))
+        form.addRow(online)
         form.addRow(self.outcome)
-        form.addRow("For a computer with no network", self._row(self.to_folder, self.from_folder))
+        form.addRow("For a computer with no network", offline)
         form.addRow("WhiteboxTools program", self.program)
         self.install.clicked.connect(lambda: self.start({}))
         self.from_folder.clicked.connect(lambda: self._ask_for("INSTALL_FROM", "Folder of the saved terrain tools"))
@@ -49,14 +41,6 @@ class TerrainSettings(QWidget):
         self.stop.clicked.connect(lambda: self.job and self.job.cancel())
         self.program.fileChanged.connect(self._check)
         self._check()
-
-    @staticmethod
-    def _row(*widgets: QWidget) -> QHBoxLayout:
-        row = QHBoxLayout()
-        for each in widgets:
-            row.addWidget(each)
-        row.addStretch()
-        return row
 
     def _check(self) -> None:
         is_running, is_there = bool(self.job and self.job.running), has_rasterio()

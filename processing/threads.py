@@ -24,7 +24,7 @@ def _listen() -> None:
         QCoreApplication.processEvents()
 
 
-class _Errand(QObject):
+class _Call(QObject):
     """Work for the main thread, done once by whichever thread claims it."""
 
     due = pyqtSignal()
@@ -45,16 +45,16 @@ class _Errand(QObject):
 def _on_main_thread(work: Callable[[], T]) -> T:
     if _is_main_thread():
         return work()
-    errand = _Errand(work)
-    errand.moveToThread(QCoreApplication.instance().thread())
-    errand.due.connect(errand.run, Qt.ConnectionType.QueuedConnection)
-    errand.due.emit()
-    wait([errand.future], _MAIN_THREAD_WAIT_S)
-    errand.run()
+    call = _Call(work)
+    call.moveToThread(QCoreApplication.instance().thread())
+    call.due.connect(call.run, Qt.ConnectionType.QueuedConnection)
+    call.due.emit()
+    wait([call.future], _MAIN_THREAD_WAIT_S)
+    call.run()
     try:
-        return errand.future.result()
+        return call.future.result()
     finally:
-        errand.deleteLater()
+        call.deleteLater()
 
 
 class Bridge:
@@ -76,9 +76,9 @@ class Bridge:
 
     def in_qgis(self, work: Callable[[], T], on_main_thread: bool = False) -> T:
         """Have QGIS's side do something, and wait for it."""
-        errand = _Errand((lambda: _on_main_thread(work)) if on_main_thread else work)
-        self._posted.put(errand.run)
-        return errand.future.result()
+        call = _Call((lambda: _on_main_thread(work)) if on_main_thread else work)
+        self._posted.put(call.run)
+        return call.future.result()
 
     def meanwhile(self, work: Callable[[], object]) -> None:
         """Work that may be left out, for a main thread that would only wait."""

@@ -66,27 +66,16 @@ def _is_blank(feature: Feature, fields: str) -> bool:
 
 
 def _layer_problems(site: Site, name: str) -> Iterator[Problem]:
-    features, label = (
-        site.layer(name, site.boundary if LAYERS[name].base else None, _REACH_FT).features,
-        LAYERS[name].label,
-    )
+    features = site.layer(name, site.boundary if LAYERS[name].base else None, _REACH_FT).features
     for fields in _FIELDS.get(name, "").split():
         if blank := [each for each in features if _is_blank(each, fields)]:
             place = shapely.multipoints([each.geometry.representative_point() for each in blank])
-            yield Problem(
-                MISSING,
-                name,
-                f"{label}: fill in {fields.replace('|', ' or ')} for feature {listed([each.id for each in blank])}.",
-                place,
-            )
+            what = f"{fields.replace('|', ' or ')} for feature {listed([each.id for each in blank])}"
+            yield Problem(MISSING, name, f"{LAYERS[name].label}: fill in {what}.", place)
     for each in features if name.startswith("COVER") else []:
         if checked_cn(each["cn"], each.label) is None and each["cover"] and not find_cover(each["cover"]):
-            yield Problem(
-                ERROR,
-                name,
-                f"{each.label}: '{each['cover']}' is not a TR-55 cover type. Choose one from the list, or give cn.",
-                each.geometry,
-            )
+            text = f"{each.label}: '{each['cover']}' is not a TR-55 cover type. Choose one from the list, or give cn."
+            yield Problem(ERROR, name, text, each.geometry)
 
 
 def _surfaces_compared(site: Site) -> list[Problem]:
@@ -148,19 +137,14 @@ def check_submittal(site: Site) -> list[Problem]:
 
 def problems_table(problems: list[Problem]) -> Table:
     def points(place: Any) -> Any:
-        return (
-            None
-            if place is None or place.is_empty
-            else shapely.multipoints(shapely.point_on_surface(shapely.get_parts(place)))
-        )
+        is_nowhere = place is None or place.is_empty
+        return None if is_nowhere else shapely.multipoints(shapely.point_on_surface(shapely.get_parts(place)))
 
-    return table(
-        "problems",
-        (
-            {"geometry": points(each.place), "severity": each.severity, "layer": each.layer, "message": each.message}
-            for each in problems
-        ),
+    rows = (
+        {"geometry": points(each.place), "severity": each.severity, "layer": each.layer, "message": each.message}
+        for each in problems
     )
+    return table("problems", rows)
 
 
 def render_checkup(name: str, problems: list[Problem]) -> str:

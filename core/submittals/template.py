@@ -46,13 +46,14 @@ def _create(dataset: Any, table: str, crs: Any, kind: int, description: str, fie
 
 
 def _text(value: Any) -> Any:
-    return (
-        ",".join(value)
-        if isinstance(value, tuple)
-        else value
-        if value is None or isinstance(value, float | int)
-        else str(value)
-    )
+    if isinstance(value, tuple):
+        return ",".join(value)
+    return value if value is None or isinstance(value, float | int) else str(value)
+
+
+def _stored(shape: shapely.Geometry, kind: str) -> bytes:
+    multi = {LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}.get(kind)
+    return (multi(shapely.get_parts(shape)) if multi else shape).wkb
 
 
 def write_submittal(
@@ -69,29 +70,20 @@ def write_submittal(
         dataset.StartTransaction()
         for name in SUBMITTAL_LAYERS:
             spec = LAYERS[name]
+            given = [
+                (shape, [_text(values.get(field.name)) for field in spec.fields])
+                for shape, values in (content or {}).get(name, [])
+            ]
             if not spec.geometry:
-                table_rows = (
-                    (None, [_text(row.get(field.name)) for field in spec.fields])
-                    for _, row in (content or {}).get(name, [])
-                )
-                add_rows(_create(dataset, name, None, ogr.wkbNone, spec.help, spec.fields), table_rows)
+                layer = _create(dataset, name, None, ogr.wkbNone, spec.help, spec.fields)
+                add_rows(layer, ((None, values) for _, values in given))
                 styles[name] = style_of(f"submittal/{name.lower()}")
             for kind in spec.geometry:
-                rows = [row for row in (content or {}).get(name, []) if _KINDS[shapely.get_dimensions(row[0])] == kind]
+                rows = [row for row in given if _KINDS[shapely.get_dimensions(row[0])] == kind]
                 if rows or kind == spec.geometry[0]:
                     table = name if kind == spec.geometry[0] else f"{name}_{kind}s"
                     layer = _create(dataset, table, crs, _TYPES[kind], spec.help, spec.fields)
-                    multi = {LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}.get(kind)
-                    add_rows(
-                        layer,
-                        (
-                            (
-                                (multi(shapely.get_parts(shape)) if multi else shape).wkb,
-                                [_text(values.get(field.name)) for field in spec.fields],
-                            )
-                            for shape, values in rows
-                        ),
-                    )
+                    add_rows(layer, ((_stored(shape, kind), values) for shape, values in rows))
                     styles[table] = style_of(f"submittal/{table.lower()}")
         about = "An empty layer counts as not supplied. Set there_are_none to yes once you know that there are none."
         checklist = _create(dataset, CHECKLIST, None, ogr.wkbNone, about, CHECKLIST_FIELDS)
