@@ -80,6 +80,14 @@ class Evidence(TypedDict):
     assumed: list[str]
 
 
+class ReasonEntry(TypedDict):
+    """A sentence or two, as the applicant is told them."""
+
+    text: str
+    is_request: bool
+    names_subject: bool
+
+
 class FindingEntry(TypedDict):
     id: str
     kind: str
@@ -98,6 +106,9 @@ class FindingEntry(TypedDict):
     section: NotRequired[str]
     # The explanation, as the applicant is told it.
     comment: NotRequired[str]
+    reasons: NotRequired[list[ReasonEntry]]
+    # Findings with one cause share a comment.
+    cause: NotRequired[str]
     # The title's two parts: the rule, and what it is applied to.
     topic: NotRequired[str]
     subject: NotRequired[str]

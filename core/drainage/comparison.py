@@ -89,7 +89,9 @@ def _result(claim: Claim, ours: float) -> Result:
     tolerances = round(_gain(claim, ours) / FIGURES[claim.figure or ""].tolerance(ours), 6)
     if abs(tolerances) <= 1:
         return Result.AGREES
-    return Result.FAVOURABLE if tolerances > 0 else Result.CAUTIOUS if -tolerances <= _IMPLAUSIBLE else Result.IMPLAUSIBLE
+    return (
+        Result.FAVOURABLE if tolerances > 0 else Result.CAUTIOUS if -tolerances <= _IMPLAUSIBLE else Result.IMPLAUSIBLE
+    )
 
 
 def _impossible(claim: Claim, basin: Basin | None) -> str:

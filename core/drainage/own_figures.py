@@ -11,8 +11,8 @@ from ..inputs.site import Site
 from ..land.geometry import shapes
 from ..land.terrain.catchments import Subwatershed
 from . import land_cover
-from .method import Hydrology
 from .cover_names import find_cover
+from .method import Hydrology
 from .runoff import Catchment, flow_segments_of, land_use
 
 _USUAL_SLOPE, _PAVED_CN, _PAVED_N, _GRASS_N = 0.02, 90, 0.011, 0.15
@@ -52,7 +52,9 @@ def usual_tc_min(area: Catchment, rules: Hydrology) -> float | None:
     if (rain_in := rules.rain_in(rules.sheet_flow_storm)) is None:
         return None
     is_paved, shape = (area.cn or 0) >= _PAVED_CN, area.shed.shape
-    open_land = max((each for each in area.parts if each.cn < _PAVED_CN), key=lambda part: part.shape.area, default=None)
+    open_land = max(
+        (each for each in area.parts if each.cn < _PAVED_CN), key=lambda part: part.shape.area, default=None
+    )
     cover = find_cover(open_land.cover if open_land else "lawn" if area.condition == "proposed" else "crops")
     n = _PAVED_N if is_paved else cover.sheet_n if cover else _GRASS_N
     length_ft = 2 * shapely.minimum_bounding_radius(shape) if shape.area else math.sqrt(2 * area.shed.area_sqft)

@@ -163,7 +163,9 @@ def _catchment(site: Site, shed: Subwatershed, condition: str, rules: Hydrology)
             f"{LONGEST_TC_MIN}. Correct it."
         )
     if tc_min is not None and tc_min < travel_time.SHORTEST_MIN:
-        site.notes.add(f"A time of concentration under {travel_time.SHORTEST_MIN:g} min was raised to that, as in TR-55.")
+        site.notes.add(
+            f"A time of concentration under {travel_time.SHORTEST_MIN:g} min was raised to that, as in TR-55."
+        )
         tc_min = travel_time.SHORTEST_MIN
     sources = [GIVEN if each is not None else COMPUTED for each in (cn, tc_min)]
     if shed.shape.is_empty:

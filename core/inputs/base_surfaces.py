@@ -21,7 +21,11 @@ _MUCH_FT, _MUCH_SHARE = 2, 0.02
 
 
 def surface_differences(
-    name: str, open_own: Callable[[], Surface], open_base: Callable[[], Surface], boundary: shapely.Geometry, notes: Notes
+    name: str,
+    open_own: Callable[[], Surface],
+    open_base: Callable[[], Surface],
+    boundary: shapely.Geometry,
+    notes: Notes,
 ) -> list[Difference]:
     label = RASTERS[name].partition(" (")[0].lower()
     west, south, east, north = boundary.bounds

@@ -42,7 +42,7 @@ class Feature:
         record(self.layer, self.id, field)
         return self.values.get(field)
 
-    def having(self, **values: Any) -> "Feature":
+    def having(self, /, **values: Any) -> "Feature":
         return replace(self, values={**self.values, **values})
 
     @property

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 
+from ..base.measuring import Change, Scenario, measured, record, recording
 from ..base.units import listed
 from ..errors import MissesSite, ReviewError
 from . import agencies, base_layers, mapped
 from .anchoring import frame_on, refuse_strays
-from .formats import hydrocad, submittal
-from ..base.measuring import Change, Scenario, measured, record, recording
 from .facts import Deferred
+from .formats import hydrocad, submittal
 from .frame import FAR_FT, Frame, Link, crs_label
 from .layer import ADJOINING_FT, Layer
 from .mappings import Mappings
@@ -278,8 +278,8 @@ class Site:
             from .base_surfaces import surface_differences
 
             for name in both:
-                own, base = partial(self.surface, name), partial(self._open, name, True, Notes())
-                found += surface_differences(name, own, base, site, self.notes)
+                openers = partial(self.surface, name), partial(self._open, name, True, Notes())
+                found += surface_differences(name, *openers, site, self.notes)
         for each in found:
             if each.is_much:
                 self.notes.add(each.text, each.layer, each.place)

@@ -11,9 +11,9 @@ from ..base.units import FT_PER_M
 from ..errors import ReviewError
 from .fills import is_usual
 from .needs import Need, Unavailable
+from .notes import Notes
 from .surface import Surface
 from .window import Window
-from .notes import Notes
 
 _PATCH_CELLS = 300
 # No site is steeper than 1 to 1 over this much of it.
@@ -59,7 +59,9 @@ def _why_not_elevations(surface: Surface, values: np.ndarray) -> str:
     return ""
 
 
-def _check_water_table(table: Surface, window: Window, open_dem: Callable[[], Surface], near: shapely.Geometry, notes: Notes) -> None:
+def _check_water_table(
+    table: Surface, window: Window, open_dem: Callable[[], Surface], near: shapely.Geometry, notes: Notes
+) -> None:
     levels, ground = table.read(window), None
     if np.isnan(levels).all():
         return

@@ -12,16 +12,16 @@ from ..casefile.attaching import attach_decisions
 from ..casefile.decisions import VERDICTS
 from ..casefile.outlines import Outliner
 from ..casefile.previous import PreviousReview
-from ..casefile.records import Anchor, Decision, Document, FindingEntry, Provenance, Tables
+from ..casefile.records import Anchor, Decision, Document, FindingEntry, Provenance, ReasonEntry, Tables
 from ..inputs.facts import Quantity
 from ..inputs.needs import Need
 from ..land.geometry import shapes
 from ..results import OUTPUTS, Table
-from ..results.review import Review
+from ..results.review import Decided, Review
 from ..results.tables import table
 from ..rules.packs.conditions import label_and_unit
 from ..rules.packs.pack import Obligation
-from ..rules.phrases import DEPENDS, NEEDS, TEXT, Reader, say
+from ..rules.phrases import DEPENDS, NEEDS, Reader, Request, say
 from ..rules.status import Finding, Verdict
 from .findings_file import FORMAT
 
@@ -33,17 +33,21 @@ def _missing(needs: Sequence[Need]) -> list[str]:
     return list(dict.fromkeys(map(str, needs)))
 
 
-def _comment(verdict: Verdict) -> str:
-    """The letter asks for what is missing once, and not under each finding."""
-    rule, unsaid = verdict.rule, (NEEDS, DEPENDS) if verdict.is_target else (NEEDS,)
-    reasons = [each for each in verdict.reasons if each.phrase not in unsaid]
-    if rule.request and not isinstance(rule, Obligation):
-        reasons = [TEXT(text=rule.request) if each == TEXT(text=rule.text) else each for each in reasons]
-    return say(reasons, Reader.APPLICANT)
+def _told(verdict: Verdict) -> list[ReasonEntry]:
+    """What the applicant is told. The letter asks for what is missing once, and not under each finding."""
+    unsaid, told = (NEEDS, DEPENDS) if verdict.is_target else (NEEDS,), list[ReasonEntry]()
+    name = verdict.subject if verdict.about or verdict.subject[:1].isupper() or verdict.subject[:1].isdigit() else ""
+    for reason in (each for each in verdict.reasons if each.phrase not in unsaid):
+        names_subject = bool(name) and reason.names_subject and not any(each["names_subject"] for each in told)
+        if text := say([reason], Reader.APPLICANT, name if names_subject else ""):
+            told.append(
+                {"text": text, "is_request": isinstance(reason.phrase, Request), "names_subject": names_subject}
+            )
+    return told
 
 
 def _finding(review: Review, finding: Finding, anchor: Anchor) -> FindingEntry:
-    each = finding.verdict
+    each, told = finding.verdict, _told(finding.verdict)
     place = (
         None
         if each.place is None or each.place.is_empty
@@ -63,7 +67,9 @@ def _finding(review: Review, finding: Finding, anchor: Anchor) -> FindingEntry:
         "near_threshold": finding.near_threshold,
         "is_target": each.is_target,
         "explanation": say(each.reasons),
-        "comment": _comment(each),
+        "comment": " ".join(reason["text"] for reason in told),
+        "reasons": told,
+        "cause": each.cause,
         "topic": each.rule.title,
         "subject": each.subject,
         "request": each.rule.request,
@@ -189,6 +195,17 @@ def build_document(
         "model": review.model,
         "warnings": review.notes.texts(),
         "provenance": _provenance(review, qgis_version),
+    }
+
+
+def exemptions_decided(review: Review, document: Document) -> Decided:
+    """Accepting an exemption that covers only a part of the project lifts nothing from the whole."""
+    decisions = ((each.verdict, entry["decision"]) for each, entry in zip(review.findings, document["findings"]))
+    return {
+        (verdict.rule.citation, verdict.rule.title): decision["verdict"] == "accepted"
+        for verdict, decision in decisions
+        if verdict.qualifies and decision and decision["verdict"] != "more_information"
+        if decision["verdict"] == "rejected" or not decision["measurement_changed"]
     }
 
 

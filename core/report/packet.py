@@ -16,10 +16,10 @@ from ..casefile.records import Document, LetterEntry, Round
 from ..casefile.rounds import issued_rounds
 from ..inputs.frame import crs_label
 from ..inputs.request import Request
-from ..results.review import Review
+from ..results.review import Decided, Review
 from . import review_file
 from .comment_pins import comments_table
-from .document import build_document, findings_table
+from .document import build_document, exemptions_decided, findings_table
 from .findings_file import previous_reviews, write_document
 from .html import render_report, with_letter
 from .letter.content import review_letter
@@ -70,7 +70,7 @@ def _draft_letter(review: Review, request: Request, issued: list[Round]) -> Lett
 
 
 def write_review(
-    review: Review,
+    review_with: Callable[[Decided], Review],
     request: Request,
     scratch: Path,
     folder: Path,
@@ -81,6 +81,7 @@ def write_review(
     """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
 
     Another site's review there is set aside with that move. Returns findings.json's content."""
+    review = review_with({})
     letterhead = letterhead_of(request)
     project = open_project(folder, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
     decisions_path = project.decisions_path(request.setting("decisions"))
@@ -89,6 +90,9 @@ def write_review(
         previous_reviews(*filter(None, (project.own, decisions_path.parent))) if decisions_path and decisions else []
     )
     frame, document = review.frame, build_document(review, decisions, qgis_version, previous)
+    if decided := exemptions_decided(review, document):
+        review = review_with(decided)
+        document = build_document(review, decisions, qgis_version, previous)
     issued = issued_rounds(project.own) if project.own else []
     review = replace(review, layers=review.layers | add_moved(document, review, folder, issued))
     add_comments(document, project.own)

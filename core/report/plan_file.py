@@ -95,7 +95,9 @@ def write_plan(path: Path, plan: Plan, frame: Frame) -> None:
             rows = zip(frame.site_link.from_feet(layer.shapes), *(layer[each.name] for each in fields), layer.ids)
             add_rows(table, ((_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
         table = dataset.CreateLayer(submittal.FORMAT_TABLE, None, ogr.wkbNone)
-        table.CreateFields([field_definition("format", int), *(field_definition(each, str) for each in ("options", "doubts"))])
+        table.CreateFields(
+            [field_definition("format", int), *(field_definition(each, str) for each in ("options", "doubts"))]
+        )
         add_rows(table, [(None, [submittal.FORMAT, json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)])])
         dataset.CommitTransaction()
         dataset.Close()

@@ -1,7 +1,8 @@
 """Judges a study against its rule pack, and gives a finished Review: data that the report only reads."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,29 +17,26 @@ from ..inputs.facts import Facts, Quantity
 from ..inputs.frame import Frame
 from ..inputs.needs import Unavailable
 from ..inputs.notes import Notes
-from ..inputs.spec import LAYERS, WATERS
+from ..inputs.spec import LAYERS, RASTERS, WATERS
 from ..land.geometry.exclusions import ExclusionZones
-from ..land.geometry.plausibility import doubt_implausible
 from ..land.geometry.water_classes import Widths
-from ..rules import applicability as determinations
-from ..rules.applicability import Determined
+from ..rules.applicability import EXEMPTIONS, TRIGGERS, Determined
 from ..rules.calendars import holidays_of
-from ..rules.disputes import held_to_base
-from ..rules.obligations import TARGET, Owed, list_obligations, target_verdicts
+from ..rules.checks import EXEMPTION, OFFICIAL, TARGET, TRIGGER
+from ..rules.judge import Judge
+from ..rules.obligations import Owed, list_obligations, target_checks
+from ..rules.packs.conditions import evaluate
 from ..rules.packs.pack import USUAL_FT_PER_INCH, Pack
-from ..rules.standard import Figures, Standard, apply
-from ..rules.study import Study
+from ..rules.standard import Figures, Standard
 from ..rules.status import Finding, LayerRead, Verdict
+from ..rules.study import Decided, Study
 from . import Table
 from .plan import Plan, base_differences, plan_of
 from .review_layers import review_layers
 
-_SECTION_OF_KIND = {
-    determinations.TRIGGER: determinations.TRIGGERS,
-    determinations.OFFICIAL: determinations.TRIGGERS,
-    determinations.EXEMPTION: determinations.EXEMPTIONS,
-    TARGET: "Other targets",
-}
+_SECTION_OF_KIND = {TRIGGER: TRIGGERS, OFFICIAL: TRIGGERS, EXEMPTION: EXEMPTIONS, TARGET: "Other targets"}
+# The facts that need flow to be routed, which a determination does not wait for.
+_ROUTED_FACTS = ("internally_drained_pct", "encroachment_sqft")
 # What the maps would mislead without.
 _MAPPED = (*WATERS, "WELLS", "KARST", "DEM")
 Judged = tuple[Verdict, Standard[Any] | None]
@@ -79,13 +77,12 @@ class Review:
         return {name: fact for name, fact in self.facts.items() if isinstance(fact, Quantity)}
 
 
-def _read(study: Study, names: Iterable[str]) -> tuple[LayerRead, ...]:
-    site, found = study.site, []
-    for name in dict.fromkeys(names):
-        if site.is_opened(name) or name not in (*LAYERS, *site.rasters):
-            count = site.count(name) if name in LAYERS and site.has(name) else None
-            found.append(LayerRead(name, site.has(name), count))
-    return tuple(found)
+def _read(study: Study, verdict: Verdict) -> tuple[LayerRead, ...]:
+    site, names = study.site, [name for name in (*LAYERS, *RASTERS) if name in verdict.reads.names]
+    return tuple(
+        LayerRead(name, site.has(name), site.count(name) if name in LAYERS and site.has(name) else None)
+        for name in names
+    )
 
 
 def _findings(study: Study, judged: Sequence[Judged]) -> list[Finding]:
@@ -103,39 +100,38 @@ def _findings(study: Study, judged: Sequence[Judged]) -> list[Finding]:
         own = verdict.rule.id or verdict.rule.title
         rule_id = own if standard is None or verdict.rule is standard else f"{standard.id}: {own}"
         under = getattr(standard or verdict.rule, "under", None)
-        findings.append(Finding(unique, rule_id, kind, section, verdict, _read(study, verdict.layers), under))
+        findings.append(Finding(unique, rule_id, kind, section, verdict, _read(study, verdict), under))
     return findings
 
 
-def _determine(study: Study) -> tuple[dict[str, Determined], list[Judged]]:
-    doubt_implausible(study.site)
-    determined, verdicts = determinations.determine(study.pack, study.facts)
+def _triggers_and_exemptions(study: Study, judge: Judge) -> list[Judged]:
     # A trigger's place is the land that it measures.
-    work = study.metrics.disturbed
-    place = study.site.boundary if work.is_empty else work
-    placed = (replace(each, place=place) if each.kind == determinations.TRIGGER else each for each in verdicts)
-    return determined, [(each, None) for each in placed]
+    place = study.site.boundary if study.metrics.disturbed.is_empty else study.metrics.disturbed
+    triggers = [each for own in judge.triggers.values() for each in own]
+    placed = [each.having(place=place) if each.kind == TRIGGER else each for each in triggers]
+    return [(each, None) for each in (*placed, *judge.exemptions)]
 
 
-def _finished(study: Study, determined: dict[str, Determined], judged: Sequence[Judged]) -> Review:
+def _finished(study: Study, judge: Judge, judged: Sequence[Judged], left_out: Sequence[str]) -> Review:
     site = study.site
     return Review(
         pack=study.pack,
         name=site.name,
-        project=site.project,
+        project=dict(site.project),
         frame=site.frame,
         boundary=site.boundary,
         disturbed=study.metrics.disturbed,
-        facts=study.facts,
-        determined=determined,
+        facts={name: study.facts[name] for name in study.facts if name not in left_out},
+        determined=judge.determined,
         findings=_findings(study, judged),
         notes=site.notes,
-        provenance={"whitebox_tools": study.whitebox_version, **site.provenance()},
+        provenance={"whitebox_tools": None, **site.provenance()},
     )
 
 
 def applicability(study: Study) -> Review:
-    return _finished(study, *_determine(study))
+    judge = Judge(study)
+    return _finished(study, judge, _triggers_and_exemptions(study, judge), _ROUTED_FACTS)
 
 
 def _cut_and_fill(study: Study) -> Figures:
@@ -145,45 +141,47 @@ def _cut_and_fill(study: Study) -> Figures:
     return {"cut_cy": round(float(earthwork.cut_cy), 1), "fill_cy": round(float(earthwork.fill_cy), 1)}
 
 
-def review_site(study: Study) -> Review:
-    pack, site, progress = study.pack, study.site, study.progress
+def review_site(study: Study, decided: Decided | None = None) -> Review:
+    study = replace(study, decided=decided) if decided else study
+    pack, site, progress, routing = study.pack, study.site, study.progress, study.routing
     holidays = holidays_of(site.option("holidays"))
     step(progress, 5, "Measuring the site")
-    # First, as it may put a layer in doubt.
-    differences = base_differences(study)
-    determined, judged = _determine(study)
+    judged = _triggers_and_exemptions(study, judge := Judge(study))
     step(progress, 20, "Finding where the water goes")
-    later = ["internally_drained_pct", *(["encroachment_sqft"] if pack.standards_of(Widths) else [])]
-    facts = {**study.facts, **{name: study.facts[name] for name in later}}
+    is_traced = not isinstance(study.terrain.existing, Unavailable)
     figures, standards = _cut_and_fill(study), pack.standards_of(Standard)
     for done, standard in enumerate(standards):
         step(progress, 50 + 18 * done / len(standards), f"Checking: {standard.title}")
-        verdicts, own_figures = apply(standard, study)
-        verdicts = held_to_base(verdicts, standard, study)
-        if (governing := determined.get(standard.under or "")) and not governing.may_apply:
-            verdicts = [each.set_aside(governing.in_short) for each in verdicts]
-        judged += [(each, standard) for each in verdicts]
-        figures = own_figures | figures
+        judged += [(each, standard) for each in judge.on_standard(standard)]
+        if evaluate(standard.when, study.facts).holds is not False:
+            with suppress(Unavailable):
+                figures = standard.figures(study) | figures
     received, cost = site.project["received_date"], site.project["cost_estimate"]
-    owed = list_obligations(pack, determined, study.facts, site.is_from_applicant, received, cost, holidays)
-    checked = {verdict.rule.citation for verdict, standard in judged if standard and standard.kind == TARGET}
-    judged += [(each, None) for each in target_verdicts(owed) if each.rule.citation not in checked]
+    owed = list_obligations(pack, judge.determined, study.facts, site.is_from_applicant, received, cost, holidays)
+    lifted = {each.citation for each in standards if judge.exemption_from(each)}
+    owed = [each for each in owed if each.rule.group != TARGET or each.rule.citation not in lifted]
+    checked = {each.citation for each in standards if each.kind == TARGET}
+    judged += [(each, None) for each in judge.on_checks(target_checks(owed)) if each.rule.citation not in checked]
     step(progress, 70, "Drawing the layers")
-    layers, not_supplied = review_layers(study), site.lacking(*_MAPPED)
+    layers, not_supplied = review_layers(study, judge), site.lacking(*_MAPPED)
+    review = _finished(study, judge, judged, () if pack.standards_of(Widths) else ("encroachment_sqft",))
+    design = None if isinstance(routing.design, Unavailable) else routing.design
+    conflicts = [*design.existing.contradictions, *design.proposed.contradictions] if design else []
     return replace(
-        _finished(study, determined, judged),
-        facts=facts,
+        review,
+        provenance=review.provenance
+        | {"whitebox_tools": study.terrain.router().whitebox_version if is_traced else None},
         figures=figures,
         obligations=owed,
-        layers=layers | {"base_differences": differences},
+        layers=layers | {"base_differences": base_differences(study)},
         plan=plan_of(study, [row["geometry"] for row in layers["subwatersheds"].rows]),
-        catchments=[] if isinstance(study.routing.catchments, Unavailable) else study.routing.catchments,
-        design=None if isinstance(study.routing.design, Unavailable) else study.routing.design,
-        performance=None if isinstance(study.routing.performance, Unavailable) else study.routing.performance,
-        model=account_of(study.model, study.model_differences + study.model_contradictions) if study.model else None,
+        catchments=[] if isinstance(routing.catchments, Unavailable) else routing.catchments,
+        design=design,
+        performance=None if isinstance(routing.performance, Unavailable) else routing.performance,
+        model=account_of(routing.model, routing.model_differences + conflicts) if routing.model else None,
         not_supplied=not_supplied,
         distribution=site.option("distribution", pack.hydrology.distribution) if pack.hydrology else None,
-        kettle_runoff_in=study.kettle_runoff_in,
+        kettle_runoff_in=study.terrain.kettle_runoff_in,
         has_constraints=bool(pack.standards_of(Widths) or pack.standards_of(ExclusionZones)),
         max_ft_per_inch=pack.max_ft_per_inch(study.facts),
     )

@@ -11,6 +11,7 @@ from ..inputs.layer import Feature
 from ..inputs.needs import Unavailable
 from ..land.geometry import shapes
 from ..land.geometry.waters import Basis, standing
+from ..rules.judge import Judge
 from ..rules.standards.infiltration_exclusions import InfiltrationExclusions
 from ..rules.standards.protective_areas import ProtectiveAreas
 from ..rules.standards.sediment import Sediment
@@ -124,7 +125,11 @@ def _contours(study: Study) -> Table:
 def _dimensions(study: Study, rules: ProtectiveAreas) -> list[dict[str, Any]]:
     """The clearance of each water's worst encroachment, and the width of each protective area that reaches the site."""
     land, boundary, rows = study.constraints.protective_land(rules), study.site.boundary, []
-    pieces = [each for each in study.constraints.encroachments(rules) if each.is_judged and each.on_site and not each.inside_water]
+    pieces = [
+        each
+        for each in study.constraints.encroachments(rules)
+        if each.is_judged and each.on_site and not each.inside_water
+    ]
     is_exempt = rules.exempt_under(study) is not None
     for water, band in zip(land.waters, land.bands):
         own = [each for each in pieces if each.water is water]
@@ -148,7 +153,12 @@ def _dimensions(study: Study, rules: ProtectiveAreas) -> list[dict[str, Any]]:
 
 def _protective_areas(study: Study) -> list[Table]:
     standards = study.in_force(ProtectiveAreas)
-    banks = [water for each in standards for water in study.constraints.protective_land(each).waters if water.basis != Basis.SHORE]
+    banks = [
+        water
+        for each in standards
+        for water in study.constraints.protective_land(each).waters
+        if water.basis != Basis.SHORE
+    ]
     dimensions = sorted((row for each in standards for row in _dimensions(study, each)), key=lambda row: row["kind"])
     return [
         tables.protective_areas(study),
@@ -166,9 +176,15 @@ def _creditable_land(study: Study) -> Table:
     return table("creditable_land", [sized(study.creditable_land, not_checked=", ".join(lacking) or None)])
 
 
-def review_layers(study: Study) -> dict[str, Table]:
+def review_layers(study: Study, judge: Judge) -> dict[str, Table]:
     """In drawing order. A layer that the review has nothing for is there, and empty."""
-    found = [tables.site(study), tables.practices(study), *_inputs(study), _drainage_areas(study), _contours(study)]
+    found = [
+        tables.site(study),
+        tables.practices(study, judge),
+        *_inputs(study),
+        _drainage_areas(study),
+        _contours(study),
+    ]
     found += drainage_tables.drainage(study, study.terrain.existing, study.terrain.graded)
     found += [*_protective_areas(study), tables.infiltration_exclusions(study), _creditable_land(study)]
     if not isinstance(study.terrain.earthwork, Unavailable):

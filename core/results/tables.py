@@ -1,26 +1,25 @@
 """The site, its protective areas and its exclusions as rows, one function for each output layer."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import shapely
 
 from ..base.units import rounded
 from ..inputs.facts import QUANTITIES, SITE_METRICS, Quantity
-from ..inputs.layer import Feature
-from ..inputs.needs import Need
 from ..land.geometry import shapes
 from ..land.geometry.practices import may_infiltrate
 from ..land.geometry.waters import Water
-from ..rules.evidence import weighed
-from ..rules.packs.conditions import evaluate
-from ..rules.phrases import say
-from ..rules.standard import held_open
+from ..rules.checks import Check
+from ..rules.judge import Judge
+from ..rules.packs.conditions import quantity
+from ..rules.phrases import TEXT, say
+from ..rules.standard import checks_of
 from ..rules.standards.infiltration_exclusions import InfiltrationExclusions
 from ..rules.standards.protective_areas import ProtectiveAreas
+from ..rules.status import Status, worst
 from ..rules.study import Study
-from ..rules.status import Status, not_checked, worst
 from . import OUTPUTS, Table
 
 
@@ -37,11 +36,7 @@ def fact_value(name: str, fact: Quantity) -> float | None:
 
 
 def site(study: Study) -> Table:
-    facts = {
-        name: fact_value(name, fact)
-        for name, fact in study.facts.items()
-        if name in SITE_METRICS and isinstance(fact, Quantity)
-    }
+    facts = {name: fact_value(name, quantity(study.facts, name)) for name in SITE_METRICS}
     return table("site", [{"geometry": study.site.boundary, "name": study.site.name, **facts}])
 
 
@@ -72,7 +67,9 @@ def protective_areas(study: Study, dissolve: bool = False) -> Table:
 def encroachments(study: Study) -> list[Table]:
     """The paving that is or may be proposed; and, apart from it, existing paving and crossings."""
     rows: dict[str, list[dict[str, Any]]] = {"encroachments": [], "unjudged_paving": []}
-    for rules, each in ((one, piece) for one in study.in_force(ProtectiveAreas) for piece in study.constraints.encroachments(one)):
+    for rules, each in (
+        (one, piece) for one in study.in_force(ProtectiveAreas) for piece in study.constraints.encroachments(one)
+    ):
         status, water, crossing = each.paving["status"], each.water, each.is_exempt_crossing
         exempt = rules.crossings if crossing else rules.exempt_under(study)
         if status != "removed":
@@ -129,37 +126,26 @@ def infiltration_exclusions(study: Study) -> Table:
     )
 
 
-def _credit(study: Study, standards: list[InfiltrationExclusions], practice: Feature) -> dict[str, str]:
-    """The worst of a practice's verdicts on the exclusions."""
-    citation, verdicts = "; ".join(each.citation for each in standards), []
-    if not may_infiltrate([practice]):
-        return {
-            "status": Status.NOT_APPLICABLE,
-            "citation": citation,
-            "explanation": "It is not an infiltration practice.",
-        }
-    for rules in standards:
-        measured = rules.measure(study)
-        own = rules.judge_practice(practice, measured, study.facts)
-        own += [not_checked(rules, [Need(name)]) for name in measured.lacking if name == "SOURCE_AREAS"]
-        verdicts += held_open(
-            [weighed(replace(each, layers=each.layers or rules.layers), study.site) for each in own],
-            evaluate(rules.when, study.facts),
-        )
-    status = worst(each.status for each in verdicts)
-    deciding = [each for each in verdicts if each.status is status]
-    return {
-        "status": status,
-        "citation": citation if status is Status.MET else "; ".join(each.rule.citation for each in deciding),
-        "explanation": say(reason for each in deciding for reason in each.reasons),
-    }
-
-
-def practices(study: Study) -> Table:
+def practices(study: Study, judge: Judge) -> Table:
+    """Each with the worst of its verdicts on the exclusions, and of those that could not be checked for any."""
     standards, rows = study.in_force(InfiltrationExclusions), []
-    for each in study.practices:
-        row = sized(each.geometry, source_id=each.id, **OUTPUTS["practices"].pick(each.values))
-        rows.append(row | _credit(study, standards, each) if standards else row)
+    verdicts = [each for rules in standards for each in judge.verdicts(partial(checks_of, rules))]
+    for practice in study.practices:
+        rows.append(sized(practice.geometry, source_id=practice.id, **OUTPUTS["practices"].pick(practice.values)))
+        own = [each for each in verdicts if each.about and each.about.id == practice.id]
+        reason = TEXT(text="It is not an infiltration practice.")
+        if may_infiltrate([practice]):
+            own += [each for each in verdicts if not each.about and each.status is Status.NOT_CHECKED]
+            reason = TEXT(text="No exclusion covers it.")
+        if own := own or judge.on_checks(Check(each).absent(reason) for each in standards):
+            status = worst(each.status for each in own)
+            deciding = [each for each in own if each.status is status]
+            cited = standards if status.is_pass else [each.rule for each in deciding]
+            rows[-1] |= {
+                "status": status,
+                "citation": "; ".join(each.citation for each in cited),
+                "explanation": say(reason for each in deciding for reason in each.reasons),
+            }
     return table("practices", rows)
 
 

@@ -44,9 +44,8 @@ def check_trigger(rule: Trigger, study: Study) -> Check:
         return Check(rule, kind=TRIGGER).absent(TESTED(tested=Tested.on(rule.unless, facts)))
     truth, tested = evaluate(rule, facts), Tested.on(rule, facts)
     check = Check.on_condition(rule, tested, TRIGGER).saying(TESTED(tested=tested))
-    if truth.holds is False and rule.needs_decision_when:
-        if (truth := evaluate(rule.needs_decision_when, facts)).holds:
-            return check.comparing(for_engineer(_ALL_THE_SAME(tested=Tested.on(rule.needs_decision_when, facts))))
+    if truth.holds is False and (doubt := rule.needs_decision_when) and (truth := evaluate(doubt, facts)).holds:
+        return check.comparing(for_engineer(_ALL_THE_SAME(tested=Tested.on(doubt, facts))))
     return check.saying(TEXT(text=rule.text)).comparing(at_most(bool(truth.holds), 0)).wanting(truth.needs)
 
 

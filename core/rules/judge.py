@@ -8,8 +8,7 @@
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -24,7 +23,7 @@ from .applicability import Determined, check_exemption, check_trigger
 from .checks import EXEMPTION, TRIGGER, Check, Comparison, at_most
 from .evidence import CLAIMS, implausible_values
 from .evidence.corrections import IN_DOUBT, Correction, Evidence
-from .packs.pack import Determination, Exemption, Lifts
+from .packs.pack import Determination, Exemption
 from .phrases import DEPENDS, FOR_ENGINEER, NEEDS, TEXT, Phrase, Reason, Request
 from .standard import Standard, checks_of, recorded
 from .status import Outcome, Status, Verdict
@@ -79,9 +78,8 @@ def _alone(check: Check) -> Verdict:
         reasons, needs = [*reasons, DEPENDS(needs=check.applies.needs)], [*check.applies.needs, *needs]
     elif check.kind == TRIGGER:
         status = {Status.NOT_MET: Status.TRIGGERED, Status.MET: Status.NOT_TRIGGERED}.get(status, status)
-    own = {each.name: getattr(check, each.name) for each in fields(Check)}
     is_target = check.is_target and status is Status.NOT_CHECKED
-    return Verdict(**own | {"reasons": reasons, "needs": needs, "is_target": is_target}, status=status)
+    return Verdict(**vars(check.having(reasons=reasons, needs=needs, is_target=is_target)), status=status)
 
 
 def _by_matter(checks: Sequence[Check]) -> dict[Matter, Verdict]:
@@ -140,7 +138,11 @@ def _titles(verdicts: Sequence[Verdict]) -> list[Reason]:
 
 class Judge:
     def __init__(self, study: Study) -> None:
-        self._study, self._evidence, self._judged = study, dict[Evidence, list[Correction]](), dict[str, list[Verdict]]()
+        self._study, self._evidence, self._judged = (
+            study,
+            dict[Evidence, list[Correction]](),
+            dict[str, list[Verdict]](),
+        )
         if study.site.footprint is not None:
             study.site.base_differences  # noqa: B018 - it may put a layer in doubt
             doubt_implausible(study.site)
@@ -212,9 +214,10 @@ class Judge:
     def _on_rule(self, rule: Rule, check: Callable[[Any, Study], Check]) -> Verdict:
         return self.verdicts(lambda study: recorded(lambda: [check(rule, study)], Check(rule)))[0]
 
-    def is_lifting(self, exemption: Verdict) -> bool:
-        is_granted = exemption.qualifies and self._study.decision_on(exemption.rule)
-        return exemption.status is Status.MET or bool(is_granted)
+    def _is_lifting(self, exemption: Verdict) -> bool:
+        """The engineer's decision outranks the claim."""
+        decision = self._study.decision_on(exemption.rule)
+        return exemption.status is Status.MET if decision is None else decision
 
     @cached_property
     def exemptions(self) -> list[Verdict]:
@@ -232,7 +235,7 @@ class Judge:
         pending = [each for own, each in exemptions if each.status is Status.NOT_CHECKED and not own.discretionary]
         held = [each for each in self.triggers[name] if each.status is Status.TRIGGERED]
         unsettled = [each for each in self.triggers[name] if each.kind == TRIGGER and not each.status.is_pass]
-        if lifting := [each for _, each in exemptions if self.is_lifting(each)]:
+        if lifting := [each for _, each in exemptions if self._is_lifting(each)]:
             how = "as claimed" if all(each.status is Status.MET for each in lifting) else "by the engineer's decision"
             return Determined(rule, Outcome.EXEMPT, (_EXEMPT(how=how, rules=_titles(lifting)),))
         if held and not pending:
@@ -250,13 +253,13 @@ class Judge:
         return {name: self._determined(name, rule) for name, rule in self._study.pack.determinations.items()}
 
     def _lifters(self, standard: Standard[Any]) -> list[Verdict]:
-        rules = [each for each in self._study.pack.standards if isinstance(each, Lifts) and standard.id in each.lifts]
-        return [verdict for rule in rules if isinstance(rule, Standard) for verdict in self.on_standard(rule)]
+        rules = (each for each in self._study.pack.standards_of(Standard) if standard.id in getattr(each, "lifts", ()))
+        return [verdict for rule in rules for verdict in self.on_standard(rule)]
 
     def exemption_from(self, standard: Standard[Any]) -> Reason | None:
         if (governing := self.determined.get(standard.under or "")) and not governing.may_apply:
             return governing.in_short
-        return next((_EXEMPT_UNDER(rule=each.rule) for each in self._lifters(standard) if self.is_lifting(each)), None)
+        return next((_EXEMPT_UNDER(rule=each.rule) for each in self._lifters(standard) if self._is_lifting(each)), None)
 
     def on_standard(self, standard: Standard[Any]) -> list[Verdict]:
         """A standard that does not bind this project keeps its measurements, for the day that it does."""
@@ -276,7 +279,7 @@ class Judge:
         ][:1]
         return [_waiting(first, each) if first and not each.status.is_pass else each for each in verdicts]
 
-    def on_checks(self, checks: Sequence[Check]) -> list[Verdict]:
+    def on_checks(self, checks: Iterable[Check]) -> list[Verdict]:
         """For what rests on no measurement, such as a target that the pack only lists."""
         return [_alone(each) for each in checks]
 

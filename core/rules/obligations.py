@@ -8,10 +8,10 @@ from ..inputs.facts import Facts
 from ..inputs.needs import Need, Needs
 from .applicability import Determined
 from .calendars import working_days_after
+from .checks import TARGET, Check
 from .packs.conditions import Truth, evaluate
 from .packs.pack import Obligation, Pack
 from .phrases import TEXT, Phrase, Reason
-from .checks import TARGET, Check
 from .status import Outcome
 
 _BY = Phrase("By {due:%A, %B} {due.day}, {due.year}: {days} working days from receipt.")

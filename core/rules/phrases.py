@@ -10,8 +10,8 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
-from ..base.units import acres, area, figure, listed
 from ..base.entries import Rule
+from ..base.units import acres, area, figure, listed
 from ..inputs.layer import Feature
 from .tested import Tested, describe
 
@@ -50,7 +50,10 @@ class Reason:
 
 @cache
 def _terms_of(template: str) -> frozenset[str]:
-    return frozenset(name.partition(".")[0] for _, name, _, _ in string.Formatter().parse(template) if name) - {"It", "Its"}
+    return frozenset(name.partition(".")[0] for _, name, _, _ in string.Formatter().parse(template) if name) - {
+        "It",
+        "Its",
+    }
 
 
 def names(features: Iterable[Feature]) -> str:
@@ -68,7 +71,9 @@ class _Wording(string.Formatter):
     def say(self, reason: Reason) -> str:
         phrase = reason.phrase
         template = phrase.applicant if self._reader is Reader.APPLICANT else None
-        return self.vformat(phrase.engineer if template is None else template, (), {**reason.terms, **self._pronouns}).strip()
+        return self.vformat(
+            phrase.engineer if template is None else template, (), {**reason.terms, **self._pronouns}
+        ).strip()
 
     def format_field(self, value: Any, spec: str) -> str:
         if isinstance(value, Reason):

@@ -3,7 +3,7 @@
 The single tools and the whole review read the same parts, so they cannot disagree."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TypeVar
@@ -34,6 +34,8 @@ from .packs.own_facts import own_facts
 from .packs.pack import Pack, activities_named
 
 T = TypeVar("T")
+# Whether the engineer granted or refused each exemption for which the project qualifies, by its citation and title.
+Decided = Mapping[tuple[str, str], bool]
 # The name under which a scenario changes the practices as they are judged. Routing has its own.
 PRACTICES = "practices"
 _CHOICES = tuple(each.name for each in PROJECT_FACTS if each.kind is Kind.CHOICE)
@@ -54,8 +56,7 @@ class Study:
     site: Site
     pack: Pack
     progress: Progress
-    # Whether the engineer granted or refused an exemption, by its citation and title.
-    decided: Mapping[tuple[str, str], bool] = field(default_factory=dict)
+    decided: Decided = field(default_factory=dict)
 
     @property
     def scenario(self) -> Scenario:
@@ -110,9 +111,11 @@ class Study:
     def in_force(self, kind: type[T]) -> list[T]:
         """The pack's standards of a kind, but for those that are known not to apply."""
         # Encroachment is measured on the standards in force, and so cannot decide which they are.
-        facts = Deferred({**self._measures, "encroachment_sqft": lambda: Quantity.unknown(Need("IMPERVIOUS"))})
+        facts: Facts = Deferred({**self._measures, "encroachment_sqft": partial(Quantity.unknown, Need("IMPERVIOUS"))})
         conditions = ((each, each.when) for each in self.pack.standards)
-        return [each for each, when in conditions if isinstance(each, kind) and evaluate(when, facts).holds is not False]
+        return [
+            each for each, when in conditions if isinstance(each, kind) and evaluate(when, facts).holds is not False
+        ]
 
     @property
     @measured
@@ -148,7 +151,7 @@ class Study:
         return Deferred(self._measures)
 
     @cached_property
-    def _measures(self) -> dict[str, partial[Quantity | Choice]]:
+    def _measures(self) -> dict[str, Callable[[], Quantity | Choice]]:
         with recording(passes_on=False):  # for their errors, whether or not a rule asks
             self._activities()
             own = self._own_facts()
@@ -225,7 +228,9 @@ class Study:
     def _encroachment_sqft(self) -> Quantity:
         standards = self.in_force(Widths)
         pieces = (piece for widths in standards for piece in self.constraints.encroachments(widths))
-        sqft = shapes.union(each.shape for each in pieces if each.is_judged and each.on_site and not each.inside_water).area
+        sqft = shapes.union(
+            each.shape for each in pieces if each.is_judged and each.on_site and not each.inside_water
+        ).area
         unsure = self.metrics.fact("impervious_existing_sqft").needs
         needs = (*inputs(self.site.lacking("IMPERVIOUS", *WATERS)), *unsure)
         return Quantity(sqft or None, sqft, math.inf, needs) if needs and standards else Quantity.exactly(sqft)

@@ -24,11 +24,12 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.results import tables
+        from ...core.rules.judge import Judge
         from ...core.rules.standards import required
         from ...core.rules.standards.infiltration_exclusions import InfiltrationExclusions
 
         required(run.study.pack, InfiltrationExclusions)
         run.progress.report(10, "Drawing exclusions")
-        run.write(tables.infiltration_exclusions(run.study), tables.practices(run.study))
+        run.write(tables.infiltration_exclusions(run.study), tables.practices(run.study, Judge(run.study)))
         run.warn_if_lacking(*EXCLUSION_LAYERS)
         return {}

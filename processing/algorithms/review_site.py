@@ -1,5 +1,6 @@
 """stormwater:reviewsite"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,7 +73,7 @@ class Algorithm(StormwaterAlgorithm):
         study, scratch = run.study, run.scratch_for(folder, replaces=written)
         exhibit = None if run.request.setting("skip_exhibit") else draw
         document = write_review(
-            review_site(study), run.request, scratch, folder, run.qgis_version, exhibit, run.progress
+            partial(review_site, study), run.request, scratch, folder, run.qgis_version, exhibit, run.progress
         )
         run.say(text := summary(document))
         return {

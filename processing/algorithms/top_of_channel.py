@@ -32,5 +32,7 @@ class Algorithm(StormwaterAlgorithm):
         if run.site.lacking("STREAMS") and run.site.lacking("LAKES"):
             raise ReviewError("The top of channel needs a water to start from. Give STREAMS or LAKES.")
         run.progress.report(10, "Cutting cross-sections")
-        run.write(tables.top_of_channel(run.study.constraints.open_waters(required(run.study.pack, ProtectiveAreas)[0])))
+        run.write(
+            tables.top_of_channel(run.study.constraints.open_waters(required(run.study.pack, ProtectiveAreas)[0]))
+        )
         return {}

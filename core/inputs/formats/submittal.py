@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...base.geopackages import connect
 from ...errors import ReviewError
-from ..request import RasterFile
 from ..needs import Need
 from ..notes import Note, Notes
+from ..request import RasterFile
 from ..sources import Source
 from ..spec import LAYERS, RASTERS
 from ..values import key

@@ -117,7 +117,13 @@ def doubt_elevations(site: Site) -> None:
             continue
         grounds = (ground_ft(site, practice, name) for name in ("PROPOSED_DEM", "DEM"))
         if wrong := _off_the_ground(bottom_ft, [each for each in grounds if each is not None], _DUG_FT, _FILLED_FT):
-            _doubt(site, practice, f"bottom_ft, {bottom_ft:g}, {wrong}", "Give its elevation in feet, and a DEM.", "bottom_ft")
+            _doubt(
+                site,
+                practice,
+                f"bottom_ft, {bottom_ft:g}, {wrong}",
+                "Give its elevation in feet, and a DEM.",
+                "bottom_ft",
+            )
         else:
             bottoms_ft.append(bottom_ft)
     _doubt_design_levels(site, bottoms_ft)

@@ -1,6 +1,5 @@
 """Small pieces of a letter's wording."""
 
-import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -13,10 +12,6 @@ def distinct(texts: Iterable[str]) -> list[str]:
 
 def joined(*texts: str) -> str:
     return " ".join(filter(None, texts))
-
-
-def sentences(text: str) -> list[str]:
-    return distinct(re.split(r"(?<=\.) (?=[A-Z])", text))
 
 
 def ended(text: str) -> str:

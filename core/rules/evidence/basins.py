@@ -36,8 +36,12 @@ _NOT_DRAWN = Phrase("The stages of {basin.name} give it {sqft:area} of water, bu
 _LOW_BERM = Phrase("As graded, the top of the berm of {basin.name} is at {level:.2f}.")
 _UNTESTED = Phrase("No boring confirms the infiltration rate of {name}, so it was tried with none.")
 _SLOWER = Phrase("{name} is designed for {design:g} in/h, but {boring.label} measured {measured:g} in/h.")
-_WET_FLOOR = Phrase("The floor of {name} is not above the groundwater in {boring.label}, so it was tried with no infiltration.")
-_DEAD = Phrase("Nothing drains {basin.name} below {level:g}, so a storm will find it full to there, and not to {start:g}.")
+_WET_FLOOR = Phrase(
+    "The floor of {name} is not above the groundwater in {boring.label}, so it was tried with no infiltration."
+)
+_DEAD = Phrase(
+    "Nothing drains {basin.name} below {level:g}, so a storm will find it full to there, and not to {start:g}."
+)
 _SLOW = Phrase("{basin.name} takes {hours:,.0f} hours to drain, so a storm a week later finds it at {level:.2f}.")
 _TAILWATER = Phrase("The outlet of {basin.name} is not free: {what}.")
 _HDS5 = Phrase("The culvert of {basin.name} was tried by FHWA's HDS-5, in place of HydroCAD's formula.")
@@ -92,10 +96,14 @@ def storage(study: Study) -> Iterator[Correction]:
 def _filled(pond: Pond) -> Pond:
     """Water that nothing draws down stands at the lowest outlet."""
     level_ft = min(pond.lowest_outlet_ft or pond.last_stage_ft, pond.last_stage_ft)
-    return pond if pond.rate_inhr or level_ft <= pond.start_ft + _STANDING_FT else replace(pond, normal_water_ft=level_ft)
+    return (
+        pond if pond.rate_inhr or level_ft <= pond.start_ft + _STANDING_FT else replace(pond, normal_water_ft=level_ft)
+    )
 
 
-def _tested_rate(study: Study, name: str, practice: Feature | None, design: float, floor_ft: float) -> tuple[float, Reason, Needs] | None:
+def _tested_rate(
+    study: Study, name: str, practice: Feature | None, design: float, floor_ft: float
+) -> tuple[float, Reason, Needs] | None:
     """What every boring in reach allows, where that is less than the design's."""
     reaches = [each.asks.boring_within_ft for each in study.pack.standards]
     within_ft = min(filter(None, reaches), default=_USUAL_BORING_FT)
@@ -103,7 +111,9 @@ def _tested_rate(study: Study, name: str, practice: Feature | None, design: floa
     for boring in borings:
         if read_boring(study.site, boring).levels_ft.get("groundwater", -np.inf) >= floor_ft:
             return 0, _WET_FLOOR(name=name, boring=boring), ()
-    slowest = min((each for each in borings if each["rate_inhr"] is not None), key=lambda each: each["rate_inhr"], default=None)
+    slowest = min(
+        (each for each in borings if each["rate_inhr"] is not None), key=lambda each: each["rate_inhr"], default=None
+    )
     if slowest is None:
         return 0, _UNTESTED(name=name), (_RATE,)
     why = _SLOWER(name=name, design=design, boring=slowest, measured=slowest["rate_inhr"])
@@ -113,7 +123,9 @@ def _tested_rate(study: Study, name: str, practice: Feature | None, design: floa
 @evidence(BASINS, STRIPS)
 def infiltration_rates(study: Study) -> Iterator[Correction]:
     for basin, pond in _ponds(study):
-        if pond.rate_inhr and (found := _tested_rate(study, basin.name, basin.practice, pond.rate_inhr, pond.bottom_ft)):
+        if pond.rate_inhr and (
+            found := _tested_rate(study, basin.name, basin.practice, pond.rate_inhr, pond.bottom_ft)
+        ):
             slowed = partial(lambda rate, stated: _filled(replace(stated, rate_inhr=rate)), found[0])
             yield _of_pond(basin, "rate_inhr", found[1], slowed, found[2])
     for strip in (each for each in study.practices if each["rate_inhr"] and not study.routing.basin_of(each)):
@@ -161,7 +173,10 @@ def _held_back(outflow: str, level_ft: float, pipes: list[Feature], pond: Pond) 
         )
         devices = [*(replace(each, through=barrel.name) if is_piped(each) else each for each in devices), barrel]
     leaving = [each for each in devices if not each.through and each.drains_to == outflow]
-    drowned = (replace(each, tailwater_ft=max(level_ft, each.tailwater_ft or level_ft)) if each in leaving else each for each in devices)
+    drowned = (
+        replace(each, tailwater_ft=max(level_ft, each.tailwater_ft or level_ft)) if each in leaving else each
+        for each in devices
+    )
     return _filled(replace(pond, devices=tuple(drowned)))
 
 

@@ -25,7 +25,9 @@ _BY_GROUND = Phrase("{name} is said to drain to {target}, but the plan's grading
 _UNKNOWN_POINT = Phrase("{name} drains to {target}, which is nothing else on the plan, so {basin} was tried.")
 _TOO_LOW = Phrase("{sqft:acres} of {name} lie below {level:.2f}, and so cannot drain to {basin} by gravity.")
 _LED_AWAY = Phrase("The grading leads {sqft:acres} of {name} away from {basin}, and no pipe is drawn there.")
-_NOT_GRADED = Phrase("The proposed ground holds no water at {basin.name}: it is not graded there, or its berm is cut through.")
+_NOT_GRADED = Phrase(
+    "The proposed ground holds no water at {basin.name}: it is not graded there, or its berm is cut through."
+)
 _GROUND_DOUBTED = Phrase(
     "The proposed ground does not match the stages of {basin.name}. It may be in other units, or on another datum."
 )
@@ -73,7 +75,11 @@ def misdirected(study: Study) -> Iterator[Correction]:
         source = link.source
         if not (meant := _meant_basin(study, design, source, link.target)):
             continue
-        name, why, cause = meant[0], meant[1](name=source.name, target=link.target.name, basin=meant[0]), f"drains_to|{source.name}"
+        name, why, cause = (
+            meant[0],
+            meant[1](name=source.name, target=link.target.name, basin=meant[0]),
+            f"drains_to|{source.name}",
+        )
         if source in network.areas:
             send = partial(lambda target, parts: [_sent_to(each, target) for each in parts], name)
             yield Correction(AREAS, network.areas[source].key, send, why, cause)
@@ -104,7 +110,11 @@ def _bypass(study: Study, design: Design, area: Catchment, way: list[Place]) -> 
     above = {each.name for each in design.basins_above(way[-1])}
     led = shapes.union(each.shed.shape for each in study.routing.basin_areas if each.basin in above)
     paved = shapes.overlap(study.metrics.paved, shape)
-    if led.is_empty or len(study.site.layer("CONVEYANCES", shape)) or paved.intersection(led).area >= _MOSTLY * paved.area:
+    if (
+        led.is_empty
+        or len(study.site.layer("CONVEYANCES", shape))
+        or paved.intersection(led).area >= _MOSTLY * paved.area
+    ):
         return None
     away = shapes.without_slivers(shape.difference(led))
     return away, _LED_AWAY(sqft=away.area, name=area.shed.name, basin=basin.name)
@@ -119,10 +129,10 @@ def uphill(study: Study) -> Iterator[Correction]:
         while way[-1] in onward:
             way.append(onward[way[-1]].target)
         first = next((step for step, each in enumerate(way) if each.kind is Kind.BASIN), None)
-        if first and onward[place].how is How.STATED and area.shed.shape.area:
-            if found := _bypass(study, design, area, way[: first + 1]):
-                divide = partial(_divided, found[0], way[-1].name if way[-1].kind is Kind.POINT else None)
-                yield Correction(AREAS, area.key, divide, found[1], f"drains_to|{place.name}")
+        is_stated = first and onward[place].how is How.STATED and area.shed.shape.area
+        if is_stated and (found := _bypass(study, design, area, way[: (first or 0) + 1])):
+            divide = partial(_divided, found[0], way[-1].name if way[-1].kind is Kind.POINT else None)
+            yield Correction(AREAS, area.key, divide, found[1], f"drains_to|{place.name}")
 
 
 def _unknown(need: Need, parts: list[Catchment]) -> list[Catchment]:

@@ -36,6 +36,7 @@ _SOURCES = {
 }
 _LINKS = Need("SUBWATERSHEDS", "drains_to", plain_words="which areas drain to each practice")
 
+_HAS_RATE = "it has an infiltration rate"
 _KIND = Phrase("{practice.label} is labelled {label}, but {why}.")
 _SOURCE = Phrase("{practice.label} is said to take {label} runoff, but {sqft:area} of {surface} drain to it.")
 _UNLINKED = Phrase(
@@ -44,7 +45,9 @@ _UNLINKED = Phrase(
 _BOTTOM = Phrase("The bottom of {practice.label} is given as {given:g}, but {source} at {level:.2f}.")
 _OUTLINE = Phrase("{practice.label} is drawn with {drawn:area}, but its stages give {water:area} of water.")
 _BORINGS = Phrase("A farther boring, or the water table map, differs from the nearest boring.")
-_WALL = Phrase("The lowest opening of {building.label} is given as {given:g}, but its wall meets the ground at {level:.2f}.")
+_WALL = Phrase(
+    "The lowest opening of {building.label} is given as {given:g}, but its wall meets the ground at {level:.2f}."
+)
 
 
 def _shown_kind(study: Study, practice: Feature) -> tuple[str, str] | None:
@@ -54,7 +57,7 @@ def _shown_kind(study: Study, practice: Feature) -> tuple[str, str] | None:
     top = max(parts, key=lambda each: each.elevations_ft[-1], default=None)
     if kind in (None, "detention", "infiltration"):
         if kind == "detention" and practice["rate_inhr"]:
-            return "infiltration", "it has an infiltration rate"
+            return "infiltration", _HAS_RATE
         is_buried = kind == "infiltration" and top and top.voids[-1] < 1
         return ("subsurface_infiltration", "its stages are stone to the top") if is_buried else None
     open_kind = "infiltration" if practice["rate_inhr"] or kind in BASIN_KINDS else "detention"
@@ -63,7 +66,7 @@ def _shown_kind(study: Study, practice: Feature) -> tuple[str, str] | None:
     graded = study.terrain.graded_basin(practice.geometry)
     if practice["normal_water_ft"] or (graded and graded.spill_ft - graded.bottom_ft > _POND_FT):
         return open_kind, "it holds standing water"
-    return (open_kind, "it has an infiltration rate") if kind not in BASIN_KINDS and practice["rate_inhr"] else None
+    return (open_kind, _HAS_RATE) if kind not in BASIN_KINDS and practice["rate_inhr"] else None
 
 
 @evidence(PRACTICES)
@@ -71,8 +74,10 @@ def kinds(study: Study) -> Iterator[Correction]:
     for practice in study.practices:
         if shown := _shown_kind(study, practice):
             why = _KIND(practice=practice, label=practice["kind"].replace("_", " "), why=shown[1])
-            is_shallow = practice["kind"] not in BASIN_KINDS and shown[1].endswith("rate") and not practice["depth_ft"]
-            yield of_feature(practice, why, PRACTICES, kind=shown[0], **({"depth_ft": _SWALE_FT} if is_shallow else {}))
+            # A swale that only infiltrates is no pond, and keeps no distance from buildings.
+            is_shallow = practice["kind"] not in BASIN_KINDS and shown[1] == _HAS_RATE
+            depth_ft = practice["depth_ft"] or (_SWALE_FT if is_shallow else None)
+            yield of_feature(practice, why, PRACTICES, kind=shown[0], depth_ft=depth_ft)
 
 
 def _land_above(study: Study, practice: Feature) -> shapely.Geometry:
@@ -134,7 +139,10 @@ def outlines(study: Study) -> Iterator[Correction]:
             shape = practice.geometry
             # Steiner's formula for the area of a shape that is widened evenly.
             wider_ft = (math.sqrt(shape.length**2 + 4 * math.pi * (sqft - shape.area)) - shape.length) / (2 * math.pi)
-            widened, why = partial(replace, geometry=shape.buffer(wider_ft)), _OUTLINE(practice=practice, drawn=shape.area, water=sqft)
+            widened, why = (
+                partial(replace, geometry=shape.buffer(wider_ft)),
+                _OUTLINE(practice=practice, drawn=shape.area, water=sqft),
+            )
             yield Correction(PRACTICES, practice.id, widened, why, f"storage_cuft|{practice.label}")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 
 import shapely
 
@@ -56,7 +57,7 @@ def implausible_values(study: Study) -> Iterator[Correction]:
     for doubt in study.site.notes.doubts(*LAYERS):
         for fid in doubt.features if doubt.need else ():
             for name in doubt.fields:
-                blank, why = partial(Feature.having, **{name: None}), IN_DOUBT(doubt=doubt.text)
+                blank, why = methodcaller("having", **{name: None}), IN_DOUBT(doubt=doubt.text)
                 yield Correction(doubt.layer, fid, blank, why, doubt.text, (doubt.need,) if doubt.need else (), name)
 
 
@@ -141,7 +142,9 @@ def _run_on(stream: Feature, lot_line: shapely.Geometry, others: shapely.Geometr
     for part in shapely.get_parts(shapely.line_merge(stream.geometry)) if not stream.geometry.area else ():
         for line in (part, part.reverse()):
             end, before = (shapely.get_coordinates(line.interpolate(each))[0] for each in (0, min(50, line.length)))
-            if lot_line.dwithin(shapely.Point(end), _ON_LINE_FT) and not others.dwithin(shapely.Point(end), _AT_WATER_FT):
+            if lot_line.dwithin(shapely.Point(end), _ON_LINE_FT) and not others.dwithin(
+                shapely.Point(end), _AT_WATER_FT
+            ):
                 lines.append(shapely.LineString([end, end + (end - before) * _BEYOND_FT / min(50, line.length)]))
     return shapes.union(lines) if len(lines) > 1 else stream.geometry
 

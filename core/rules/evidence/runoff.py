@@ -112,7 +112,9 @@ def depressions(study: Study) -> Iterator[Correction]:
     for area in areas:
         kept = [each for each in found if area.condition == "existing" or not each.pool.intersects(work)]
         reaching = ((each, shapes.overlap(each.catchment, area.shed.shape).area) for each in kept)
-        held = [(sqft / area.shed.shape.area, each.storage_cuft * sqft / each.catchment.area) for each, sqft in reaching]
+        held = [
+            (sqft / area.shed.shape.area, each.storage_cuft * sqft / each.catchment.area) for each, sqft in reaching
+        ]
         if sum(share for share, _ in held) > _LEAST_SHARE:
             why = _HELD(area=area, cuft=sum(cuft for _, cuft in held))
             yield of_area(area, "storage", why, depressions=tuple(each for each in held if each[0]))

@@ -1,60 +1,23 @@
 """Release rates: the most that may leave each point of discharge in each storm."""
 
-import math
-from collections import ChainMap
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
 
-import numpy as np
-import shapely
-
-from ...base.entries import Among, Mark, Rule, WrongKey
-from ...base.measuring import measured
-from ...base.units import SQFT_PER_ACRE, rounded
-from ...drainage import claims
-from ...drainage.basins import Basin
-from ...drainage.comparison import FIGURES, Compared, Result, compare
-from ...drainage.conveyances import capacity_cfs, planned, size_needs
-from ...drainage.design import BasinInStorm, Design
+from ...base.entries import WrongKey
+from ...drainage.design import Design
 from ...drainage.discharges import Discharge
-from ...drainage.drawn_areas import area_faults
-from ...drainage.land_cover import weighted
-from ...drainage.method import Storm
-from ...drainage.network import Kind, Place
-from ...drainage.own_figures import own_cn
-from ...drainage.performance import Performance, Range
 from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
 from ...drainage.remedies import bypass_cfs, remedy
-from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
-from ...erosion.soil_loss import DISCLAIMER
-from ...hydrology.curve_numbers import as_used
-from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
-from ...hydrology.hydrographs import runoff_coefficient, runoff_in
-from ...inputs.facts import QUANTITIES, Facts, Quantity
-from ...inputs.layer import Feature
-from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
-from ...inputs.site import Site
-from ...inputs.spec import LAYERS, TEXTURES, WATERS
-from ...inputs.values import key
+from ...drainage.runoff import Catchment
+from ...inputs.needs import Need, Needs, Unavailable
 from ...land.geometry import shapes
-from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
-from ...land.geometry.clearances import Clearance, clearances
-from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
-from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
-from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
-from ...land.geometry.protective_areas import Encroachment
-from ...land.geometry.water_classes import Widths
-from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
 from ...land.terrain_study import available
-from ..applicability import EXEMPTIONS, check_exemption
-from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
-from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
-from ..packs.pack import Asks, Exemption, Lifts
-from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
-from ..standard import NO_INFILTRATION, Figures, Standard, searched
+from ..checks import Check, flow_within, for_engineer, none_of
+from ..packs.conditions import evaluate
+from ..phrases import LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
+from ..standard import Standard
 from ..study import Study
-from ..tested import is_near, stated
 
 _CLOSED = Phrase(
     "{It} ends in a closed depression that holds the design storm, so it releases nothing. A basin with an outlet pipe "
@@ -156,7 +119,9 @@ class PeakDischarge(Standard[Discharge]):
                 return [_BYPASS(cfs=cfs, storm=each.storm.name)]
         if (better := remedy(design, point, self.limits)) is None:
             return [_NO_REMEDY()]
-        changes = [_SIZE(device=each, size=round(12 * (each.diameter_ft or each.width_ft), 2)) for each in better.devices]
+        changes = [
+            _SIZE(device=each, size=round(12 * (each.diameter_ft or each.width_ft), 2)) for each in better.devices
+        ]
         changes += [_ADDED(cuft=better.added_cuft)] if better.added_cuft else []
         return [_REMEDY(basin=better.basin, changes=changes)] if changes else []
 
@@ -193,9 +158,14 @@ class PeakDischarge(Standard[Discharge]):
         overtopped, known = [each for each in routed if each.overtops], [e for e in found if e.proposed_cfs is not None]
         worst, unplaced = max(reversed(known), key=_excess, default=None), self._unplaced(study, design, point)
         if (unrouted := design.needs(*point.proposed)) or (unplaced and worst and _excess(worst) and not overtopped):
-            rates, storage = _RATES(rates=[_RATE(each=each) for each in found]), _storage(design, point, found) if is_stated else []
+            rates, storage = (
+                _RATES(rates=[_RATE(each=each) for each in found]),
+                _storage(design, point, found) if is_stated else [],
+            )
             check = check.having(measured=round(found[-1].uncontrolled_cfs or 0, 2), is_target=True)
-            return check.having(reasons=[rates, *storage, *check.reasons, rule_text(self)], needs=[*unrouted, *unplaced])
+            return check.having(
+                reasons=[rates, *storage, *check.reasons, rule_text(self)], needs=[*unrouted, *unplaced]
+            )
         past = [each for each in routed if each.is_past_stages and not each.unsure_above]
         if worst and (_excess(worst) or not past):
             check = check.showing(round(worst.proposed_cfs or 0, 2), round(worst.allowed_cfs or 0, 2), "cfs")

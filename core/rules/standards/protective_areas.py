@@ -1,60 +1,34 @@
 """Proposed paving against the protective areas. Decided on true distance, never on a drawn buffer."""
 
 import math
-from collections import ChainMap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated
 
-import numpy as np
-import shapely
-
-from ...base.entries import Among, Mark, Rule, WrongKey
-from ...base.measuring import measured
-from ...base.units import SQFT_PER_ACRE, rounded
-from ...drainage import claims
-from ...drainage.basins import Basin
-from ...drainage.comparison import FIGURES, Compared, Result, compare
-from ...drainage.conveyances import capacity_cfs, planned, size_needs
-from ...drainage.design import BasinInStorm, Design
-from ...drainage.discharges import Discharge
-from ...drainage.drawn_areas import area_faults
-from ...drainage.land_cover import weighted
-from ...drainage.method import Storm
-from ...drainage.network import Kind, Place
-from ...drainage.own_figures import own_cn
-from ...drainage.performance import Performance, Range
-from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
-from ...drainage.remedies import bypass_cfs, remedy
-from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
-from ...erosion.soil_loss import DISCLAIMER
-from ...hydrology.curve_numbers import as_used
-from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
-from ...hydrology.hydrographs import runoff_coefficient, runoff_in
-from ...inputs.facts import QUANTITIES, Facts, Quantity
+from ...base.entries import Rule, WrongKey
+from ...base.units import rounded
 from ...inputs.layer import Feature
-from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
-from ...inputs.site import Site
-from ...inputs.spec import LAYERS, TEXTURES, WATERS
-from ...inputs.values import key
+from ...inputs.needs import WIDER_DEM, Need, Unavailable
+from ...inputs.spec import LAYERS, WATERS
 from ...land.geometry import shapes
-from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
 from ...land.geometry.clearances import Clearance, clearances
-from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
-from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
-from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
 from ...land.geometry.protective_areas import Encroachment
 from ...land.geometry.water_classes import Widths
-from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
-from ...land.terrain_study import available
-from ..applicability import EXEMPTIONS, check_exemption
-from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
-from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
-from ..packs.pack import Asks, Exemption, Lifts
-from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
-from ..standard import NO_INFILTRATION, Figures, Standard, searched
+from ...land.geometry.waters import (
+    DELINEATION,
+    MARKED_WETLAND_FT,
+    WHOLE_WETLAND,
+    Basis,
+    Doubt,
+    Water,
+)
+from ..applicability import check_exemption
+from ..checks import EXEMPTION, Check, at_least, for_engineer, none_of
+from ..packs.conditions import evaluate
+from ..packs.pack import Asks, Exemption
+from ..phrases import Phrase, Reason, Request, rule_text
+from ..standard import Standard, searched
 from ..study import Study
-from ..tested import is_near, stated
 
 _OF_ONE = Phrase("the {width:g} ft protective area of {water} (§ {rule.citation})")
 _OF_MANY = Phrase("the protective areas of {count} mapped features, each a {rule.title} (§ {rule.citation})")
@@ -187,13 +161,17 @@ class ProtectiveAreas(Widths, Standard[None]):
         nearest = _FROM(clear=gap.clear_ft, edge=_edge(water))
         check = Check(self, subject=water.rule.title, features=water.features, also_under=[water.rule])
         check = check.showing(rounded(gap.clear_ft, "ft") if is_paved else None, limit_ft, "ft")
-        check = check.having(assumed=[_STARTS_AT(edge=_edge(water))], comparisons=[none_of(gap.breached, rule_text(self))])
+        check = check.having(
+            assumed=[_STARTS_AT(edge=_edge(water))], comparisons=[none_of(gap.breached, rule_text(self))]
+        )
         if gap.breached:
             if len(gap.breached) > 1 and (water.name is None or len({each.name for each in gap.breached}) > 1):
                 whose = _OF_MANY(count=len(gap.breached), rule=water.rule)
             reason = _BREACH(sqft=gap.paved.area, surfaces=_surfaces(gap.paving), whose=whose, nearest=nearest)
             features = [*gap.paving, *(feature for each in gap.breached for feature in each.features)]
-            return check.saying(reason).having(area_sqft=rounded(gap.paved.area, "sq ft"), place=gap.paved, features=features)
+            return check.saying(reason).having(
+                area_sqft=rounded(gap.paved.area, "sq ft"), place=gap.paved, features=features
+            )
         if gap.unsure is not None:
             unsure = for_engineer(_NO_STATUS(sqft=gap.unsure.area, whose=whose), needs=[Need("IMPERVIOUS_STATUS")])
             return check.having(area_sqft=rounded(gap.unsure.area, "sq ft"), place=gap.unsure).comparing(unsure)
@@ -217,7 +195,10 @@ class ProtectiveAreas(Widths, Standard[None]):
     def _paving(self, study: Study, judged: list[Encroachment]) -> Iterator[Check]:
         """All that an exemption can lift."""
         site, land = study.site, study.constraints.protective_land(self)
-        gaps, lacking = clearances(land, site), [each for each in site.lacking(*WATERS) if self.of_kind(each.lower()[:-1])]
+        gaps, lacking = (
+            clearances(land, site),
+            [each for each in site.lacking(*WATERS) if self.of_kind(each.lower()[:-1])],
+        )
         for gap in gaps:
             unpaved = Check(self, subject=gap.tightest.rule.title, place=gap.band).wanting([Need("IMPERVIOUS")])
             yield self._by_class(gap) if site.has("IMPERVIOUS") else unpaved
@@ -228,7 +209,9 @@ class ProtectiveAreas(Widths, Standard[None]):
         off_site = [each for each in judged if not each.on_site]
         for check in _pieces(self, off_site, "off the site", _OFF_SITE):
             yield check.comparing(none_of(off_site, rule_text(self)))
-        graded = shapes.without_slivers(shapes.overlap(study.metrics.disturbed, land.whole).difference(study.metrics.paved))
+        graded = shapes.without_slivers(
+            shapes.overlap(study.metrics.disturbed, land.whole).difference(study.metrics.paved)
+        )
         if self.vegetation and not graded.is_empty:
             check = Check(self.vegetation, place=graded).showing(rounded(graded.area, "sq ft"), None, "sq ft")
             yield check.comparing(for_engineer(_GRADED(sqft=graded.area), rule_text(self.vegetation)))
@@ -236,8 +219,11 @@ class ProtectiveAreas(Widths, Standard[None]):
 
     def exempt_under(self, study: Study) -> Exemption | None:
         """The first exemption that lifts the whole standard: one that is the applicant's by right, or was granted."""
-        granted = (rule for rule in self.exemptions if study.decision_on(rule) or not rule.discretionary)
-        return next((rule for rule in granted if evaluate(rule, study.facts).holds), None)
+        for rule in self.exemptions:
+            decision = study.decision_on(rule)
+            if decision or (decision is None and not rule.discretionary and evaluate(rule, study.facts).holds):
+                return rule
+        return None
 
     def compare(self, study: Study, _: None) -> Iterator[Check]:
         pieces, exempt = study.constraints.encroachments(self), self.exempt_under(study)
@@ -257,6 +243,8 @@ class ProtectiveAreas(Widths, Standard[None]):
         yield from (check.absent() for check in _pieces(self, existing, "existing", _EXISTING))
         if self.crossings:
             crossings = _pieces(self.crossings, [each for each in pieces if each.is_exempt_crossing], "", _CROSSINGS)
-            check = crossings[0].comparing(at_least(1, 1)) if crossings else Check(self.crossings).absent(_NO_CROSSING())
+            check = (
+                crossings[0].comparing(at_least(1, 1)) if crossings else Check(self.crossings).absent(_NO_CROSSING())
+            )
             yield check.having(kind=EXEMPTION)
         yield from exemptions

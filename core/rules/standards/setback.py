@@ -1,61 +1,27 @@
 """Practices and stockpiles that keep their distance from other features."""
 
-import math
-from collections import ChainMap
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-import numpy as np
 import shapely
 
-from ...base.entries import Among, Mark, Rule, WrongKey
-from ...base.measuring import measured
-from ...base.units import SQFT_PER_ACRE, rounded
-from ...drainage import claims
-from ...drainage.basins import Basin
-from ...drainage.comparison import FIGURES, Compared, Result, compare
-from ...drainage.conveyances import capacity_cfs, planned, size_needs
-from ...drainage.design import BasinInStorm, Design
-from ...drainage.discharges import Discharge
-from ...drainage.drawn_areas import area_faults
-from ...drainage.land_cover import weighted
-from ...drainage.method import Storm
-from ...drainage.network import Kind, Place
-from ...drainage.own_figures import own_cn
-from ...drainage.performance import Performance, Range
-from ...drainage.releases import PeakLimit, Release, releases, storage_needed_cuft
-from ...drainage.remedies import bypass_cfs, remedy
-from ...drainage.runoff import CONDITIONS, GIVEN, Catchment, land_use
-from ...erosion.soil_loss import DISCLAIMER
-from ...hydrology.curve_numbers import as_used
-from ...hydrology.devices import DeviceKind, opens_at_ft, own_flow_cfs
-from ...hydrology.hydrographs import runoff_coefficient, runoff_in
-from ...inputs.facts import QUANTITIES, Facts, Quantity
-from ...inputs.layer import Feature
-from ...inputs.needs import WHOLE_SURFACE, WIDER_DEM, Need, Needs, NotSupplied, Unavailable, inputs
-from ...inputs.site import Site
-from ...inputs.spec import LAYERS, TEXTURES, WATERS
-from ...inputs.values import key
-from ...land.geometry import shapes
-from ...land.geometry.borings import Boring, borings_for, highest_groundwater, levels_under
-from ...land.geometry.clearances import Clearance, clearances
-from ...land.geometry.exclusions import WATER_TABLE, ExclusionZones, KarstDistances, SourceArea, WellDistances, Zone
-from ...land.geometry.paving import BUILDINGS, lacks_buildings, paved_after
-from ...land.geometry.practices import HALF_ROAD_FT, INFILTRATING, access_routes, may_infiltrate
-from ...land.geometry.protective_areas import Encroachment
-from ...land.geometry.water_classes import Widths
-from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, WHOLE_WETLAND, Basis, Doubt, Water, mapped_edge, standing
-from ...land.terrain_study import available
-from ..applicability import EXEMPTIONS, check_exemption
-from ..checks import EXEMPTION, Check, Comparison, at_least, at_most, flow_within, for_engineer, none_of
-from ..packs.conditions import Condition, Truth, evaluate, quantity, with_practice
-from ..packs.pack import Asks, Exemption, Lifts
-from ..phrases import FOR_ENGINEER, LOWER_BOUND, TEXT, Phrase, Reason, Request, rule_text
-from ..standard import NO_INFILTRATION, Figures, Standard, searched
-from ..study import Study
-from ..tested import is_near, stated
+from ...base.entries import Mark, WrongKey
+from ...base.units import rounded
 from ...drainage.conveyances import kind_of
+from ...inputs.layer import Feature
+from ...inputs.needs import Need, inputs
+from ...inputs.spec import LAYERS
+from ...land.geometry import shapes
+from ...land.geometry.paving import BUILDINGS, lacks_buildings
+from ...land.geometry.practices import HALF_ROAD_FT
+from ...land.geometry.waters import DELINEATION, MARKED_WETLAND_FT, mapped_edge, standing
+from ..checks import Check, Comparison, at_least, at_most, for_engineer, none_of
+from ..packs.conditions import Condition
+from ..packs.pack import Asks
+from ..phrases import Phrase, Reason, Request, rule_text
+from ..standard import Standard, searched
+from ..study import Study
 from .high_water import HighWater, high_waters
 
 _LAYER_OF = {"DITCHES": "PRACTICES", "BUILDINGS": "IMPERVIOUS"}
@@ -196,9 +162,13 @@ class Setback(Standard[HighWater]):
             return check.showing(None, self.min_ft, "ft").saying(*said).comparing(none_of(found))
         nearest, gaps = found[0], self._too_near(found)
         check = check.saying(_GAP(gap=nearest.gap_ft, what=nearest.noun, named=nearest.named, limit=self.min_ft))
-        check = check.saying(*[_TOO_NEAR(gaps=gaps)] * bool(self.water_storm and gaps), *[_ALSO_NEAR(gaps=gaps[1:])] * (len(gaps) > 1))
+        check = check.saying(
+            *[_TOO_NEAR(gaps=gaps)] * bool(self.water_storm and gaps), *[_ALSO_NEAR(gaps=gaps[1:])] * (len(gaps) > 1)
+        )
         check = check.having(features=[*check.features, *(each.feature for each in found[: len(gaps)])])
-        clear = at_least(nearest.gap_ft, self.min_ft, *excuse, rule_text(self)).discretionary(self.discretionary or excuse)
+        clear = at_least(nearest.gap_ft, self.min_ft, *excuse, rule_text(self)).discretionary(
+            self.discretionary or excuse
+        )
         return check.showing(nearest.gap_ft, self.min_ft, "ft").comparing(clear)
 
     def _unmapped_edges(self, found: list[Obstacle]) -> Iterator[Comparison]:
@@ -238,7 +208,9 @@ class Setback(Standard[HighWater]):
             basin = study.routing.basin_of(practice)
             rim_ft = basin.low_rim_ft if basin and basin.pond else graded.spill_ft
             if found and rim_ft is not None:
-                check = check.comparing(at_most(levels_ft[-1], rim_ft + _SPILL_FT, _SPILLS(level=rim_ft)).discretionary())
+                check = check.comparing(
+                    at_most(levels_ft[-1], rim_ft + _SPILL_FT, _SPILLS(level=rim_ft)).discretionary()
+                )
             check = check.wanting(water.needs if found else ())
         elif self.water_storm:
             check = check.having(assumed=[_OUTLINE(storm=self.water_storm)])

@@ -22,8 +22,8 @@ from ...report.wording import counterparts, status_words
 from ...results.plan import as_polygon
 from ...results.review import review_site
 from ...rules.standards.peak_discharge import PeakDischarge
-from ...rules.study import Study
 from ...rules.status import Status
+from ...rules.study import Study
 from .built_site import WORKS, BuiltSite
 from .checks import LEVEL_FT, SIZE_SHARE, Check
 from .paving import Paving

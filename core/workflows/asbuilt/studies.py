@@ -49,7 +49,7 @@ class Studies:
 
     def lend_practices(self) -> None:
         """An approved outline may say where to look on a surveyed surface. It lends no elevation."""
-        own = self.survey.practices if self.has_practices else []
+        own = self.survey.terrain.practices if self.has_practices else []
         lent = {self.surveyed_name(each.label): each for each in self.plan.practices}
         found = []
         for each in own:
@@ -59,7 +59,7 @@ class Studies:
         for name, old in lent.items():
             if all(key(each.label) != name for each in own):
                 found.append(Feature(old.layer, old.id, old.geometry, {field: old[field] for field in _LENT}))
-        self.survey.practices = found
+        self.survey.terrain.completed_practices = found
 
     @cached_property
     def basin_names(self) -> list[str]:

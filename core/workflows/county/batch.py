@@ -137,7 +137,7 @@ def review_folder(
             written = replaceable(folder)
             refuse_overwriting([folder / name for name in written], request.paths())
             with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *written)) as scratch:
-                reviewed = review_site(Study(site, pack_for(site), Silent(progress)))
+                reviewed = partial(review_site, Study(site, pack_for(site), Silent(progress)))
                 draw = draw_exhibit if with_exhibit else None
                 write_review(reviewed, request, scratch, folder, qgis_version, draw, Silent(progress))
                 (scratch / FINGERPRINT).write_text(fingerprint)

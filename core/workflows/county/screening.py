@@ -11,6 +11,7 @@ from ...errors import ReviewError
 from ...inputs.sources import Source
 from ...inputs.spec import WATERS
 from ...results import OUTPUTS, PARCEL_FIGURES, Output, Table
+from ...rules.judge import screening_of
 
 FIGURES = [column.name for column in PARCEL_FIGURES]
 # Held beside the figures: 1 where something unknown could put a parcel in a protective area or exclusion.
@@ -65,14 +66,9 @@ class Screening:
             | (values["exclusion_sqft"] > 0)
             | (values["unconstrained_sqft"] < values["parcel_sqft"] - 1)
         )
-        screening = np.select(
-            [values["encroachment_sqft"] > 0, constrained, unsure],
-            ["encroachment", "constrained", "not_checked"],
-            "clear",
-        )
         return {
             **values,
-            "screening": screening.astype(object),
+            "screening": screening_of(values["encroachment_sqft"] > 0, constrained, ~unsure),
             "not_checked": np.where(
                 in_doubt, objects(with_doubt)[far], objects([each or None for each in lacking])[far]
             ),
