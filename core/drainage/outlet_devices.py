@@ -36,6 +36,8 @@ _COEFFICIENTS = {
 _LEAST_CULVERT_IN = 3.5
 # An underdrain, or a riser's barrel, may lie this far under the bottom.
 _UNDER_FT = 10
+# A tailwater farther under the bottom than this was typed as a depth, and would pass for free discharge.
+_TAILWATER_UNDER_FT = 50
 
 
 class WrongDesign(Exception):
@@ -57,6 +59,8 @@ def _problem(row: Feature) -> str | None:
         least = _LEAST_CULVERT_IN if kind is DeviceKind.CULVERT and name in _OPENING else least
         if row[name] is not None and not least <= row[name] <= most:
             return f"has {name} of {row[name]:g}, which is outside {least:g} to {most:g}; check its unit"
+    if row["end_contractions"] not in (None, 0, 1, 2):
+        return f"has end_contractions of {row['end_contractions']:g}; a weir has 0, 1 or 2"
     least, most = _COEFFICIENTS[kind]
     if row["coefficient"] is not None and not least <= row["coefficient"] <= most:
         return (
@@ -82,6 +86,7 @@ def _device(row: Feature, name: str, through: str) -> Device:
         perimeter_ft=row["perimeter_ft"],
         length_ft=row["length_ft"] or 0,
         breadth_ft=row["breadth_ft"] or 0,
+        end_contractions=row["end_contractions"],
         angle_deg=row["angle_deg"] or 0,
         outlet_invert_ft=row["outlet_invert_ft"],
         n=row["n"] or 0,
@@ -89,6 +94,7 @@ def _device(row: Feature, name: str, through: str) -> Device:
         coefficient=row["coefficient"],
         through=through,
         drains_to=row["drains_to"] or "",
+        tailwater_ft=row["tailwater_ft"],
     )
 
 
@@ -121,7 +127,9 @@ def misplaced(device: Device, bottom_ft: float, top_ft: float, widest_sqft: floa
         return f"has its invert at {device.invert_ft:g}, outside the basin's {bottom_ft:g} to {top_ft:g} ft"
     if device.outlet_invert_ft is not None and abs(device.invert_ft - device.outlet_invert_ft) > device.length_ft / 2:
         return f"has its outlet at {device.outlet_invert_ft:g}, too far from its invert for its length"
-    crest_ft = device.length_ft if device.kind is not DeviceKind.CULVERT else 0
-    if max(crest_ft / 4, device.diameter_ft, device.width_ft) > math.sqrt(widest_sqft):
+    if device.tailwater_ft is not None and not bottom_ft - _TAILWATER_UNDER_FT <= device.tailwater_ft <= top_ft:
+        return f"has a tailwater of {device.tailwater_ft:g}; give an elevation near the basin's, and under its top"
+    weir_ft = device.length_ft if device.kind is not DeviceKind.CULVERT else 0
+    if max(weir_ft / 4, device.diameter_ft, device.width_ft) > math.sqrt(widest_sqft):
         return "is larger than the basin; check its units"
     return None

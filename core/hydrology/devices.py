@@ -42,6 +42,8 @@ class Device:
     # Of a weir's crest, or of a culvert's barrel.
     length_ft: float = 0
     breadth_ft: float = 0
+    # How many ends of a sharp weir stop short of the side walls, if that is known.
+    end_contractions: float | None = None
     angle_deg: float = 0
     outlet_invert_ft: float | None = None
     n: float = 0
@@ -165,6 +167,16 @@ def _weir_head(device: Device, head_ft: np.ndarray, power: float) -> np.ndarray:
     return head_ft**power * (1 - submergence**power) ** 0.385
 
 
+def _contracted_ft(device: Device, head_ft: np.ndarray) -> np.ndarray:
+    """Francis's effective length, which HydroCAD keeps to at least half of the crest.
+
+    The formula holds for heads up to a third of the crest, and beyond that understates the flow. So two ends are
+    assumed only that far."""
+    if device.end_contractions is None:
+        return device.length_ft - 0.2 * np.minimum(head_ft, device.length_ft / 3)
+    return np.maximum(device.length_ft - 0.1 * device.end_contractions * head_ft, device.length_ft / 2)
+
+
 def own_flow_cfs(device: Device, levels_ft: np.ndarray) -> np.ndarray:
     head_ft = np.clip(levels_ft - device.invert_ft, 0, None)
     if device.kind is DeviceKind.GRATE:
@@ -184,7 +196,7 @@ def own_flow_cfs(device: Device, levels_ft: np.ndarray) -> np.ndarray:
         spread = math.tan(math.radians(device.angle_deg / 2))
         each = (device.coefficient or NOTCH_C) * spread * _weir_head(device, head_ft, 2.5)
     elif device.kind is DeviceKind.SHARP_WEIR:
-        each = (device.coefficient or SHARP_C) * device.length_ft * _weir_head(device, head_ft, 1.5)
+        each = (device.coefficient or SHARP_C) * _contracted_ft(device, head_ft) * _weir_head(device, head_ft, 1.5)
     else:
         coefficient = device.coefficient or broad_weir_coefficient(head_ft, device.breadth_ft)
         each = coefficient * device.length_ft * _weir_head(device, head_ft, 1.5)

@@ -48,6 +48,10 @@ def cumulative_share(distribution: str, hours: np.ndarray) -> np.ndarray:
     tangents = np.concatenate(
         [rises[:1], 2 * rises[:-1] * rises[1:] / np.maximum(rises[:-1] + rises[1:], 1e-15), rises[-1:]]
     )
+    # Averaging its neighbours would clip the sharp peak of Type II rain, and with it the runoff of a small area.
+    for row in published.rows("rainfall_intensities"):
+        if row["distribution"] == distribution:
+            tangents[round(float(row["hour"]) / width)] = float(row["share_per_hour"]) * width
     position = np.clip(hours, 0, times[-1]) / width
     left = np.minimum(position.astype(int), len(rises) - 1)
     t = position - left

@@ -63,6 +63,8 @@ def _weir_coefficient(device: Device, pond: Pond) -> float | None:
     is_fed = any(each.through == device.name for each in pond.devices)
     if is_fed or device.invert_ft < pond.bottom_ft or device.no_flow_below_ft > device.invert_ft:
         return None
+    if device.kind is DeviceKind.SHARP_WEIR and device.end_contractions != 0:
+        return None
     usual = {DeviceKind.SHARP_WEIR: SHARP_C, DeviceKind.V_NOTCH: NOTCH_C, DeviceKind.BROAD_WEIR: None}
     return (device.coefficient or usual[device.kind]) if device.kind in usual else None
 

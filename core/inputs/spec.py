@@ -359,6 +359,8 @@ _LAYERS = (
             _number("coefficient", "Discharge coefficient, if not the usual one"),
             Field("through", "The device that it discharges through"),
             Field("drains_to", "Drains to, if not where the practice does"),
+            _number("end_contractions", "End contractions of a sharp weir: 0, 1 or 2"),
+            _number("tailwater_ft", "Tailwater elevation, if it does not discharge freely (ft)", None),
         ),
     ),
     LayerSpec(

@@ -43,7 +43,7 @@ def differences(project: Project, method: Hydrology, distribution: str) -> Itera
             depth = "no depth" if theirs is None else f"{theirs:g} in"
             yield f"MODEL has {depth} for the {storm.name} storm. It was routed with {storm.rain_in:g} in."
     for name in dict.fromkeys(each.text("StormType") for each in project.events):
-        if key(name).replace("_", "").removesuffix("24hr") != distribution.replace("_", ""):
+        if key(name).replace("_", "").replace("24hr", "") != distribution.replace("_", ""):
             ours = distribution.upper().replace("_", " ")
             yield f"MODEL's rain falls as {name or 'no stated type'}. It was routed as {ours}."
     settings = project.settings

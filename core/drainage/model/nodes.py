@@ -13,6 +13,7 @@ from . import ponds, subcatchments
 T = TypeVar("T")
 SUBCATCHMENT, POND, REACH, LINK = "Subcatchment", "Pond", "Reach", "Link"
 _KINDS = {"subcat": SUBCATCHMENT, "subcatchment": SUBCATCHMENT, "pond": POND, "reach": REACH, "link": LINK}
+_KEYS, _POND_KEYS = ("Number", "Type", "Name", "Outflow"), ("StartElev", "FloodElev", "Tailwater")
 _SECTIONS = {SUBCATCHMENT: ("AREA", "TC"), POND: ("STORAGE", "STAGE", "DEVICE")}
 # The fault of a whole node. Any other is of one field or table, which the plan may give in its place.
 WHOLE = "node"
@@ -87,9 +88,9 @@ def _check_whole(node: Node, by_number: dict[str, Node]) -> None:
         raise section.refusal("Type")
     if len(node.outflows) > (3 if node.kind == POND else 1):
         raise NotUnderstood("has more than one Outflow")
-    if node.kind == REACH and (keys := section.others(("Number", "Type", "Name", "Outflow"))):
+    if node.kind == REACH and (keys := section.others(_KEYS)):
         raise NotUnderstood(f"routes its flow by {', '.join(keys)}, and we route no reach")
-    section.allow("Number", "Type", "Name", "Outflow", *(("StartElev", "FloodElev") if node.kind == POND else ()))
+    section.allow(*_KEYS, *(_POND_KEYS if node.kind == POND else ()))
     for each in section.children:
         if each.title not in _SECTIONS.get(node.kind, ()):
             raise NotUnderstood(f"has [{each.title}], which is not understood")
@@ -112,6 +113,8 @@ def read_devices(node: Node) -> None:
     """Once the nodes have the plan's names."""
     outflows = [each.label if each else None for each in node.outflows]
     node.devices = node.read("OUTLET_DEVICES", lambda: ponds.device_rows(node.section, outflows)) or []
+    if node.section.every("Tailwater") and not node.devices:  # the plan's own devices would be routed without it
+        node.refuse(WHOLE, f"has Tailwater={node.section.text('Tailwater')[:40]}, on outlets that could not be read")
 
 
 def nodes_of(project: Project) -> list[Node]:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from ...hydrology.devices import CONTRACTION
+import numpy as np
+
+from ...hydrology.devices import CONTRACTION, broad_weir_coefficient
 from ...inputs.formats.hydrocad import NotUnderstood, Section
 from ...inputs.layer import Feature
 from ...inputs.values import key
@@ -23,7 +25,9 @@ _DEVICES = {
     "scvweir": ("v_notch", {"Angle": "angle_deg", "C": "coefficient"}),
     "culvert": ("culvert", {"Diam": "diameter_in", "Length": "length_ft", "n": "n", "Ke": "entrance_loss"}),
 }
-_MORE_KEYS = {"orifice": ("Plane",), "culvert": ("OutletInvert", "CC", "Entrance")}
+_MORE_KEYS = {"orifice": ("Plane",), "culvert": ("OutletInvert", "CC", "Entrance"), "bcrweir": ("Stage",)}
+# Weir coefficients within this share of one another are the same.
+_SAME_COEFFICIENT = 0.02
 
 
 def _conic(stages: list[tuple[float, float]]) -> list[tuple[float, float]]:
@@ -59,7 +63,20 @@ def stage_rows(node: Section) -> list[Feature]:
     return [Feature("STAGE_AREAS", str(count), shapes.EMPTY, row) for count, row in enumerate(rows, 1)]
 
 
-def _device(device: Section, outflows: Sequence[str | None]) -> dict[str, Any]:
+def _tabled_coefficient(weir: Section) -> float | None:
+    """`Stage` rows give the coefficient at each head. None if they are the handbook's for its breadth, as ours are."""
+    heads_ft, coefficients = np.array(weir.numbers("Stage", 2)).T
+    stated, breadth_ft = weir.optional("C"), weir.optional("Breadth")
+    handbook = broad_weir_coefficient(heads_ft, breadth_ft or 0)
+    if breadth_ft and not stated and np.allclose(coefficients, handbook, _SAME_COEFFICIENT):
+        return None
+    constant = stated or round(float(coefficients.mean()), 3)
+    if not np.allclose(coefficients, constant, _SAME_COEFFICIENT):
+        raise NotUnderstood("has a weir whose Stage rows are neither one coefficient nor those usual for its breadth")
+    return constant
+
+
+def _device(device: Section, node: Section, outflows: Sequence[str | None]) -> dict[str, Any]:
     if (type_name := key(device.text("Type"))) not in _DEVICES:
         raise device.refusal("Type")
     kind, fields = _DEVICES[type_name]
@@ -68,6 +85,8 @@ def _device(device: Section, outflows: Sequence[str | None]) -> dict[str, Any]:
     for name, field in fields.items():
         if (value := device.optional(name)) is not None:
             row[field] = round(12 * value, 6) if field.endswith("_in") else value
+    if device.every("Stage"):
+        row["coefficient"] = _tabled_coefficient(device)
     if device.every("OutletInvert"):
         row["outlet_invert_ft"] = device.elevation("OutletInvert")
     if device.optional("CC") not in (None, CONTRACTION):
@@ -83,15 +102,23 @@ def _device(device: Section, outflows: Sequence[str | None]) -> dict[str, Any]:
         raise device.refusal("Routing")
     elif routing != "primary":
         row["drains_to"] = dict(zip(_OUTFLOWS, outflows)).get(routing)
+    tailwater_ft = node.optional("Tailwater", -math.inf)
+    lowest_ft = min(row["invert_ft"], row.get("outlet_invert_ft", math.inf))
+    if tailwater_ft is not None and tailwater_ft > lowest_ft and not through:
+        if routing != "primary":  # the key does not say which outflows it is for
+            raise NotUnderstood(f"has Tailwater={tailwater_ft:g}, which may not be that of its {routing} outlet")
+        row["tailwater_ft"] = tailwater_ft
     return row
 
 
 def device_rows(node: Section, outflows: Sequence[str | None]) -> list[Feature]:
     """`outflows` are where the primary, secondary and tertiary flows go."""
     return [
-        Feature("OUTLET_DEVICES", str(count), shapes.EMPTY, {"name": f"Device {count}", **_device(each, outflows)})
-        for count, each in enumerate(node.parts("DEVICE"), 1)
-        if key(each.text("Type")) not in _EXFILTRATION
+        Feature(
+            "OUTLET_DEVICES", str(count), shapes.EMPTY, {"name": f"Device {count}", **_device(part, node, outflows)}
+        )
+        for count, part in enumerate(node.parts("DEVICE"), 1)
+        if key(part.text("Type")) not in _EXFILTRATION
     ]
 
 

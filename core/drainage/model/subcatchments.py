@@ -8,8 +8,6 @@ from ...inputs.formats.hydrocad import NotUnderstood, Project, Section
 from ...inputs.values import key
 from ..runoff import LONGEST_TC_MIN, SHORTEST_TC_MIN
 
-# TR-55's velocity of shallow flow at a slope of 1, in ft/s.
-_SHALLOW_FPS = {"paved": 20.3282, "unpaved": 16.1345}
 _SHAPE_KEYS = {"channel": ("Area", "Perim"), "pipe": ("Diam",), "trap": ("Width", "Depth", "SideZ")}
 
 
@@ -42,8 +40,8 @@ def _radius_ft(segment: Section, method: str) -> float:
     if method == "pipe":
         return segment.number("Diam") / 4
     width_ft, depth_ft = segment.optional("Width") or 0, segment.number("Depth")
-    sides = [Section("TC", [("SideZ", each)]).number("SideZ", 0) for each in segment.text("SideZ").split()]
-    if len(sides) not in (1, 2) or not width_ft + sum(sides):
+    sides = next(iter(segment.numbers("SideZ", 1, 2)), None)
+    if not sides or not width_ft + sum(sides):
         raise segment.refusal("SideZ")
     left, right = sides[0], sides[-1]
     perimeter_ft = width_ft + depth_ft * (math.hypot(1, left) + math.hypot(1, right))
@@ -63,9 +61,11 @@ def _minutes(segment: Section, node: Section, project: Project) -> float:
         return travel_time.sheet_flow_min(segment.number("n"), length_ft, slope, _two_year_in(segment, project))
     if method == "shallow":
         segment.allow(*known, "Surface", "Kv")
-        if not (factor := segment.optional("Kv") or _SHALLOW_FPS.get(key(segment.text("Surface")))):
+        if speed_fps := segment.optional("Kv"):  # at a slope of 1
+            return length_ft / (speed_fps * math.sqrt(slope)) / 60
+        if (surface := key(segment.text("Surface"))) not in ("paved", "unpaved"):
             raise segment.refusal("Surface")
-        return length_ft / (factor * math.sqrt(slope)) / 60
+        return travel_time.shallow_flow_min(length_ft, slope, surface == "paved")
     if method == "lag":  # NEH 630, equation 15-4b
         segment.allow(*known)
         return 60 * length_ft**0.8 * (1000 / area_and_cn(node, project)[1] - 9) ** 0.7 / (1140 * math.sqrt(100 * slope))

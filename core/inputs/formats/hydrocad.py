@@ -13,6 +13,7 @@ _LARGEST_BYTES = 20_000_000
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 # Labels, and how the diagram is drawn.
 _NO_EFFECT = ("desc", "note", "xypos", "largeareas")
+_REPEATED = ("Outflow", "Stage")
 
 
 class NotUnderstood(Exception):
@@ -47,6 +48,13 @@ class Section:
             raise NotUnderstood(f"has no {key} in [{self.title}]")
         return value
 
+    def numbers(self, key: str, *counts: int) -> list[list[float]]:
+        """Each row of that name, as one of these counts of numbers, none negative."""
+        rows = [[Section(self.title, [(key, word)]).number(key, 0) for word in row.split()] for row in self.every(key)]
+        if any(len(row) not in counts for row in rows):
+            raise self.refusal(key)
+        return rows
+
     def elevation(self, key: str) -> float:
         return self.number(key, -math.inf)
 
@@ -59,7 +67,7 @@ class Section:
         for key in self.others(known):
             raise self.refusal(key)
         for key in known:
-            if key != "Outflow" and len(self.every(key)) > 1:
+            if key not in _REPEATED and len(self.every(key)) > 1:
                 raise NotUnderstood(f"has {key} twice in [{self.title}]")
 
     def parts(self, *titles: str) -> list["Section"]:

@@ -52,6 +52,14 @@ def test_villemonte_at_half_submergence(device, share):
     assert cfs(device, 101, tailwater_ft=100.5) / cfs(device, 101) == pytest.approx(share, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("ends", "head_ft", "effective_ft"),
+    [(0, 2, 6), (1, 2, 5.8), (2, 2, 5.6), (2, 5, 5), (2, 20, 3), (None, 1, 5.8), (None, 5, 5.6)],
+)
+def test_end_contractions_by_francis(ends, head_ft, effective_ft):
+    assert cfs(SHARP, 100 + head_ft, end_contractions=ends) == pytest.approx(3.33 * effective_ft * head_ft**1.5)
+
+
 def test_tailwater_on_a_barrel_drowns_the_orifice_in_its_riser():
     devices = [replace(PIPE, tailwater_ft=103), replace(ORIFICE, through="Pipe")]
     assert flow_cfs(devices[0], devices, np.array([104.0])) == pytest.approx(0.6 * math.pi / 16 * math.sqrt(64.4))

@@ -35,7 +35,17 @@ def test_rain_is_interpolated_as_scipy_would(name):
         [published.column("rainfall_distributions", each) for each in ("hour", name)],
         np.linspace(0.1, 23.9, 5000),
     )
+    if name == "type_ii":
+        hours = hours[(hours < 11.6) | (hours > 12.1)]
     assert cumulative_share(name, hours) == pytest.approx(PchipInterpolator(*table)(hours), abs=1e-9)
+
+
+def test_type_ii_rain_keeps_its_table_and_its_sharp_peak():
+    table_hours, shares = (published.column("rainfall_distributions", each) for each in ("hour", "type_ii"))
+    assert cumulative_share("type_ii", table_hours) == pytest.approx(shares, abs=1e-9)
+    hours = np.linspace(11.5, 12.5, 10_001)
+    intensities = np.gradient(cumulative_share("type_ii", hours), hours)
+    assert intensities.min() > 0 and hours[intensities.argmax()] == pytest.approx(11.9, abs=0.01)
 
 
 @given(

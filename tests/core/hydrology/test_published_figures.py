@@ -46,7 +46,8 @@ def test_hydrocad_travel_times():
 
 
 @pytest.mark.parametrize("row", published("hydrocad_peaks"), ids=lambda row: f"{row['area_ac']} acres")
-def test_hydrocad_peaks(row):
+def test_peaks_are_a_little_over_those_of_hydrocad_7(row):
+    """Later versions print higher peaks, which `test_published_routing.py` compares more closely."""
     rain, cn, tc_min, acres = (float(row[name]) for name in ("rain_in", "cn", "tc_min", "area_ac"))
     flow = hydrograph(rain, row["distribution"], cn, tc_min, acres * SQFT_PER_ACRE)
-    assert flow.peak_cfs == pytest.approx(float(row["peak_cfs"]), rel=0.04)
+    assert 1.025 < flow.peak_cfs / float(row["peak_cfs"]) < 1.08

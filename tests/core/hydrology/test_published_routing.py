@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stormwater_review.core.hydrology import hydrographs, published
+from stormwater_review.core.hydrology import published
 from stormwater_review.core.hydrology.devices import Device, DeviceKind, broad_weir_coefficient, own_flow_cfs
 from stormwater_review.core.hydrology.hydrographs import hydrograph
 from stormwater_review.core.hydrology.ponds import Pond, Rating, Storage
@@ -160,31 +160,11 @@ def test_published_ponds(monkeypatch, pond, storm):
     assert leaving_cfs == pytest.approx(printed["outflow_cfs"], rel=0.08, abs=0.02)
 
 
-def subcatchment_peaks():
-    """Each one's time of concentration, our peak and the printed one."""
+def test_published_peaks_are_as_near_as_the_manual_says():
     with shared("reference", "routing", "subcatchments.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             acres, numbers = np.array([each.split(":") for each in row["acres:cn"].split(";")], dtype=float).T
-            cn, tc_min = round(np.average(numbers, weights=acres)), float(row["tc_min"])
-            flow = hydrograph(float(row["rain_in"]), row["storm"], cn, tc_min, acres.sum() * ACRE)
-            yield tc_min, flow.peak_cfs, float(row["peak_cfs"])
-
-
-def test_published_peaks_are_as_near_as_the_manual_says():
-    for tc_min, ours, printed in subcatchment_peaks():
-        assert ours == pytest.approx(printed, rel=0.012 if tc_min >= 15 else 0.045 if tc_min >= 9 else 0.12)
-
-
-def test_low_peaks_at_short_times_come_from_rain_between_two_rows_of_the_table(monkeypatch):
-    """The same table, with the rain from 11.9 to 12.0 hours falling early, meets every peak."""
-    smooth = hydrographs.cumulative_share
-
-    def early(distribution, hours):
-        shares = smooth(distribution, np.array([11.9, 12.0, 12.1]))
-        burst_ends = shares[1] - 0.4 * (shares[2] - shares[1])
-        between = np.interp(hours, [11.9, 11.96, 12.0], [shares[0], burst_ends, shares[1]])
-        return np.where((hours > 11.9) & (hours < 12), between, smooth(distribution, hours))
-
-    monkeypatch.setattr(hydrographs, "cumulative_share", early)
-    for _, ours, printed in subcatchment_peaks():
-        assert ours == pytest.approx(printed, rel=0.04)
+            cn, printed = round(np.average(numbers, weights=acres)), float(row["peak_cfs"])
+            flow = hydrograph(float(row["rain_in"]), row["storm"], cn, float(row["tc_min"]), acres.sum() * ACRE)
+            # Peaks are printed to 0.01 cfs.
+            assert 0.995 * printed - 0.005 <= flow.peak_cfs <= 1.023 * printed + 0.005

@@ -80,6 +80,28 @@ def test_the_file_repeats_every_storm_whatever_the_names(tmp_path, point, outfal
         assert row.peak_elevation_ft == pytest.approx(swmm[f"{names[row.name]}.{row.storm}"]["level_ft"], abs=0.03)
 
 
+@pytest.mark.parametrize(("ends", "tailwater_ft"), [("", ""), (0, ""), (2, ""), (0, 901)])
+def test_the_file_keeps_a_weirs_contractions_and_tailwater(tmp_path, ends, tailwater_ft):
+    given = plan(tmp_path, "Upper", "Lower", "Creek")
+    given["OUTLET_DEVICES"].write_text(
+        "practice,kind,invert_ft,length_ft,end_contractions,tailwater_ft\n"
+        f"Upper,sharp_weir,910,1,{ends},\nLower,sharp_weir,900,1,{ends},{tailwater_ft}\n"
+    )
+    run("routestorms", **given)
+    swmm = run_swmm(tmp_path / "site.inp")
+    for row in read(tmp_path / "basins.gpkg").itertuples():
+        assert row.peak_elevation_ft == pytest.approx(swmm[f"{row.name}.{row.storm}"]["level_ft"], abs=0.03)
+        assert row.outflow_cfs == pytest.approx(swmm[f"{row.name}.{row.storm}"]["outflow_cfs"], rel=0.02, abs=0.01)
+
+
+@pytest.mark.parametrize(("field", "value"), [("end_contractions", 3), ("tailwater_ft", 2), ("tailwater_ft", 990)])
+def test_an_impossible_contraction_or_tailwater_is_refused(tmp_path, field, value):
+    given = plan(tmp_path, "Upper", "Lower", "Creek")
+    given["OUTLET_DEVICES"].write_text(f"practice,kind,invert_ft,length_ft,{field}\nUpper,sharp_weir,910,1,{value}\n")
+    with pytest.raises(Refused, match=f"{field.removesuffix('_ft')} of {value}"):
+        run("routestorms", **given)
+
+
 def test_a_network_with_a_part_missing_is_not_exported(tmp_path):
     given = plan(tmp_path, "Upper", "Lower", "Creek")
     del given["OUTLET_DEVICES"]

@@ -9,6 +9,7 @@ from shapely import box
 from support import Refused, read, review, run, shared
 
 SITE, OUTLINE, PEAKS = box(0, 0, 660, 660), box(100, 100, 300, 300), "384-11D(1)(a)"
+ORIFICE = "Orifice Routing=Primary Invert=900 Diam=0.5"
 PROJECT = """[HydroCAD] FileUnits=English
 [EVENT] RainEvent=100-Year StormType=MSE3 StormDepth=0.25
 [NODE] Number=1S Type=Subcat Outflow=2L [AREA] Area=217800 CN=80 [AREA] Area=217800 CN=90 [TC] Method=Direct Tc=600
@@ -20,8 +21,9 @@ PROJECT = """[HydroCAD] FileUnits=English
 
 
 def project(folder, old="", new=""):
+    """Each word is a line, and `~` is a space within one."""
     path = folder / "site.hcp"
-    path.write_bytes("\r\n".join(PROJECT.replace(old, new).split()).encode("latin-1"))
+    path.write_bytes("\r\n".join(PROJECT.replace(old, new).split()).replace("~", " ").encode("latin-1"))
     return path
 
 
@@ -51,6 +53,31 @@ def test_alone_it_routes_by_the_orifice_equation_and_allows_no_rate(tmp_path):
     assert "MODEL has 3 in for the 100-year storm" in warnings
 
 
+@pytest.mark.parametrize(("tailwater_ft", "datum_ft"), [(901.5, 901.5), (0, 900.25)])
+def test_its_tailwater_drowns_the_orifice(tmp_path, tailwater_ft, datum_ft):
+    row = routed(tmp_path, project(tmp_path, "Name=<North>", f"Tailwater={tailwater_ft}"))[1].iloc[-1]
+    expected = 0.6 * math.pi / 16 * math.sqrt(64.4 * (row.peak_elevation_ft - datum_ft))
+    assert row.outflow_cfs == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("keys", "coefficient"),
+    [
+        ("Breadth=15 Stage=0.2~2.68 Stage=0.6~2.70 Stage=1~2.63 Stage=1.6~2.63", 2.63),
+        ("Breadth=15 Stage=0.5~3.1 Stage=2~3.1", 3.1),
+        ("Stage=1~2.4", 2.4),
+    ],
+)
+def test_a_weirs_stage_rows_are_its_coefficients(tmp_path, keys, coefficient):
+    row = routed(tmp_path, project(tmp_path, ORIFICE, f"BCRWeir Invert=900 Length=2 {keys}"))[1].iloc[-1]
+    assert row.outflow_cfs == pytest.approx(coefficient * 2 * (row.peak_elevation_ft - 900) ** 1.5, rel=0.01)
+
+
+@pytest.mark.parametrize(("name", "differs"), [("MSE~24-hr~3", False), ("MSE3~24-hr", False), ("MSE~24-hr~4", True)])
+def test_its_name_for_the_distribution(tmp_path, name, differs):
+    assert ("rain falls as" in routed(tmp_path, project(tmp_path, "MSE3", name))[2]) == differs
+
+
 def test_it_starts_at_its_level_and_soaks_in(tmp_path):
     row = routed(tmp_path, project(tmp_path, "Name=<North>", "StartElev=901"))[1].iloc[0]
     assert row.peak_elevation_ft > 901
@@ -77,7 +104,10 @@ def test_beside_drawn_areas_it_gives_what_tables_do(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("Name=<North>", "Tailwater=901", "Pond 1P has Tailwater=901"),
+        ("Name=<North>", "Tailwater=Free", "Pond 1P has Tailwater=Free"),
+        ("Outflow=DP", "Tailwater=901 Outflow=DP [DEVICE] Type=SCVWeir Routing=Secondary Invert=900", "secondary"),
+        (ORIFICE, "BCRWeir Invert=900 Length=4 Breadth=10 Stage=0.2~2.3 Stage=1~3.3", "Stage rows"),
+        (ORIFICE, "BCRWeir Invert=900 Length=4 Breadth=10 Stage=0.2", "Stage=0.2"),
         ("Diam=0.5", "Diam=0.5 Multiplier=2", "Pond 1P has Multiplier=2"),
         ("Type=Orifice", "Type=Pump", "Pond 1P has Type=Pump"),
         ("Diam=0.5", "Diam=0,5", "Pond 1P has Diam=0,5"),
@@ -198,7 +228,7 @@ def test_a_model_that_contradicts_the_plan_needs_a_decision(tmp_path, old, new, 
     ],
 )
 def test_an_implausible_coefficient_gives_no_figure(tmp_path, device, words):
-    path = project(tmp_path, "Orifice Routing=Primary Invert=900 Diam=0.5", f"{device} Invert=900")
+    path = project(tmp_path, ORIFICE, f"{device} Invert=900")
     points, _, warnings = routed(tmp_path, path)
     assert words in warnings and points.proposed_cfs.isna().all()
 
