@@ -19,6 +19,16 @@ from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedbac
 from shapely import affinity, box
 
 from stormwater_review.core.base.about import ROOT
+from stormwater_review.core.base.arrays import objects
+from stormwater_review.core.base.progress import Silent
+from stormwater_review.core.inputs.formats.memory import MemorySource
+from stormwater_review.core.inputs.request import RasterFile, Request
+from stormwater_review.core.inputs.site import Site
+from stormwater_review.core.inputs.sources import Records
+from stormwater_review.core.inputs.spec import LAYERS, RASTERS
+from stormwater_review.core.rules.judge import Judge
+from stormwater_review.core.rules.standards import bundled
+from stormwater_review.core.rules.study import Study
 from stormwater_review.processing.provider import StormwaterProvider
 
 EAST, NORTH = 2_402_000, 369_000
@@ -181,6 +191,40 @@ def review(folder, crs=6609, **given):
         **json.loads((folder / "review" / "findings.json").read_text(encoding="utf-8")),
         "folder": folder / "review",
     }
+
+
+def _source(name, features):
+    pairs = [
+        each if isinstance(each, tuple) else (None, each) if isinstance(each, dict) else (each, {}) for each in features
+    ]
+    fields = dict.fromkeys(field for _, values in pairs for field in values)
+    columns = {field: objects([values.get(field) for _, values in pairs]) for field in fields}
+    wkb = objects([shape and affinity.translate(shape, EAST, NORTH).wkb for shape, _ in pairs])
+    return MemorySource(name, _wkt(), Records(np.arange(1, len(pairs) + 1), wkb, columns))
+
+
+@cache
+def _wkt():
+    return rasterio.CRS.from_epsg(6609).to_wkt()
+
+
+def study_of(ordinance="wales-384", **given):
+    """A site held in memory, for judging one standard with no review. A table's rows are dictionaries."""
+    layers = {
+        name: [_source(name, value if isinstance(value, list) else [value])]
+        for name, value in given.items()
+        if name in LAYERS
+    }
+    rasters = {name: RasterFile(str(path), name, path) for name, path in given.items() if name in RASTERS}
+    settings = {name.lower(): value for name, value in given.items() if name not in (*LAYERS, *RASTERS)}
+    return Study(Site(Request(layers=layers, rasters=rasters, settings=settings)), bundled(ordinance), Silent())
+
+
+def judged(standard_id, **given):
+    """One standard's verdicts, by subject."""
+    study = study_of(**given)
+    [standard] = [each for each in study.pack.standards if each.id == standard_id]
+    return {each.subject or each.rule.citation: each for each in Judge(study).on_standard(standard)}
 
 
 def by_id(document):

@@ -75,8 +75,7 @@ def standards_page() -> str:
     parts += ["## Every standard", *_keys(StandardEntry, (Rule,)), "Its `id` is required.", "## Types of standard"]
     for name, standard in standard_types().items():
         about, *keys = _keys(standard, (StandardEntry, *_SHARED), f"{name}.")
-        reads = f" It reads {', '.join(f'`{each}`' for each in standard.reads)}." if standard.reads else ""
-        parts += [f"### {name}", f"{about}{reads} The report has it under {standard.section}.", *keys]
+        parts += [f"### {name}", f"{about} The report has it under {standard.section}.", *keys]
     return "\n\n".join(parts) + "\n"
 
 

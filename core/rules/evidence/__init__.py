@@ -29,6 +29,7 @@ CLAIMS = (
     basins.storage,
     basins.infiltration_rates,
     basins.standing_water,
+    basins.free_outlets,
     basins.tailwater,
     basins.culverts,
     links.conflicts,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,7 @@ _DEAD = Phrase(
 )
 _SLOW = Phrase("{basin.name} takes {hours:,.0f} hours to drain, so a storm a week later finds it at {level:.2f}.")
 _TAILWATER = Phrase("The outlet of {basin.name} is not free: {what}.")
+_FREE = Phrase("{basin.name} is given a tailwater, and was tried without it.")
 _HDS5 = Phrase("The culvert of {basin.name} was tried by FHWA's HDS-5, in place of HydroCAD's formula.")
 
 
@@ -207,12 +209,20 @@ def tailwater(study: Study) -> Iterator[Correction]:
             yield _of_pond(basin, "tailwater", _TAILWATER(basin=basin, what=listed(causes)), change)
 
 
-def _by_hds5(pond: Pond) -> Pond:
-    return replace(pond, devices=tuple(replace(each, by_hds5=True) for each in pond.devices))
+def _with_devices(pond: Pond, **changes: Any) -> Pond:
+    return replace(pond, devices=tuple(replace(each, **changes) for each in pond.devices))
+
+
+@evidence(BASINS)
+def free_outlets(study: Study) -> Iterator[Correction]:
+    """A tailwater that is given holds the release back, and may not be there when the storm comes."""
+    for basin, pond in _ponds(study):
+        if any(each.tailwater_ft is not None for each in pond.devices):
+            yield _of_pond(basin, "tailwater", _FREE(basin=basin), partial(_with_devices, tailwater_ft=None))
 
 
 @evidence(BASINS)
 def culverts(study: Study) -> Iterator[Correction]:
     for basin, pond in _ponds(study):
         if any(each.kind is DeviceKind.CULVERT for each in pond.devices):
-            yield _of_pond(basin, "culvert", _HDS5(basin=basin), _by_hds5)
+            yield _of_pond(basin, "culvert", _HDS5(basin=basin), partial(_with_devices, by_hds5=True))

@@ -8,9 +8,9 @@ from shapely import LineString, Point, box
 
 from stormwater_review.core.inputs.facts import QUANTITIES, Choice, Quantity
 from stormwater_review.core.inputs.needs import Need
-from stormwater_review.core.rules.applicability import determine
-from stormwater_review.core.rules.standards import bundled
-from support import SQUARE, by_id, review
+from stormwater_review.core.rules.judge import Judge
+from stormwater_review.core.rules.study import Study
+from support import SQUARE, by_id, review, study_of
 
 FILES = {
     path.stem: tomllib.loads(path.read_text()) for path in sorted((Path(__file__).parents[2] / "cases").glob("*.toml"))
@@ -35,10 +35,15 @@ def fact(name, value):
 @pytest.mark.parametrize(("case", "quiet"), cases(True))
 def test_applicability(case, quiet):
     facts = {name: fact(name, value) for name, value in {"activities": [], **quiet, **case["facts"]}.items()}
-    determined, findings = determine(bundled(case["ordinance"]), facts)
-    found = {each.rule.citation: each.status for each in findings} | {
-        name: each.outcome for name, each in determined.items()
-    }
+
+    class Stated(Study):
+        facts = property(lambda _: facts)
+
+    study = study_of(case["ordinance"], SITE=SQUARE)
+    judge = Judge(Stated(study.site, study.pack, study.progress))
+    findings = [*(each for own in judge.triggers.values() for each in own), *judge.exemptions]
+    found = {each.rule.citation: each.status for each in findings}
+    found |= {name: each.outcome for name, each in judge.determined.items()}
     assert {name: found[name] for name in case["expect"]} == case["expect"]
 
 
