@@ -1,7 +1,5 @@
 """The parts from which dialogs and panels are put together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -24,7 +22,7 @@ from qgis.PyQt.QtWidgets import (
 )
 
 _USUAL_CRS = "EPSG:6609"
-Part: TypeAlias = "QWidget | QLayout"
+Part: TypeAlias = QWidget | QLayout
 
 
 def paragraph(text: str = "", is_html: bool = True) -> QLabel:
@@ -61,7 +59,10 @@ def crs_box() -> QgsProjectionSelectionWidget:
 
 def _fill(layout: QBoxLayout, parts: Iterable[Part], stretched: Part | None) -> QBoxLayout:
     for part in parts:
-        (layout.addLayout if isinstance(part, QLayout) else layout.addWidget)(part, int(part is stretched))
+        if isinstance(part, QLayout):
+            layout.addLayout(part, int(part is stretched))
+        else:
+            layout.addWidget(part, int(part is stretched))
     return layout
 
 
