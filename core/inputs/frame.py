@@ -129,6 +129,11 @@ class Link:
         x, y = x / self._scale, y / self._scale
         return (x, y) if self._transformer is None else self._transformer.transform(x, y, direction="INVERSE")
 
+    def boxes_to_feet(self, boxes: np.ndarray) -> np.ndarray:
+        """By two opposite corners, which is close enough to sort features by place."""
+        corners = [np.column_stack(self.xy_to_feet(*corner.T)) for corner in (boxes[:, :2], boxes[:, 2:])]
+        return np.hstack([np.minimum(*corners), np.maximum(*corners)])
+
     def to_feet(self, geometry: Any) -> Any:
         return geometry if self._transformer is None and self._scale == 1 else _moved(geometry, self.xy_to_feet)
 
@@ -167,6 +172,8 @@ class Frame:
             self.crs = _transverse_mercator(site_crs, *_lon_lat(site_crs, x, y))
         self.ft_per_unit = feet_per_unit(self.crs)
         self._links: dict[str, Link] = {}
+        # For each vertical datum that a heading has named: the inputs that are on it, and their sources' names.
+        self.vertical_datums: dict[str, dict[str, str]] = {}
         self.site_link = self._links[site_wkt] = Link(site_crs, self)
         box = shapely.box(*bounds)
         self.anchor = self.site_link.to_feet(box).envelope if box.area else self.site_link.to_feet(box.centroid)
@@ -215,6 +222,13 @@ class Frame:
         if not self.is_near(link, bounds) and not is_plausible(crs, bounds):
             raise ReviewError(f"{what} has coordinates far outside the area of {crs_label(crs)}. {self.advice(bounds)}")
         return link
+
+    def gaps_ft(self, link: Link, boxes: np.ndarray, east_ft: float = 0) -> np.ndarray:
+        """From the site to each box, moved east by so much; infinite where the box cannot be transformed."""
+        corners, site = link.boxes_to_feet(boxes) + (east_ft, 0, east_ft, 0), np.array(self.anchor.bounds)
+        with np.errstate(invalid="ignore"):
+            gaps = np.hypot(*np.maximum(np.maximum(corners[:, :2] - site[2:], site[:2] - corners[:, 2:]), 0).T)
+        return np.where(np.isfinite(gaps), gaps, math.inf)
 
     def is_near(self, link: Link, bounds: Bounds, reach_ft: float = FAR_FT) -> bool:
         """Whether an extent, in the link's CRS, comes within reach of the site."""

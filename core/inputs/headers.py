@@ -1,4 +1,6 @@
-"""Headers that state a unit, such as "Groundwater (m)"."""
+"""Headers that state a unit, such as "Groundwater (m)", and perhaps a vertical datum."""
+
+import re
 
 from ..base.units import FT_PER_M, SQFT_PER_ACRE
 from .spec import Field, Kind
@@ -9,14 +11,14 @@ def _sizes(*groups: tuple[str, float]) -> dict[str, float]:
     return {word: size for words, size in groups for word in words.split()}
 
 
-# In feet. A datum may follow the unit of an elevation.
+# In feet.
 LENGTHS = _sizes(
     ("us_survey_feet us_survey_ft survey_feet us_feet us_ft usft ftus sft feet foot ft", 1),
     ("m metres meters metre meter", FT_PER_M),
     ("cm", FT_PER_M / 100),
     ("in inches", 1 / 12),
 )
-_DATUMS = ("msl", "amsl", "asl", "navd88", "navd_88", "navd")
+_DATUM = re.compile(r"_(?:above_)?(?:a?msl|asl|(ngvd|navd)(?:_?(?:of_)?(?:19)?(?:29|88))?)(?=_|$)")
 _RATES = {
     f"{length}{per}{time}": inches / hours
     for length, inches in _sizes(("in inch inches", 1), ("cm", 1 / 2.54), ("mm", 1 / 25.4), ("ft", 12)).items()
@@ -31,11 +33,14 @@ _UNITS = {"ft": LENGTHS, "inhr": _RATES, "sqft": _AREAS, "min": _sizes(("min min
 def _split(field: Field, header: str) -> tuple[str, float] | None:
     """The header without its unit, and what turns that unit into the field's."""
     units = _UNITS.get(field.name.rpartition("_")[2], {}) if field.kind is Kind.NUMBER else {}
-    text = key(header)
-    for datum in _DATUMS:
-        text = text.removesuffix(f"_{datum}")
+    text = _DATUM.sub("", key(header))
     unit = max((each for each in units if text.endswith(f"_{each}")), key=len, default=None)
     return None if unit is None else (text.removesuffix(f"_{unit}").removesuffix("_in"), units[unit])
+
+
+def vertical_datum(header: str) -> str | None:
+    named = _DATUM.findall(key(header))
+    return "NGVD29" if "ngvd" in named else "NAVD88" if "navd" in named else None
 
 
 def with_unit(field: Field, headers: list[str]) -> str | None:

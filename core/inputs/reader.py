@@ -13,7 +13,7 @@ import shapely
 from ..base.arrays import objects
 from ..base.units import listed
 from ..errors import ReviewError
-from . import agencies, headers, limits, repair, values
+from . import agencies, datums, headers, limits, repair, values
 from .formats import left_out, ssurgo
 from .formats.wkb import boxes_of, decode
 from .frame import Frame, crs_label
@@ -72,6 +72,9 @@ class Reader:
         self._seen: dict[int, bytes] = {}
         if extent is None and source.count() and spec.geometry:
             raise ReviewError(f"{source.name} has rows but no geometry. Choose a {listed(spec.geometry)} layer.")
+        datums.doubt_vertical_datum(spec.name, source, self.fields.values(), frame, notes)
+        if self.link and spec.name not in ("SITE", "PARCELS"):
+            datums.doubt_horizontal_datum(spec.name, source, self.link, frame, notes, lambda: self._small_boxes)
 
     def in_frame(self, frame: Frame) -> "Reader":
         other = copy.copy(self)

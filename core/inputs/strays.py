@@ -18,26 +18,15 @@ _LEAST_FT, _TIMES = 15 * FT_PER_MILE, 10
 _LARGE, _STATE_FT = 5_000, 400 * FT_PER_MILE
 
 
-def _gaps_ft(boxes: np.ndarray, link: Link, frame: Frame) -> np.ndarray:
-    """From the site to each box; infinite where the box cannot be transformed."""
-    corners = [np.column_stack(link.xy_to_feet(*each.T)) for each in (boxes[:, :2], boxes[:, 2:])]
-    low, high, site = np.minimum(*corners), np.maximum(*corners), np.array(frame.anchor.bounds)
-    with np.errstate(invalid="ignore"):
-        gaps = np.hypot(*np.maximum(np.maximum(low - site[2:], site[:2] - high), 0).T)
-    return np.where(np.isfinite(gaps), gaps, math.inf)
-
-
 def doubt_strays(layer: str, source: Source, link: Link, frame: Frame, notes: Notes) -> None:
     if (extent := source.extent()) is None:
         return
     corners = shapely.get_coordinates(shapely.box(*extent))
-    if _gaps_ft(np.hstack([corners, corners]), link, frame).max() < (
-        _STATE_FT if source.count() > _LARGE else _LEAST_FT
-    ):
+    if frame.gaps_ft(link, np.hstack([corners, corners])).max() < (_STATE_FT if source.count() > _LARGE else _LEAST_FT):
         return
     ids, boxes = map(np.concatenate, zip(*((batch.ids, boxes_of(batch.wkb)) for batch in source.batches([]))))
     drawn = ~np.isnan(boxes).any(axis=1)
-    gaps = _gaps_ft(boxes[drawn], link, frame)
+    gaps = frame.gaps_ft(link, boxes[drawn])
     order = np.argsort(gaps)
     ranked = gaps[order]
     leaps = np.flatnonzero((ranked[1:] > _LEAST_FT) & (ranked[1:] > _TIMES * ranked[:-1])) + 1
