@@ -22,25 +22,26 @@ def _check_unit(heading: str, fields: tuple[Field, ...]) -> None:
             )
 
 
-def _columns(table: str, first: list[str]) -> list[Field | None] | None:
-    """The field under each heading, or None if the first row is not one of headings."""
+def _columns(table: str, first: list[str]) -> list[Field | None]:
+    """The field under each heading. Columns are never taken by their order, which no two spreadsheets share."""
     fields = LAYERS[table].fields
     named = {values.key(text): field for field in fields for text in (field.name, field.label)}
     columns = [named.get(values.key(cell)) for cell in first]
     for cell in (each for each in first if values.key(each) not in named):
         _check_unit(cell, fields)
+    names = ", ".join(field.name for field in fields)
     if 2 * sum(map(bool, columns)) < sum(map(bool, first)):
-        return None
+        raise ReviewError(f"Nothing was pasted: the first row must be headings. Head each column with one of {names}.")
     for cell, column in zip(first, columns):
         if cell and (column is None or columns.count(column) > 1):
             raise ReviewError(
                 f"Nothing was pasted: the heading '{cell}' is {'there twice' if column else f'no field of {table}'}. "
-                f"Use each of these once at most: {', '.join(field.name for field in fields)}."
+                f"Use each of these once at most: {names}."
             )
     return columns
 
 
-def _value(field: Field | None, cell: str, number: int, is_headed: bool) -> Any:
+def _value(field: Field | None, cell: str, number: int) -> Any:
     if field is None:
         raise ReviewError(f"Nothing was pasted: row {number} has '{cell}' in a column that has no field.")
     if field.kind not in (Kind.NUMBER, Kind.CHOICE):
@@ -49,8 +50,7 @@ def _value(field: Field | None, cell: str, number: int, is_headed: bool) -> Any:
     try:
         value = values.number(cell) if field.kind is Kind.NUMBER else str(values.parse(field, cell) or cell)
     except ValueError:
-        fix = "Correct it." if is_headed else "Correct it, or copy a row of headings too."
-        raise ReviewError(f"{start} {values.accepted(field)}. {fix}") from None
+        raise ReviewError(f"{start} {values.accepted(field)}. Correct it.") from None
     if field.name == "count" and not float(value).is_integer():
         raise ReviewError(f"{start} a whole number. Correct it.")
     return value
@@ -70,16 +70,6 @@ def _lines(text: str) -> list[tuple[int, list[str]]]:
     ]
 
 
-def _check_practice(row: dict[str, Any], number: int, is_headed: bool) -> None:
-    if "practice" not in row:
-        raise ReviewError(f"Nothing was pasted: row {number} has no practice. Give the practice's name in every row.")
-    if not is_headed and re.fullmatch(r"[-+\d\s.,']+", row["practice"]):
-        raise ReviewError(
-            f"Nothing was pasted: row {number} starts with the number '{row['practice']}', where the practice's name "
-            "belongs. Add that column; or, if that is its name, copy a row of headings too."
-        )
-
-
 def _check_marks(numbers: list[str]) -> None:
     """Beside 900,5 nothing says whether 10.000 or 10,000 is ten, or ten thousand."""
     commas = [each for each in numbers if values.has_decimal_comma(each)]
@@ -92,19 +82,17 @@ def _check_marks(numbers: list[str]) -> None:
 
 
 def pasted_rows(table: str, text: str) -> list[dict[str, Any]]:
-    """Cells are separated by tabs. With no row of headings, they are in the order of the table's fields."""
-    lines, fields = _lines(text), LAYERS[table].fields
-    headed = _columns(table, lines[0][1]) if lines else None
-    lines = lines[1:] if headed else lines
-    if not any(len(cells) > 1 for _, cells in lines):
+    """Cells are separated by tabs, and the first row holds the headings."""
+    lines = _lines(text)
+    columns: dict[int, Any] = dict(enumerate(_columns(table, lines[0][1]))) if lines else {}
+    if not any(len(cells) > 1 for _, cells in lines[1:]):
         raise ReviewError("The clipboard holds no rows. Copy two or more columns from a spreadsheet, and try again.")
-    columns: dict[int, Any] = dict(enumerate(headed or fields))
     rows, numbers = [], []
-    for number, cells in lines:
-        found = {at: _value(columns.get(at), cell, number, bool(headed)) for at, cell in enumerate(cells) if cell}
+    for number, cells in lines[1:]:
+        found = {at: _value(columns.get(at), cell, number) for at, cell in enumerate(cells) if cell}
         rows.append({columns[at].name: value for at, value in found.items()})
         numbers += [cells[at] for at in found if columns[at].kind is Kind.NUMBER]
-        if fields[0].name == "practice":
-            _check_practice(rows[-1], number, bool(headed))
+        if LAYERS[table].fields[0].name == "practice" and "practice" not in rows[-1]:
+            raise ReviewError(f"Nothing was pasted: row {number} has no practice. Give its name in every row.")
     _check_marks(numbers)
     return rows

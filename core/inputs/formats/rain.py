@@ -10,15 +10,8 @@ from ...errors import ReviewError
 from .. import limits, values
 from ..text_files import read_text
 
-_MOMENTS = (
-    "%Y-%m-%d %H:%M:%S",
-    "%Y-%m-%d %H:%M",
-    "%Y-%m-%d",
-    "%m/%d/%Y %H:%M:%S",
-    "%m/%d/%Y %H:%M",
-    "%m/%d/%Y",
-    "%Y%m%d %H:%M",
-)
+_MOMENTS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y%m%d %H:%M")
+_YEAR_LAST = re.compile(r"^(\d\d?)/(\d\d?)/(\d{4})")
 _SWMM_ROW = re.compile(r"\S+\s+(\d{4})\s+(\d\d?)\s+(\d\d?)\s+(\d\d?)\s+(\d\d?)\s+(\S+)")
 _WHEN, _DEPTH = ("date", "time", "day", "datetime"), ("precip", "prcp", "rain", "depth", "hpcp", "inches")
 _LINES_ABOVE_HEADER = 30
@@ -50,6 +43,23 @@ def _moment(text: str) -> datetime | None:
     return None
 
 
+def _dated(rows: list[tuple[int, str, str]], name: str) -> list[Row]:
+    """Only a day past the 12th shows whether 03/06/2026 is in March or in June."""
+    dates = [found for _, when, _ in rows if (found := _YEAR_LAST.match(when)) and int(found[1]) != int(found[2])]
+    is_day_first, is_month_first = (any(int(found[part]) > 12 for found in dates) for part in (1, 2))
+    if dates and is_day_first == is_month_first:
+        raise ReviewError(
+            f"{name} does not show whether the day or the month comes first in dates such as {dates[0][0]}. Write "
+            "them with the year first, as 1969-03-28."
+        )
+    dated = []
+    for number, when, depth in rows:
+        if (moment := _moment(_YEAR_LAST.sub(r"\3-\2-\1" if is_day_first else r"\3-\1-\2", when))) is None:
+            raise ReviewError(f"{name}, row {number}, has no date that can be read. Write it as 1969-03-28 14:00.")
+        dated.append((number, moment, depth))
+    return dated
+
+
 def _swmm_rows(lines: list[str], name: str) -> list[Row]:
     rows = []
     for number, line in enumerate(lines, 1):
@@ -79,12 +89,8 @@ def _csv_rows(lines: list[str], name: str) -> tuple[list[Row], bool]:
                             "every column."
                         )
                     cells += [""] * (len(keys) - len(cells))
-                    if (moment := _moment(" ".join(cells[index].strip() for index in when[:2]))) is None:
-                        raise ReviewError(
-                            f"{name}, row {number}, has no date that can be read. Write it as 1969-03-28 14:00."
-                        )
-                    rows.append((number, moment, cells[depth]))
-            return rows, "mm" in keys[depth].split("_")
+                    rows.append((number, " ".join(cells[index].strip() for index in when[:2]).strip(), cells[depth]))
+            return _dated(rows, name), "mm" in keys[depth].split("_")
     raise ReviewError(
         f"{name} has no headings that we know. Head its columns date (or time) and rain_in, or use SWMM's format."
     )

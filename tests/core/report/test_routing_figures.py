@@ -113,26 +113,34 @@ def test_the_applicant_is_told_of_a_wrong_row(tmp_path, changes, words):
     assert [words in each for each in errors] == [True] if words else not errors
 
 
-def test_pasted_rows_go_by_their_headings_or_else_in_order():
+HEADINGS = "practice\televation_ft\tarea_sqft\n"
+
+
+def test_pasted_rows_go_by_their_headings():
     row = {"practice": "Pond", "elevation_ft": 900, "area_sqft": 1200}
-    assert pasted_rows("STAGE_AREAS", "Pond\t900\t1,200\t\r\n\r\n") == [row]
+    assert pasted_rows("STAGE_AREAS", f"{HEADINGS}Pond\t900\t1,200\t\r\n\r\n") == [row]
     assert pasted_rows("STAGE_AREAS", "Area (sq ft)\tpractice\televation_ft\n1200\tPond\t900") == [row]
-    assert pasted_rows("OUTLET_DEVICES", "Pond\tLow\tBroad weir\t900")[0]["kind"] == "broad_weir"
+    assert pasted_rows("OUTLET_DEVICES", "practice\tkind\nPond\tBroad weir")[0]["kind"] == "broad_weir"
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         ("", "no rows"),
-        ("Pond\t900\t1200\nPond\tlow", "row 2 has 'low' for elevation_ft"),
+        (HEADINGS, "no rows"),
+        ("Pond\t900\t1200\nPond\t904\t3400", "first row must be headings"),
+        (f"{HEADINGS}Pond\t900\t1200\nPond\tlow", "row 3 has 'low' for elevation_ft"),
         ("practice\televation_ft\tarea_ac\nPond\t900\t1", "'area_ac' is no field"),
-        ("Pond\t900\t1\t1\tmain\textra", "has no field"),
+        (f"{HEADINGS}Pond\t900\t1\textra", "has no field"),
         ('Pond\t900\t1\t1\t"main\nPond\t905\t2', "row 1 has a quote that is not closed"),
         ('"Pond\t900\t1\nPond\t905\t2"\t3', "row 1 has a quote that is not closed"),
-        *((f"Pond\t900\t{cell}", f"has '{cell}' for area_sqft") for cell in ("4 1", "4'6", "4_1", "1 00 000")),
-        *((f"Pond\t900,5\t{cell}", "could be read in two ways") for cell in ("10.000", "10,000")),
-        ("900\t10000\t0\n905\t19600\t74000", "starts with the number '900'"),
-        ("Pond\t900\t1\n\t905\t2", "row 2 has no practice"),
+        *(
+            (f"{HEADINGS}Pond\t900\t{cell}", f"has '{cell}' for area_sqft")
+            for cell in ("4 1", "4'6", "4_1", "1 00 000")
+        ),
+        *((f"{HEADINGS}Pond\t900,5\t{cell}", "could be read in two ways") for cell in ("10.000", "10,000")),
+        ("900\t10000\t0\n905\t19600\t74000", "first row must be headings"),
+        (f"{HEADINGS}Pond\t900\t1\n\t905\t2", "row 3 has no practice"),
         ("practice\tElevation (m)\tArea (ac)\nPond\t274.3\t0.23", "has the unit 'm'"),
     ],
 )
