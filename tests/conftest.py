@@ -12,6 +12,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Most users have no WhiteboxTools. Set here, so that it holds for fixtures of every scope, and for child processes.
+os.environ["WBT_PATH"] = "none"
 
 
 @pytest.fixture(autouse=True)
@@ -19,10 +21,17 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("STORMWATER_CACHE", str(tmp_path / "cache"))
 
 
+@pytest.fixture
+def whitebox(monkeypatch):
+    from support import program
+
+    monkeypatch.setenv("WBT_PATH", program("whitebox_tools"))
+
+
 @pytest.fixture(params=["whitebox", "own"])
-def either_engine(request, monkeypatch):
-    if request.param == "own":
-        monkeypatch.setenv("WBT_PATH", "none")
+def either_engine(request):
+    if request.param == "whitebox":
+        request.getfixturevalue("whitebox")
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ python3 tools/dev.py exec python tools/make_sample_register.py
 """
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -173,7 +174,8 @@ def histories() -> dict[str | None, list[Row]]:
 def run(algorithm: str, **inputs: Any) -> None:
     given = json.dumps({"inputs": inputs}, default=str)
     command = ["qgis_process", "run", f"stormwater:{algorithm}", "-"]
-    subprocess.run(command, input=given, text=True, check=True, stdout=subprocess.DEVNULL)
+    environment = {**os.environ, "WBT_PATH": "none"}  # the same file, whether or not WhiteboxTools is installed
+    subprocess.run(command, input=given, text=True, check=True, env=environment, stdout=subprocess.DEVNULL)
 
 
 def approved_sample_site(folder: Path) -> tuple[Row, list[Row]]:

@@ -72,12 +72,12 @@ def as_drawn(drawn: Layer, condition: str) -> list[Subwatershed]:
     sheds: dict[str, Subwatershed] = {}
     for each in own or drawn:
         name = f"{each.label} ({each.id})" if each.label in sheds else each.label
-        cut_short, closed = each["truncated"] == "yes", each["internally_drained"] == "yes"
+        truncated, closed = each["truncated"] == "yes", each["internally_drained"] == "yes"
         closed &= condition == "existing" or not each["drains_to"]  # a stated link comes first
         given = (
             {field: value for field, value in each.values.items() if field not in left_out} if left_out else each.values
         )
-        sheds[name] = Subwatershed(name, each.geometry, given=given, truncated=cut_short, internally_drained=closed)
+        sheds[name] = Subwatershed(name, each.geometry, given=given, truncated=truncated, internally_drained=closed)
     return list(sheds.values())
 
 

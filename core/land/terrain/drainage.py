@@ -105,6 +105,19 @@ def _receiver(site: Site, line: shapely.Geometry, near_ft: float) -> str | None:
     return water.name or f"an unnamed {LAYERS[water.layer].label.lower().removesuffix('s')}"
 
 
+def _why_truncated(model: FlowModel) -> str:
+    name = model.ground.dem.name
+    if model.grid.without_fall[model.contributing_cells].any():
+        return (
+            f"cannot be traced: {name} is level from there to its edge, so it does not show where water goes. Do not "
+            "rely on the outline or the area. Use a DEM that shows the fall of the ground."
+        )
+    return (
+        f"reaches the edge of {name} or its nodata. Its area, and every figure that rests on it, is a lower bound; "
+        "use a wider DEM, or fill its holes."
+    )
+
+
 def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainage | None = None) -> Drainage:
     """Subwatersheds from OUTLETS if there are any, else from the points where water leaves the site."""
     dem, boundary, outlets = router.ground.dem, site.boundary, site.layer("OUTLETS")
@@ -117,17 +130,15 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
         on_site = dem.mask(boundary, grid.window)
         on_site = (on_site if on_site.any() else dem.mask(boundary, grid.window, touched=True)).ravel()
         usable = on_site & (grid.accumulation > 0)
-        if not usable.any():
+        if not (usable & ~grid.holes).any():
             raise ReviewError(f"{dem.name} has no data under the site. Choose another DEM.")
         stop_if_cancelled(router.progress)
         discharges = find_discharges(model, usable, earlier.discharges if earlier else None)
         sheds = from_discharges(model, discharges, lambda line: _receiver(site, line, max(dem.cell_ft, 10)))
-        kept = (
-            np.isin(grid.ends_in, [grid.ends_in[each.cells[0]] for each in discharges if each.kind == "kettle"])
-            & usable
-        )
-        unseen = np.count_nonzero(on_site & ~usable) + boundary.difference(dem.outline()).area / model.cell_sqft
-        low, high = (100 * cells / (np.count_nonzero(usable) + unseen) for cells in (kept.sum(), kept.sum() + unseen))
+        seen = usable & ~grid.holes
+        kept = np.isin(grid.ends_in[seen], [grid.ends_in[end.cells[0]] for end in discharges if end.kind == "kettle"])
+        unseen = np.count_nonzero(on_site & ~seen) + boundary.difference(dem.outline()).area / model.cell_sqft
+        low, high = (100 * cells / (len(kept) + unseen) for cells in (kept.sum(), kept.sum() + unseen))
         internal = (
             Quantity.between(low, high, Need("DEM", words="a DEM of the whole site"))
             if dem.z_ft
@@ -139,11 +150,7 @@ def drain_site(site: Site, router: Router, channel_sqft: float, earlier: Drainag
         model, sheds = from_outlets(router, outlets, site.option("snap_ft", DEFAULT_SNAP_FT), site.notes)
         models.append(model)
     if cut_short := [shed.name for shed in sheds if shed.truncated]:
-        site.notes.add(
-            f"The watershed of {listed(cut_short)} reaches the edge of {dem.name} or its nodata. Its "
-            "area, and every figure that rests on it, is a lower bound; use a wider DEM, or fill its holes.",
-            "DEM",
-        )
+        site.notes.add(f"The watershed of {listed(cut_short)} {_why_truncated(models[-1])}", "DEM")
     stop_if_cancelled(router.progress)
     culverts = features.likely_culverts(models[0])
     for number, culvert in enumerate(culverts if earlier is None else [], 1):

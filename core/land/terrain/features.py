@@ -40,7 +40,9 @@ class LikelyCulvert:
 def flow_channels(model: FlowModel, more_than_sqft: float) -> list[FlowChannel]:
     """Reaches, from one junction to the next, that drain more than an area."""
     grid = model.grid
-    cells = np.flatnonzero(model.at_stake & (grid.accumulation * model.cell_sqft > more_than_sqft) & (grid.down >= 0))
+    cells = np.flatnonzero(
+        model.contributing_cells & (grid.accumulation * model.cell_sqft > more_than_sqft) & (grid.down >= 0)
+    )
     if not len(cells):
         return []
     starts = model.xy(cells)
@@ -55,8 +57,12 @@ def flow_channels(model: FlowModel, more_than_sqft: float) -> list[FlowChannel]:
 
 def kettles(model: FlowModel) -> list[Kettle]:
     grid, dem = model.grid, model.ground.dem
-    pools = dem.polygons(grid.grid(np.where(model.at_stake, grid.under, 0)), grid.window) if len(grid.kettles) else {}
-    cut_short = set(grid.ends_in[grid.rim()].tolist())
+    pools = (
+        dem.polygons(grid.grid(np.where(model.contributing_cells, grid.under, 0)), grid.window)
+        if len(grid.kettles)
+        else {}
+    )
+    truncated = set(grid.ends_in[grid.rim()].tolist())
     found = []
     for number, pool in sorted(pools.items()):
         pit, *levels = grid.kettles[number - 1].tolist()
@@ -64,7 +70,7 @@ def kettles(model: FlowModel) -> list[Kettle]:
             Kettle(
                 pool,
                 float(grid.accumulation[pit]) * model.cell_sqft,
-                number in cut_short,
+                number in truncated,
                 *(levels if dem.z_ft else [None] * 3),
             )
         )
@@ -75,14 +81,14 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
     """A deep pool with lower ground just past its rim is most likely held by a road, with a pipe beneath."""
     grid, dem = model.grid, model.ground.dem
     reach = max(2, round(_EMBANKMENT_FT / dem.cell_ft))
-    at_stake, found = grid.grid(model.at_stake), []
+    contributing, found = grid.grid(model.contributing_cells), []
     for pit, cells in grid.deep_pits.tolist():
         sqft = max(cells, float(grid.accumulation[pit])) * model.cell_sqft
         if sqft < _CULVERT_SQFT:
             continue
         column, row = (int(each[0]) for each in grid.centres(np.array([pit])))
         near = Window(row, column, row + 1, column + 1).padded(reach) & grid.window
-        if not at_stake[near.slices_in(grid.window)].any():
+        if not contributing[near.slices_in(grid.window)].any():
             continue
         patch = model.ground.elevations(near)
         rows, columns = np.nonzero(patch < patch[row - near.top, column - near.left])
@@ -95,6 +101,6 @@ def likely_culverts(model: FlowModel) -> list[LikelyCulvert]:
         )
         line = shapely.LineString(model.xy(np.array([pit, far])))
         # A pool that spills away from the site matters most: with a pipe, its land would drain here.
-        if model.at_stake[[pit, far]].any():
+        if model.contributing_cells[[pit, far]].any():
             found.append(LikelyCulvert(line, sqft))
     return found

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ...base.arrays import roots
 from ...base.progress import Progress, step, stop_if_cancelled
 from ...inputs.window import Window
 from .basins import OUTSIDE, Basins, steepest
 from .flats import level_cells, straightened, ways_out
-from .holes import holes_in, sunk
+from .holes import with_holes_filled
 from .kettles import find_kettles
 from .neighbours import STEPS, dilated
 from .whitebox import FLAT_INCREMENT, breached
@@ -34,7 +35,8 @@ class FlowGrid:
     under: np.ndarray  # the kettle whose full pool would cover each cell, or 0
     overflow: np.ndarray  # pairs of a kettle and a cell that its overflow would reach
     deep_pits: np.ndarray  # the lowest cell of each deep pool, and how many cells drain straight to the pool
-    below_holes: np.ndarray  # the cells that would be reached by what runs into a hole in the data
+    holes: np.ndarray  # the nodata that was routed as level water
+    without_fall: np.ndarray  # level ground that has no way out but the edge of the data
 
     def grid(self, flat: np.ndarray) -> np.ndarray:
         return flat.reshape(self.window.shape)
@@ -45,9 +47,9 @@ class FlowGrid:
         return columns + self.window.left + 0.5, rows + self.window.top + 0.5
 
     def rim(self) -> np.ndarray:
-        """Cells beside the edge or nodata, or below a hole, into which unseen land may drain."""
-        empty = self.grid(self.accumulation == 0)
-        return (dilated(empty, beyond=True) & ~empty).ravel() | self.below_holes
+        """Cells into which more land may drain than the DEM shows: beside its edge or nodata, or without fall."""
+        empty = self.accumulation == 0
+        return dilated(self.grid(empty | self.holes), beyond=True).ravel() & ~empty | self.without_fall
 
     def upstream(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each cell, the number from 1 of the first seed that it reaches, and how many cell widths away."""
@@ -60,7 +62,7 @@ class FlowGrid:
             cells.append(int(self.down[cells[-1]]))
         return np.array(cells)
 
-    def at_stake(self, seeds: np.ndarray) -> np.ndarray:
+    def contributing_cells(self, seeds: np.ndarray) -> np.ndarray:
         """All land on which the seeds' watersheds depend: theirs, and that of kettles which might overflow to them."""
         land = self.upstream(seeds)[0] > 0
         counted = np.zeros(len(self.kettles) + 1, dtype=bool)
@@ -109,12 +111,13 @@ def _accumulation(down: np.ndarray, valid: np.ndarray, progress: Progress) -> np
     raise AssertionError("Flow runs in a circle.")
 
 
-def _below_holes(elevations: np.ndarray, down: np.ndarray, held: np.ndarray, progress: Progress) -> np.ndarray:
-    if not (holes := holes_in(elevations)).any():
-        return holes.ravel()
-    basins = Basins(sunk(elevations, holes), progress)
-    onward = np.where(held, down, basins.spilled(basins.exit, basins.entry))
-    return (_accumulation(onward, holes.ravel(), progress) > 0) & ~holes.ravel()
+def _level_to_the_edge(z: np.ndarray, level: np.ndarray, down: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Level cells whose water leaves the data without ever falling, so that its direction is arbitrary."""
+    found = np.zeros(z.size, dtype=bool)
+    if len(level):
+        ends = roots(np.where(down < 0, np.arange(down.size, dtype=np.int32), down))
+        found[level] = (z[ends[level]] == z[level]) & ~held[level]
+    return found
 
 
 def route(
@@ -122,6 +125,8 @@ def route(
 ) -> FlowGrid:
     """With no WhiteboxTools, all land drains as a kettle's catchment does: downhill, and over the lowest saddle."""
     step(progress, None, f"Finding the depressions in {elevations.size:,} cells")
+    # Left empty, a hole would be a drain to our own routing and a wall to WhiteboxTools.
+    elevations, holes = with_holes_filled(elevations)
     basins = Basins(elevations, progress)
     step(progress, None, "Finding which depressions are kettles")
     hollows, ends_in, down, spill_levels = find_kettles(basins, cell_ft**2, runoff_ft, progress)
@@ -161,8 +166,9 @@ def route(
     under = own[basins.of_cell]
     under[~(basins.z < np.append(-np.inf, kettles["spill_ft"])[under])] = 0
     pairs = np.array(overflow, dtype=np.int64).reshape(-1, 2)
-    pairs, below_holes = pairs[pairs[:, 1] >= 0], _below_holes(elevations, down, held, progress)
-    return FlowGrid(window, down, accumulation, kettles, ends_in, under, pairs, _deep_pits(basins), below_holes)
+    pairs, deep_pits = pairs[pairs[:, 1] >= 0], _deep_pits(basins)
+    without_fall = _level_to_the_edge(basins.z, level, down, held)
+    return FlowGrid(window, down, accumulation, kettles, ends_in, under, pairs, deep_pits, holes.ravel(), without_fall)
 
 
 def _deep_pits(basins: Basins) -> np.ndarray:

@@ -34,7 +34,7 @@ class FlowModel:
     ground: Ground
     grid: FlowGrid
     overview: Overview
-    at_stake: np.ndarray
+    contributing_cells: np.ndarray
 
     @property
     def cell_sqft(self) -> float:
@@ -107,7 +107,7 @@ class Router:
             each for each in self._cache.windows(FlowGrid) if each.covers(start) and overview.window.covers(each)
         ][:3]:
             if grid := self._cache.get(FlowGrid, held, self._conditioned(held)[1]):
-                land = grid.at_stake(seeds(grid))
+                land = grid.contributing_cells(seeds(grid))
                 if held.covers(self._needed(grid, land, overview)):
                     return FlowModel(self.ground, grid, overview, land)
         rows, columns = np.nonzero(self.ground.dem.mask(place, start, touched=True))
@@ -124,7 +124,7 @@ class Router:
             stop_if_cancelled(self.progress)
             if not overview.window.covers(window.padded(_CONTEXT // 4) & self._whole):
                 overview = self._overview(window)
-            land = grid.at_stake(seeds(grid))
+            land = grid.contributing_cells(seeds(grid))
             needed = self._needed(grid, land, overview)
             if window.covers(needed):
                 return FlowModel(self.ground, grid, overview, land)

@@ -11,7 +11,7 @@ from .flow_grid import FlowGrid
 
 # Flow from this much land is a channel; less is a rill on the way to one.
 _CHANNEL_SQFT = 2 * SQFT_PER_ACRE
-_RIVAL_RATIO = 2
+_DIFFERENT_AREA_RATIO = 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Snap:
     # The cells whose watersheds must be whole for this choice to stand.
     depends_on: np.ndarray
     # The area of another channel in reach that drains a very different area.
-    rival_sqft: float | None
+    other_channel_sqft: float | None
 
 
 def snap(grid: FlowGrid, dem: Surface, outlet: shapely.Point, reach_ft: float) -> Snap | None:
@@ -41,6 +41,8 @@ def snap(grid: FlowGrid, dem: Surface, outlet: shapely.Point, reach_ft: float) -
     threshold = min(_CHANNEL_SQFT, areas.max() / 2)
     is_channel, is_pit = areas >= threshold, np.isin(cells, grid.kettles["pit"])
     chosen = np.lexsort((-areas, distances, ~is_channel, ~is_pit))[0]
-    rivals = areas[is_channel & ((areas > _RIVAL_RATIO * areas[chosen]) | (areas < areas[chosen] / _RIVAL_RATIO))]
-    rival = None if is_pit.any() or not len(rivals) else float(rivals.max())
-    return Snap(int(cells[chosen]), np.append(cells[areas < 2 * _CHANNEL_SQFT], cells[chosen]), rival)
+    others = areas[
+        is_channel & ((areas > _DIFFERENT_AREA_RATIO * areas[chosen]) | (areas < areas[chosen] / _DIFFERENT_AREA_RATIO))
+    ]
+    other_sqft = None if is_pit.any() or not len(others) else float(others.max())
+    return Snap(int(cells[chosen]), np.append(cells[areas < 2 * _CHANNEL_SQFT], cells[chosen]), other_sqft)

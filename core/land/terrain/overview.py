@@ -10,7 +10,7 @@ from ...inputs.surface import Surface
 from ...inputs.window import Window
 from .basins import Basins
 from .flow_grid import trace_upstream
-from .holes import holes_in, sunk
+from .holes import with_holes_filled
 from .neighbours import dilated
 
 _COARSE_CELLS = 160_000
@@ -78,6 +78,7 @@ def survey(dem: Surface, window: Window, progress: Progress) -> Overview:
         strip = np.fmax.reduce(strip.reshape(-1, factor, strip.shape[1]), axis=1)
         strips.append(np.fmax.reduce(strip.reshape(len(strip), -1, factor), axis=2))
     coarse = np.vstack(strips)
-    basins = Basins(sunk(coarse, holes_in(coarse)))
+    filled, holes = with_holes_filled(coarse)
+    basins = Basins(filled - holes)  # a foot deep, so that each hole is a pool, which a window must hold whole
     pool = np.where(basins.z < basins.level[basins.of_cell], basins.pools()[basins.of_cell], 0)
     return Overview(window, basins.spilled(basins.exit, basins.entry), pool.reshape(coarse.shape).astype(np.int32))

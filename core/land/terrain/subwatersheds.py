@@ -44,14 +44,14 @@ def delineate(model: FlowModel, outlets: list[np.ndarray]) -> tuple[np.ndarray, 
     polygons = model.ground.dem.polygons(grid.grid(labels)[tight.slices_in(grid.window)], tight)
     is_seed = np.zeros(labels.size, dtype=bool)
     is_seed[seeds] = True
-    cut_short = set(labels[grid.rim() & ~is_seed].tolist())
+    truncated_labels = set(labels[grid.rim() & ~is_seed | grid.without_fall].tolist())
     found = []
     for number, cells in enumerate(outlets, 1):
         own = np.flatnonzero(labels == number)
         path = flow_path(model, grid.path(int(own[distances[own].argmax()]), is_seed)) if len(own) else None
         found.append(Subwatershed(
             "", polygons.get(number, shapes.EMPTY), model.point(int(cells[0])), path=path,
-            truncated=number in cut_short, internally_drained=bool(cells[0] in grid.kettles["pit"]),
+            truncated=number in truncated_labels, internally_drained=bool(cells[0] in grid.kettles["pit"]),
         ))  # fmt: skip
     return labels, found
 
@@ -111,11 +111,11 @@ def from_outlets(router: Router, outlets: Layer, reach_ft: float, notes: Notes) 
                 "OUTLETS",
                 shed.outlet,
             )
-        if each.rival_sqft:
+        if each.other_channel_sqft:
             notes.add(
-                f"The outlet {names[index]} was put on the nearest channel, which drains "
-                f"{acres(totals[owner])}; another within "
-                f"{reach_ft:g} ft drains {acres(each.rival_sqft)} or more. Move the outlet if you meant that one.",
+                f"The outlet {names[index]} was put on the nearest channel, which drains {acres(totals[owner])}; "
+                f"another within {reach_ft:g} ft drains {acres(each.other_channel_sqft)} or more. Move the outlet if "
+                "you meant that one.",
                 "OUTLETS",
                 shed.outlet,
             )

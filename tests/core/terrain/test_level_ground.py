@@ -135,7 +135,7 @@ def test_all_of_a_rough_rounded_dem_drains_to_a_kettle_or_the_edge(seed):
     grid = routed(elevations, runoff_ft=0.3)
     ends = np.flatnonzero((grid.down < 0) & (grid.accumulation > 0))
     assert len(grid.kettles) and set(ends[~grid.rim()[ends]]) <= set(grid.kettles["pit"])
-    assert grid.accumulation[ends].sum() == np.isfinite(elevations).sum()
+    assert grid.accumulation[ends].sum() == elevations.size  # the hole is water, which drains too
     assert (grid.upstream(grid.kettles["pit"])[0] == grid.ends_in).all()
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 import shapely
-from shapely import LineString, Point, box
+from shapely import LineString, Point, box, contains_xy
 
 from support import ACRE, Refused, by_id, dem, local, read, review, run, save
 
@@ -18,7 +18,9 @@ def sheds(tmp_path, **given):
         name: save(tmp_path / f"{name}-in.gpkg", value) if name in ("SITE", "OUTLETS", "CULVERTS", "STREAMS") else value
         for name, value in given.items()
     }
-    results = run("subwatersheds", **inputs, **{name: tmp_path / f"{name}.gpkg" for name in names})
+    results = run(
+        "subwatersheds", ORDINANCE="wales-384", **inputs, **{name: tmp_path / f"{name}.gpkg" for name in names}
+    )
     return {name: read(tmp_path / f"{name}.gpkg") for name in names} | {"warnings": results["warnings"]}
 
 
@@ -139,6 +141,30 @@ def test_a_hole_above_a_road_does_not_hide_the_land_behind_it(tmp_path):
     assert read(tmp_path / "shed.gpkg").truncated[0] and "fill its holes" in done["warnings"]
 
 
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize("hole", [Point(302.5, 500).buffer(40), box(290, 300, 400, 700), Point(400, 500).buffer(4)])
+def test_a_hole_in_a_valley_loses_none_of_its_watershed(tmp_path, hole):
+    def ground(x, y):
+        """Ridges at 250 ft on each side and at y = 900. Water crosses the side slopes at right angles."""
+        aside = abs(x - 302.5)
+        heights = 900 + 0.05 * np.minimum(aside, 500 - aside) + 0.005 * np.minimum(y, 1800 - y)
+        return np.where(contains_xy(hole, x, y), np.nan, heights)
+
+    found = sheds(tmp_path, DEM=dem(tmp_path / "dem.tif", ground, (0, 0, 605, 1000), 5), OUTLETS=Point(302.5, 102.5))
+    assert found["OUTPUT"].area[0] == pytest.approx(500 * 800, rel=0.02) and found["OUTPUT"].truncated[0]
+
+
+@pytest.mark.usefixtures("either_engine")
+@pytest.mark.parametrize("mound_ft", [0, 5])
+@pytest.mark.parametrize("place", [{"OUTLETS": Point(450, 150)}, {"SITE": box(200, 200, 500, 500)}])
+def test_ground_that_is_level_to_its_edge_gives_no_sure_watershed(tmp_path, mound_ft, place):
+    ground = dem(
+        tmp_path / "dem.tif", lambda x, y: 850 + mound_ft * (np.hypot(x - 300, y - 300) < 30), (0, 0, 900, 900)
+    )
+    found = sheds(tmp_path, DEM=ground, **place)
+    assert found["OUTPUT"].truncated.all() and "does not show where water goes" in found["warnings"]
+
+
 def test_a_culvert_that_ends_on_the_road_leaves_the_hint(tmp_path):
     ground = dem(
         tmp_path / "dem.tif",
@@ -194,7 +220,7 @@ def test_an_unmapped_channel_of_over_130_acres_is_protected(tmp_path, acres, sta
 def banks(tmp_path, profile, cell=2.0, **fields):
     ground = dem(tmp_path / "dem.tif", lambda x, y: 900 + profile(x) + 0.001 * y, (-300, 0, 300, 300), cell)
     stream = save(tmp_path / "stream.gpkg", (LineString([(0, 20), (0, 280)]), fields))
-    results = run("topofchannel", DEM=ground, STREAMS=stream, OUTPUT=tmp_path / "top.gpkg")
+    results = run("topofchannel", ORDINANCE="wales-384", DEM=ground, STREAMS=stream, OUTPUT=tmp_path / "top.gpkg")
     (top,) = read(tmp_path / "top.gpkg").itertuples()
     west, _, east, _ = local(top.geometry).intersection(box(-999, 100, 999, 200)).bounds
     return (west, east), top.basis, results["warnings"]
@@ -225,6 +251,7 @@ def test_the_bank_of_a_lake(tmp_path):
     )
     run(
         "topofchannel",
+        ORDINANCE="wales-384",
         DEM=ground,
         LAKES=save(tmp_path / "lake.gpkg", Point(0, 0).buffer(100, quad_segs=32)),
         OUTPUT=tmp_path / "top.gpkg",
@@ -270,7 +297,14 @@ def test_earthwork_across_grids_extents_and_units(tmp_path):
     before = dem(tmp_path / "before.tif", slope, (-200, -200, 700, 500), 5, unit="m")
     after = dem(tmp_path / "after.tif", mound_and_pit, (0.7, 50.3, 400, 250), 1)
     limits = save(tmp_path / "limits.gpkg", box(20, 60, 200, 240))
-    results = run("earthwork", DEM=before, PROPOSED_DEM=after, DISTURBANCE=limits, OUTPUT=tmp_path / "depth.tif")
+    results = run(
+        "earthwork",
+        ORDINANCE="wales-384",
+        DEM=before,
+        PROPOSED_DEM=after,
+        DISTURBANCE=limits,
+        OUTPUT=tmp_path / "depth.tif",
+    )
     fill, cut = math.pi * 60**2 * 12 / 81, math.pi * 50**2 * 15 / 81
     assert (results["FILL_CY"], results["CUT_CY"], results["TOTAL_CY"]) == pytest.approx(
         (fill, cut, fill + cut), rel=0.005
@@ -320,6 +354,7 @@ def test_protective_areas_from_a_dem_alone(tmp_path):
 
     run(
         "protectiveareas",
+        ORDINANCE="wales-384",
         DEM=dem(tmp_path / "dem.tif", wide_valley, (0, 0, 2010, 4000), 10),
         OUTPUT=tmp_path / "areas.gpkg",
     )

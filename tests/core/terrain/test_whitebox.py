@@ -15,6 +15,8 @@ from stormwater_review.core.land.terrain.flow_grid import route
 from stormwater_review.core.land.terrain.programs import find_whitebox
 from support import SAMPLE, Feedback, Refused, by_id, dem, review, run, save, shared
 
+pytestmark = pytest.mark.usefixtures("whitebox")
+
 
 @pytest.mark.parametrize("name", ["lidar/skunk-creek-1m.tif", "lidar/minnesota-1m.tif", "wi-plainfield/dem10m.tif"])
 def test_our_own_routing_sends_real_ground_where_whitebox_does(name):
