@@ -48,7 +48,9 @@ def true_sqft(shape):
 
 def screen(folder, **parameters):
     none = [name for name in NEEDED if name not in parameters]
-    results = run("screenparcels", **parameters, NONE_PRESENT=none, OUTPUT=folder / "screened.gpkg")
+    results = run(
+        "screenparcels", ORDINANCE="wales-384", **parameters, NONE_PRESENT=none, OUTPUT=folder / "screened.gpkg"
+    )
     return read(folder / "screened.gpkg"), results["warnings"]
 
 
@@ -125,6 +127,27 @@ def test_a_countys_layer_clears_no_parcel_outside_the_county(tmp_path, layer):
     assert f"{layer} lies too far from 8 of the parcels" in warnings
 
 
+def town(east_miles):
+    """Twenty-five small features, half a mile apart."""
+    spots = [((east_miles + east / 2) * MILE, north / 2 * MILE) for east in range(5) for north in range(-2, 3)]
+    return [at(WAUKESHA, box(x, y, x + 50, y + 50)) for x, y in spots]
+
+
+@pytest.mark.parametrize("layer", ["LAKES", "WETLANDS", "KARST"])
+def test_a_towns_layer_clears_no_parcel_well_past_its_edge(tmp_path, layer):
+    lots = [at(WAUKESHA, box(0, 1300, 50, 1350), miles * MILE) for miles in (0.25, 1.25, 2.25, 4, -3)]
+    given = {layer: written(tmp_path / "town.gpkg", town(0))}
+    rows, _ = screen(tmp_path, PARCELS=written(tmp_path / "parcels.gpkg", lots), **given)
+    assert rows.screening.tolist() == ["clear"] * 3 + ["not_checked"] * 2 and missed(rows, layer)[-1]
+
+
+def test_two_towns_wetlands_clear_nothing_in_the_town_between(tmp_path):
+    lots = [at(WAUKESHA, box(0, 1300, 50, 1350), miles * MILE) for miles in (0.25, 11, 20.25)]
+    wetlands = written(tmp_path / "towns.gpkg", town(0) + town(20))
+    rows, _ = screen(tmp_path, PARCELS=written(tmp_path / "parcels.gpkg", lots), WETLANDS=wetlands)
+    assert rows.screening.tolist() == ["clear", "not_checked", "clear"]
+
+
 def test_two_counties_in_one_layer_clear_nothing_between_them(tmp_path):
     lakes = written(tmp_path / "lakes.gpkg", [at(each, LOT) for each in (SUPERIOR, KENOSHA)])
     lots = [at(SUPERIOR, LOT, MILE), at(KENOSHA, LOT, -MILE), at(WAUSAU, LOT)]
@@ -184,7 +207,12 @@ def test_a_parcel_with_a_part_across_the_state_is_not_screened(tmp_path):
 
 def test_another_tool_says_when_a_layer_is_too_wide_to_measure_truly(tmp_path):
     wide = [affinity.translate(SQUARE, miles * MILE) for miles in (-200, 0, 200)]
-    results = run("protectiveareas", LAKES=save(tmp_path / "state.gpkg", wide, 4326), OUTPUT=tmp_path / "out.gpkg")
+    results = run(
+        "protectiveareas",
+        ORDINANCE="wales-384",
+        LAKES=save(tmp_path / "state.gpkg", wide, 4326),
+        OUTPUT=tmp_path / "out.gpkg",
+    )
     # A transverse Mercator's area grows by (x / R) squared: 200 miles in 3,970.
     stated = float(re.search(r"may be out by ([\d.]+)%", results["warnings"])[1])
     assert stated == pytest.approx(100 * (200 / 3970) ** 2, abs=0.01)
