@@ -85,7 +85,7 @@ def _base_layers() -> QgsProcessingParameterDefinition:
     )
     parameter.setHelp(
         "Each row is an input's name and a layer's source. They fill in what the applicant does not give, and are "
-        f"held against what the applicant does. The names are {', '.join(BASE_INPUTS)}."
+        f"compared with what the applicant does. The names are {', '.join(BASE_INPUTS)}."
     )
     return parameter
 

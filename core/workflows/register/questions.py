@@ -12,7 +12,7 @@ _LONGEST_TERM_DAYS = 10 * 366
 ENDINGS = ("terminated", "withdrawn")
 
 
-def _is_one_slip(one: str, other: str) -> bool:
+def _differs_by_a_typo(one: str, other: str) -> bool:
     """One letter added, dropped or changed, or two swapped."""
     if abs(len(one) - len(other)) > 1:
         return False
@@ -23,7 +23,7 @@ def _is_one_slip(one: str, other: str) -> bool:
 
 def on_name(name: str, existing: Sequence[str]) -> Iterator[str]:
     for other in existing:
-        if _is_one_slip(key(name), key(other)):
+        if _differs_by_a_typo(key(name), key(other)):
             yield f"There is no project “{name}”, but there is “{other}”."
 
 

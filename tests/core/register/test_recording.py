@@ -92,9 +92,9 @@ def test_a_register_is_never_replaced(any_register):
 _WRITER = """
 import os, signal, sys
 from datetime import date
-from stormwater_review.core.register.opening import open_register
-from stormwater_review.core.register.recording import Entry, record
-from stormwater_review.core.register.tables import EVENT_LOG
+from stormwater_review.core.workflows.register.opening import open_register
+from stormwater_review.core.workflows.register.recording import Entry, record
+from stormwater_review.core.workflows.register.tables import EVENT_LOG
 
 with open_register(sys.argv[1], writable=True) as register:
     for number in range(25):

@@ -128,14 +128,14 @@ class _Counter:
         accepted, retired = rows["date"].dt.year, rows["retired"].dt.year
         note = rows["kind"].fillna("").astype(str) + rows["is_older"].map({True: " (date unknown)", False: ""})
         records = _records(rows, "Facility", subject=rows["name"], note=note)
-        is_astray = rows["project"].notna() & ~rows["project"].isin(self.contents.projects["name"])
+        lacks_project = rows["project"].notna() & ~rows["project"].isin(self.contents.projects["name"])
         approved = self.events[self.events["event"] == "approved"].groupby("project")["date"].max()
         is_phased = (approved.reindex(rows["project"]).to_numpy() > rows["date"]) & (accepted <= self.year)
         is_unread = rows["is_older"] & rows["project"].isin(self.contents.unusable["project"].dropna())
         doubts = (
             *_doubts("Facility", rows["fid"][is_unread], "its project has events that cannot be used"),
             *_doubts("Facility", rows["fid"][rows["retired_is_bad"]], "its retirement is not a date"),
-            *_doubts("Facility", rows["fid"][is_astray], "its project is not in the register"),
+            *_doubts("Facility", rows["fid"][lacks_project], "its project is not in the register"),
             *_doubts("Facility", rows["fid"][is_phased], "a later plan of its project may have added it"),
         )
         yield Count(
@@ -191,8 +191,10 @@ class _Counter:
         # One that supersedes has also taken away an event, of any kind and date.
         rows = rows[(is_of_kind & is_in_time) | rows["supersedes"].notna()]
         found = tuple((f"Event {number}", problem) for number, problem in zip(rows["fid"], rows["problem"]))
-        astray = self.events[self.events["supersedes"] >= self.events["fid"]]
-        found += _doubts("Event", astray["fid"][astray["event"].isin(count.events)], "it supersedes no earlier event")
+        misnumbered = self.events[self.events["supersedes"] >= self.events["fid"]]
+        found += _doubts(
+            "Event", misnumbered["fid"][misnumbered["event"].isin(count.events)], "it supersedes no earlier event"
+        )
         return replace(count, doubts=(*count.doubts, *found))
 
 
