@@ -55,7 +55,8 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
     sinks: dict[str, str] = {}
     # The inputs that can set the CRS of the outputs, in order.
     anchors: tuple[str, ...] = ("SITE",)
-    has_default_pack = True
+    # False for a tool that can measure without printing a legal limit or width.
+    needs_ordinance = True
 
     def work(self, run: "Run") -> dict[str, Any]:
         """Runs on core's thread, and so touches QGIS only through `run`."""
@@ -127,7 +128,7 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
             from ..core.base.staging import Staging
             from .run import Job, Run
 
-            job = Job(self.work, self.sinks, self.anchors, self.has_default_pack)
+            job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance)
             with Staging() as staging:
                 return Run(self, job, self._request, parameters, context, feedback, staging).execute()
         except (ReviewError, ImportError, MemoryError) as error:

@@ -177,6 +177,7 @@ def gather(names: list[str], parameters: dict[str, Any], context: QgsProcessingC
         for parameter, field in field_choices(name)
     }
     whitebox, cache = settings.recall(settings.WHITEBOX), settings.cache_folder()
+    in_settings = ("", "") if {"ORDINANCE", "RULE_PACK"} & set(given) else settings.only_ordinance()
 
     def request() -> Request:
         mappings = load_mappings(Path(options["mapping"])) if "mapping" in options else Mappings()
@@ -187,6 +188,7 @@ def gather(names: list[str], parameters: dict[str, Any], context: QgsProcessingC
             Path(given["SUBMITTAL"]) if "SUBMITTAL" in given else None, options, mappings, whitebox, cache,
             base_layers={name: [open_source() for open_source in openers] for name, openers in base_vectors.items()},
             base_rasters={name: open_file() for name, open_file in base_rasters.items()},
+            ordinance_in_settings=in_settings,
         )  # fmt: skip
         if status := result.setting("impervious_status"):
             mappings.defaults["IMPERVIOUS", "status"] = status

@@ -35,7 +35,7 @@ class Job:
     # Output parameter to output layer.
     sinks: Mapping[str, str]
     anchors: tuple[str, ...]
-    has_default_pack: bool
+    needs_ordinance: bool
 
 
 class Run:
@@ -117,7 +117,7 @@ class Run:
         from ..core.rules.standards import pack_for
         from ..core.rules.study import Study
 
-        return Study(self.site, pack_for(self.site, self._job.has_default_pack), self.progress)
+        return Study(self.site, pack_for(self.site, self._job.needs_ordinance), self.progress)
 
     @cached_property
     def sinks(self) -> dict[str, "Sink"]:

@@ -59,6 +59,12 @@ def village_named(name: str) -> Village | None:
     return next((each for each in villages() if each.name == name), None)
 
 
+def only_ordinance() -> tuple[str, str]:
+    """The rule pack and the ordinance of the villages served. Both are blank unless all of the villages agree."""
+    named = {(village.rule_pack, village.ordinance) for village in villages()}
+    return named.pop() if len(named) == 1 else ("", "")
+
+
 def letterhead() -> str:
     """The path of the letterhead of the village whose review is open; blank if there is none."""
     village = village_named(recall(VILLAGE))

@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingModelChildParameterSource,
     QgsProcessingModelOutput,
     QgsProcessingModelParameter,
+    QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterVectorLayer,
@@ -20,6 +21,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF
 
 from stormwater_review.core.base.about import ROOT
+from stormwater_review.core.inputs.spec import ORDINANCES
 from stormwater_review.processing.provider import StormwaterProvider
 
 MODEL = ROOT / "models" / "paving_near_streams.model3"
@@ -34,6 +36,7 @@ def main(path: Path = MODEL) -> None:
         QgsProcessingParameterRasterLayer("dem", "DEM"),
         QgsProcessingParameterFeatureSource("streams", "Streams"),
         QgsProcessingParameterVectorLayer("impervious", "Proposed paving"),
+        QgsProcessingParameterEnum("ordinance", "Ordinance", list(ORDINANCES), optional=True, usesStaticStrings=True),
     )
     for index, definition in enumerate(inputs):
         component = QgsProcessingModelParameter(definition.name())
@@ -41,12 +44,13 @@ def main(path: Path = MODEL) -> None:
         model.addModelParameter(definition, component)
     given = source.fromModelParameter
     steps = {
-        "stormwater:topofchannel": {"DEM": given("dem"), "STREAMS": given("streams")},
+        "stormwater:topofchannel": {"DEM": given("dem"), "STREAMS": given("streams"), "ORDINANCE": given("ordinance")},
         "stormwater:protectiveareas": {
             "STREAMS": given("streams"),
             "CHANNELS": source.fromChildOutput("topofchannel", "OUTPUT"),
             "IMPERVIOUS": given("impervious"),
             "IMPERVIOUS_STATUS": source.fromStaticValue("proposed"),
+            "ORDINANCE": given("ordinance"),
         },
         "native:orderbyexpression": {
             "INPUT": source.fromChildOutput("protectiveareas", "ENCROACHMENTS"),

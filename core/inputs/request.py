@@ -38,6 +38,8 @@ class Request:
     # The village's own, which lie under the applicant's.
     base_layers: dict[str, list[Source]] = field(default_factory=dict)
     base_rasters: dict[str, RasterFile] = field(default_factory=dict)
+    # A rule pack's path and a bundled ordinance, for a run that names neither. Either or both are blank.
+    ordinance_in_settings: tuple[str, str] = ("", "")
 
     def setting(self, name: str) -> Any:
         """A project fact or option in our own form; None if it was not given."""

@@ -33,7 +33,6 @@ class Algorithm(StormwaterAlgorithm):
     )
     advanced_inputs = (*OWN_FACTS, "CHANNELS", "DEM", *GROUND, *GRADING, *READING)
     sinks = {"OUTPUT": "applicability"}
-    has_default_pack = False
 
     def declare_more(self) -> None:
         self.addParameter(

@@ -45,7 +45,7 @@ class Algorithm(StormwaterAlgorithm):
         keeper = Keeper(setting("as_of") or date.today(), holidays_of(setting("holidays")), rains)
         with open_register(setting("register")) as register:
             contents, crs_wkt = read_contents(register), register.crs_wkt()
-        found = due_list(contents, keeper, packs_at_hand(setting("rule_pack"), setting("ordinance")))
+        found = due_list(contents, keeper, packs_at_hand(run.request))
         run.warn(*found.warnings)
         shapes = contents.projects.geometry.to_wkb()
         run.write_stored(

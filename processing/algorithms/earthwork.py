@@ -30,6 +30,7 @@ class Algorithm(StormwaterAlgorithm):
     advanced_inputs = ("SITE", *LAW, *GROUND, *GRADING, *READING)
     sinks = {"UNDECLARED_GRADING": "undeclared_grading", "STEEP_SLOPES": "steep_slopes"}
     anchors = ("SITE", "DISTURBANCE", "DEM")
+    needs_ordinance = False
 
     def declare_more(self) -> None:
         self.addParameter(
@@ -56,4 +57,7 @@ class Algorithm(StormwaterAlgorithm):
             earthwork.steep.area,
         )
         results: dict[str, Any] = {name: round(figure, 1) for name, figure in zip(_FIGURES, figures)}
+        if run.study.steep_run_per_rise is None:
+            run.warn(f"{run.study.pack.title} does not say which slopes are steep, so they were not looked for.")
+            results["STEEP_SQFT"] = None
         return results if run.site.has("DISTURBANCE") else {**results, "UNDECLARED_SQFT": None}

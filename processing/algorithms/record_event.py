@@ -60,7 +60,6 @@ class Algorithm(StormwaterAlgorithm):
         "DISTURBED_SQFT",
         *TRIGGER_FACTS,
     )
-    has_default_pack = False
 
     def declare_more(self) -> None:
         self.addParameter(
@@ -90,7 +89,7 @@ class Algorithm(StormwaterAlgorithm):
             raise ReviewError("Give PAPER, as a file that ends in .docx.")
         if paper:  # afterwards, the event would be stored without its paper
             refuse_held([run.required_destination("PAPER")])
-        packs, letterhead = packs_at_hand(setting("rule_pack"), setting("ordinance")), letterhead_of(run.request)
+        packs, letterhead = packs_at_hand(run.request), letterhead_of(run.request)
         with open_register(setting("register"), writable=not is_draft) as register:
             entry = _entry(run, event, register.crs_wkt())
             event |= {"date": setting("date") or date.today(), "review": entry.project.get("review")}

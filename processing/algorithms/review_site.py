@@ -40,7 +40,6 @@ class Algorithm(StormwaterAlgorithm):
     )
     inputs = ("SUBMITTAL", "SITE", "ORDINANCE")
     advanced_inputs = (*EVERYTHING, "BASE_LAYERS", "MODEL", "PROJECT_NAME", "DECISIONS", "ADDRESSEE")
-    has_default_pack = False
 
     def declare_more(self) -> None:
         self.addParameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))

@@ -33,6 +33,7 @@ class Algorithm(StormwaterAlgorithm):
         *READING,
     )
     sinks = {"OUTPUT": "site"}
+    needs_ordinance = False
 
     def declare_more(self) -> None:
         for name in SITE_METRICS:

@@ -26,7 +26,6 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.results import drainage_rows as drainage_tables
 
         run.progress.report(10, "Screening soil loss")
-        pieces = screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union)
-        run.write(drainage_tables.soil_loss(run.study, pieces))
+        run.write(drainage_tables.soil_loss(run.study, screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union)))
         run.say(DISCLAIMER)
         return {}

@@ -42,6 +42,7 @@ class Algorithm(StormwaterAlgorithm):
         "MOVED_LAND": "moved_land",
     }
     anchors = ("SITE", "DEM")
+    needs_ordinance = False
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.inputs.needs import NotSupplied
@@ -51,5 +52,8 @@ class Algorithm(StormwaterAlgorithm):
         before = run.study.drain()
         run.progress.report(70, "")
         after = run.study.drain(before) if run.site.has("PROPOSED_DEM") else NotSupplied("PROPOSED_DEM")
+        sizes = (run.site.option("channel_ac"), *(standard.asks.channel_ac for standard in run.study.pack.standards))
+        if run.sinks["FLOW_CHANNELS"].destination and not any(sizes):
+            run.warn(f"{run.study.pack.title} sets no size for flow channels, so none was traced. Give CHANNEL_AC.")
         run.write(*drainage_tables.drainage(run.study, before, after))
         return {}

@@ -59,7 +59,7 @@ def test_qgis_shows_what_the_fields_of_a_review_mean(tmp_path):
 @pytest.mark.parametrize(("algorithm", "output"), [("sitemetrics", "site"), ("screenparcels", "parcels")])
 def test_a_single_tools_geopackage_is_described(tmp_path, destination, algorithm, output):
     path, land = tmp_path / "out.gpkg", save(tmp_path / "land.gpkg", SQUARE)
-    inputs = {"SITE": land} if output == "site" else {"PARCELS": land, "WETLANDS": land}
+    inputs = {"SITE": land} if output == "site" else {"PARCELS": land, "WETLANDS": land, "ORDINANCE": "wales-384"}
     run(algorithm, OUTPUT=destination.format(path=path), **inputs)
     assert_described(path, "out", OUTPUTS[output])
 

@@ -181,10 +181,10 @@ def paste_a_table(desk):
     table = project.mapLayersByName("Stages and areas")[0]
     before = table.featureCount()
     iface.setActiveLayer(table)
-    QgsApplication.clipboard().setText("Pond\t900\t1,200\r\nPond\t904\tlarge\r\n")
+    QgsApplication.clipboard().setText("practice\televation_ft\tarea_sqft\r\nPond\t900\t1,200\r\nPond\t904\tlarge\r\n")
     desk.actions["Paste rows"].trigger()
-    assert "row 2 has 'large'" in message() and table.featureCount() == before, message()
-    QgsApplication.clipboard().setText("Pond\t900\t1,200\r\nPond\t904\t3400\r\n")
+    assert "row 3 has 'large'" in message() and table.featureCount() == before, message()
+    QgsApplication.clipboard().setText("practice\televation_ft\tarea_sqft\r\nPond\t900\t1,200\r\nPond\t904\t3400\r\n")
     desk.actions["Paste rows"].trigger()
     assert [row["area_sqft"] for row in table.getFeatures()][before:] == [1200, 3400] and not table.isEditable()
     desk.actions["Review site"].trigger()
@@ -216,6 +216,7 @@ def use_the_toolbox(desk):
     """Processing's own dialog hands over its own idea of a blank for each of the many optional inputs."""
     project.clear()
     given = {"SUBMITTAL": str(next(FOLDER.rglob("sample_site.gpkg"))), "OUTPUT_FOLDER": str(FOLDER / "toolbox")}
+    given["ORDINANCE"] = "wales-384"
     for name, output in (
         ("reviewsite", "STORMWATER_MANAGEMENT"),
         ("earthwork", "TOTAL_CY"),

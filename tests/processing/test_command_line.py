@@ -33,7 +33,11 @@ def test_closed_form_areas(tmp_path):
     )
     results(
         qgis_process(
-            "protectiveareas", SUBMITTAL=site, OUTPUT=tmp_path / "areas.gpkg", ENCROACHMENTS=tmp_path / "paving.shp"
+            "protectiveareas",
+            ORDINANCE="wales-384",
+            SUBMITTAL=site,
+            OUTPUT=tmp_path / "areas.gpkg",
+            ENCROACHMENTS=tmp_path / "paving.shp",
         )
     )
     bands = {"stream": 100_000 + math.pi * 50**2, "lake": 75_000 + math.pi * 75**2, "wetland": 48_000 + math.pi * 20**2}
@@ -42,7 +46,9 @@ def test_closed_form_areas(tmp_path):
         bands, rel=5e-4
     )
     assert read(tmp_path / "paving.shp").iloc[0][["area_sqft", "citation"]].tolist() == [4_000, "384-11D(4)(b)[1]"]
-    results(qgis_process("infiltrationexclusions", SUBMITTAL=site, OUTPUT=tmp_path / "zones.geojson"))
+    results(
+        qgis_process("infiltrationexclusions", ORDINANCE="wales-384", SUBMITTAL=site, OUTPUT=tmp_path / "zones.geojson")
+    )
     circles = {"community_well": math.pi * 400**2, "private_well": math.pi * 100**2, "karst": math.pi * 1000**2}
     assert read(tmp_path / "zones.geojson").set_index("reason").area_sqft.to_dict() == pytest.approx(circles, rel=5e-4)
 
@@ -122,13 +128,17 @@ def test_inputs_and_earlier_results_are_never_harmed(tmp_path):
     before = hashes()
     assert before["site.gpkg"] == hashlib.sha256(SAMPLE.read_bytes()).digest()
     assert qgis_process("reviewsite", SUBMITTAL=site, RAINFALL_IN=99, OUTPUT_FOLDER=tmp_path / "review").returncode != 0
-    assert "one of the inputs" in qgis_process("protectiveareas", SUBMITTAL=site, OUTPUT=site).stderr
+    assert (
+        "one of the inputs"
+        in qgis_process("protectiveareas", ORDINANCE="wales-384", SUBMITTAL=site, OUTPUT=site).stderr
+    )
     assert hashes() == before
 
 
 def test_the_example_model_chains_the_algorithms(tmp_path):
     ground = dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.5 * (abs(x) - 5).clip(0, 20), (-200, -200, 200, 700), 1)
     inputs = {
+        "ordinance": "wales-384",
         "streams": save(tmp_path / "streams.gpkg", LineString([(0, 0), (0, 500)])),
         "impervious": save(tmp_path / "paving.gpkg", box(55, 100, 200, 200)),
     }
@@ -142,6 +152,7 @@ def test_the_example_model_chains_the_algorithms(tmp_path):
     )  # the bank's top is at 25 ft
 
 
+@pytest.mark.usefixtures("whitebox")
 def test_ctrl_c_stops_a_run_and_leaves_nothing(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     ground = dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.02 * y + 0.001 * x, (0, 0, 2000, 2000), 1)

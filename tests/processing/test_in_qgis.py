@@ -74,10 +74,16 @@ def test_filters_selections_edits_and_assigned_systems(tmp_path, context):
 
 
 def test_a_temporary_output_is_a_layer_and_a_file_carries_its_style(tmp_path, context):
-    results = run("protectiveareas", context, LAKES=save(tmp_path / "lake.gpkg", SQUARE), OUTPUT="TEMPORARY_OUTPUT")
+    results = run(
+        "protectiveareas",
+        context,
+        ORDINANCE="wales-384",
+        LAKES=save(tmp_path / "lake.gpkg", SQUARE),
+        OUTPUT="TEMPORARY_OUTPUT",
+    )
     assert next(QgsProcessingUtils.mapLayerFromString(results["OUTPUT"], context).getFeatures())["width_ft"] == 50
     for name in ("areas.gpkg", "areas.shp"):
-        run("protectiveareas", LAKES=tmp_path / "lake.gpkg", OUTPUT=tmp_path / name)
+        run("protectiveareas", ORDINANCE="wales-384", LAKES=tmp_path / "lake.gpkg", OUTPUT=tmp_path / name)
         layer = QgsVectorLayer(str(tmp_path / name))
         assert [rule.label() for rule in layer.renderer().rootRule().children()] == ["Protective area"]
 
@@ -87,7 +93,12 @@ def test_a_replaced_output_keeps_no_stale_index_or_overview(tmp_path):
     stale = [tmp_path / name for name in ("areas.qix", "areas.sbn", "depth.tif.ovr", "depth.tif.aux.xml")]
     for path in stale:
         path.write_text("of the earlier output")
-    run("protectiveareas", LAKES=save(tmp_path / "lake.gpkg", SQUARE), OUTPUT=tmp_path / "areas.shp")
+    run(
+        "protectiveareas",
+        ORDINANCE="wales-384",
+        LAKES=save(tmp_path / "lake.gpkg", SQUARE),
+        OUTPUT=tmp_path / "areas.shp",
+    )
     run("earthwork", DEM=ground, PROPOSED_DEM=ground, OUTPUT=tmp_path / "depth.tif")
     assert [path.name for path in stale if path.exists()] == []
 
@@ -96,6 +107,7 @@ def test_writing_one_layer_keeps_a_geopackages_others(tmp_path):
     target = submittal(tmp_path / "mine.gpkg", notes=Point(0, 0))
     run(
         "protectiveareas",
+        ORDINANCE="wales-384",
         LAKES=save(tmp_path / "lake.gpkg", SQUARE),
         OUTPUT=f"ogr:dbname='{target}' table=\"areas\" (geom)",
     )

@@ -30,9 +30,10 @@ def cases(folder: Path, parcels: int) -> dict[str, dict[str, object]]:
     gpd.GeoSeries([lots.union_all(method="coverage").envelope], crs=lots.crs).to_file(plan, layer="SITE")
     lots.boundary[::10].to_file(plan, layer="UTILITIES")
     gpd.GeoDataFrame({"kind": lots.PARCELID}, geometry=lots.centroid).to_file(plan, layer="WELLS")
+    law = {"ORDINANCE": "wales-384"}
     return {
-        "protectiveareas": {name: county[name] for name in ("STREAMS", "LAKES", "WETLANDS", "IMPERVIOUS")},
-        "infiltrationexclusions": {name: county[name] for name in ("WELLS", "KARST")},
+        "protectiveareas": law | {name: county[name] for name in ("STREAMS", "LAKES", "WETLANDS", "IMPERVIOUS")},
+        "infiltrationexclusions": law | {name: county[name] for name in ("WELLS", "KARST")},
         "importcad": {"INPUT": folder / "plan.dxf", "CRS": synthetic_county.CRS},
         "sitemetrics": {"SUBMITTAL": plan},
         "checksubmittal": {"SUBMITTAL": plan},

@@ -23,7 +23,7 @@ def main(folder: Path, count: int) -> None:
     tenth, county = (synthetic_county.write(folder / f"{each}.gpkg", each) for each in (count // 10, count))
 
     def screen(layers: dict[str, str]) -> Timing:
-        return qgis_process("stormwater:screenparcels", **layers, OUTPUT=folder / "ours.gpkg")
+        return qgis_process("stormwater:screenparcels", ORDINANCE="wales-384", **layers, OUTPUT=folder / "ours.gpkg")
 
     def peer(name: str) -> Timing:
         (output := folder / f"{name}.gpkg").unlink(missing_ok=True)
@@ -68,7 +68,9 @@ def state(data: Path, folder: Path, count: int) -> None:
     runs = []
     for size in (count // 10, count):
         layers, before = state_layers(data, size), os.times()
-        timing = qgis_process("stormwater:screenparcels", **layers, OUTPUT=folder / f"{size}.gpkg")
+        timing = qgis_process(
+            "stormwater:screenparcels", ORDINANCE="wales-384", **layers, OUTPUT=folder / f"{size}.gpkg"
+        )
         after = os.times()
         busy = after.children_user + after.children_system - before.children_user - before.children_system
         show(f"screenparcels, {size:,} parcels over Wisconsin", timing, f"{busy:.1f} s of processor time")

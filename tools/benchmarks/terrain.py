@@ -67,6 +67,7 @@ def main(folder: Path) -> None:
             DEM=folder / dem,
             OUTLETS=folder / f"{outlet}.gpkg",
             SNAP_FT=100,
+            ORDINANCE="wales-384",
             **outputs,
         )
 

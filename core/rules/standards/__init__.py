@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import ReviewError
+from ...inputs.request import Request
 from ...inputs.site import Site
-from ...inputs.spec import DEFAULT_PACK, ORDINANCES, PACKS
+from ...inputs.spec import ORDINANCES, PACKS
 from ..packs.loader import read_pack
 from ..packs.pack import Pack
 from ..standard import TYPES, Standard
 
 S = TypeVar("S", bound=Standard[Any])
+# For a tool that only measures. It has no storms and no standards, and its title is the subject of warnings.
+_NO_ORDINANCE = Pack(id="", title="A run with no ORDINANCE", official="")
 
 
 def standard_types() -> dict[str, type[Standard[Any]]]:
@@ -32,22 +35,33 @@ def bundled(name: str) -> Pack:
     return load_pack(PACKS / f"{name}.toml")
 
 
-def choose_pack(rule_pack: str | None, ordinance: str | None, has_default: bool = False) -> Pack:
+def choose_pack(rule_pack: str | None, ordinance: str | None) -> Pack:
     if rule_pack:
         return load_pack(Path(rule_pack))
-    if ordinance or has_default:
-        return bundled(ordinance or DEFAULT_PACK)
+    if ordinance:
+        return bundled(ordinance)
     raise ReviewError(f"Choose an ORDINANCE ({', '.join(ORDINANCES)}), or give a RULE_PACK of your own.")
 
 
-def packs_at_hand(rule_pack: str | None, ordinance: str | None) -> Callable[[str | None], Pack | None]:
-    """Finds a pack by its id. The run's own, or else the default, stands for a project that names none."""
-    own = choose_pack(rule_pack, ordinance, has_default=True)
-    return lambda name: own if name in (None, own.id) else bundled(name) if name in ORDINANCES else None
+def _named_pack(request: Request, ordinance: str | None) -> Pack | None:
+    """The one that the run names, or else the one in Settings."""
+    rule_pack = request.setting("rule_pack")
+    if not (rule_pack or ordinance):
+        rule_pack, ordinance = request.ordinance_in_settings
+    return choose_pack(rule_pack, ordinance) if rule_pack or ordinance else None
 
 
-def pack_for(site: Site, has_default: bool = False) -> Pack:
-    pack = choose_pack(site.option("rule_pack"), site.project["ordinance"], has_default)
+def packs_at_hand(request: Request) -> Callable[[str | None], Pack | None]:
+    """Finds a pack by its id. The run's own, if it has one, stands for a project that names none."""
+    own = _named_pack(request, request.setting("ordinance"))
+    return lambda name: own if not name or (own and name == own.id) else bundled(name) if name in ORDINANCES else None
+
+
+def pack_for(site: Site, needs_ordinance: bool = True) -> Pack:
+    if (pack := _named_pack(site.request, site.project["ordinance"])) is None:
+        return choose_pack(None, None) if needs_ordinance else _NO_ORDINANCE
+    if not (site.option("rule_pack") or site.project["ordinance"]):
+        site.notes.add(f"No ORDINANCE was given, so the one in Settings was used: {pack.title}.")
     for warning in pack.warnings:
         site.notes.add(warning)
     return pack

@@ -12,7 +12,7 @@ from ...inputs.formats.rasterio_loading import has_rasterio
 from ...inputs.request import Request
 from ...land.terrain.programs import find_whitebox
 from ...report import names
-from ...rules.standards import load_pack
+from ...rules.standards import packs_at_hand
 
 
 def _stamps(path: Path) -> list[tuple[str, int, int]]:
@@ -32,7 +32,8 @@ def shared_fingerprint(request: Request) -> bytes:
     except ReviewError:
         whitebox = ""
     settings = sorted((name, repr(value)) for name, value in request.settings.items() if name != "redo")
-    pack = request.setting("rule_pack") and load_pack(Path(request.setting("rule_pack"))).sha256
+    own_pack = packs_at_hand(request)(None)
+    pack = own_pack and own_pack.sha256
     digest = hashlib.sha256(
         repr((about.code_digest(), settings, request.mappings, pack, whitebox, has_rasterio())).encode()
     )

@@ -129,10 +129,8 @@ def _scan(
     for batch in source.batches([group_field] if group_field else []):
         stop_if_cancelled(progress)
         spool.add(batch.wkb)
-        boxes = boxes_of(batch.wkb)
         ids.append(batch.ids)
-        corners = [np.column_stack(link.xy_to_feet(*each.T)) for each in (boxes[:, :2], boxes[:, 2:])]
-        boxes_ft.append(np.hstack(corners))
+        boxes_ft.append(link.boxes_to_feet(boxes_of(batch.wkb)))
         values = batch.columns[group_field] if group_field else ["All parcels"] * len(batch.ids)
         groups.append(np.array([names.setdefault(value, len(names)) for value in values], dtype=np.int32))
     return np.concatenate(ids), np.concatenate(boxes_ft), np.concatenate(groups), list(names)
@@ -154,7 +152,7 @@ def _note_far_layers(site: Site, found: list[Region], result: Screening) -> None
 
 
 def screen_parcels(site: Site, progress: Progress) -> Screening:
-    pack = pack_for(site, has_default=True)
+    pack = pack_for(site)
     areas, readers = required(pack, ProtectiveAreas), site.readers("PARCELS") or []
     zones = pack.standards_of(InfiltrationExclusions)
     if len(readers) != 1 or readers[0].link is None:

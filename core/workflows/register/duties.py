@@ -18,6 +18,7 @@ from .store import Row
 from .timekeeping import Happening, Keeper, uncorrected, without_idle_withdrawals
 
 _APPROVALS = ("approved", "withdrawn", "permit_issued")
+_NO_ORDINANCE = "No ordinance is on record. Give ORDINANCE or RULE_PACK, or set the village's in Settings."
 _SILENCE = "No answer is on record by then, and so silence has approved the plan."
 _STATE_AFTER = {
     "received": "under_review",
@@ -155,7 +156,9 @@ def due_list(contents: Contents, keeper: Keeper, pack_named: Callable[[str | Non
     for project in (*projects, loose):
         name, ordinance = project.row["name"], project.row["ordinance"]
         if (pack := pack_named(ordinance)) is None:
-            duties = [project.duty("Not checked", f"Its rule pack, {ordinance}, is not at hand. Give it as RULE_PACK.")]
+            why = f"Its rule pack, {ordinance}, is not at hand. Give it as RULE_PACK." if ordinance else _NO_ORDINANCE
+            is_idle = project is loose and not (project.events or project.facilities)
+            duties = [] if is_idle else [project.duty("Not checked", why)]
         else:
             duties = [*_timed(project, clocks(ordinance), keeper), *_before_release(project, pack)]
             assumed += [name or "events with no project"] * (not ordinance and bool(project.events))

@@ -106,6 +106,8 @@ def _on_superseded(register: Register, event: Row) -> Iterator[str]:
 def _on_release(entry: Entry, project: Row, history: Sequence[Row]) -> Iterator[str]:
     if entry.event["event"] in ("assurance_released", "terminated"):
         pack = entry.pack_named(project["ordinance"]) if entry.pack_named else None
+        if entry.pack_named and pack is None:
+            yield "The conditions of release were not checked. Give the project's ORDINANCE or RULE_PACK."
         yield from (f"This is not on record: {each}." for each in lacking(pack, project, history, entry.event["date"]))
 
 

@@ -23,7 +23,7 @@ FIGURES = [
 
 
 def screen(folder, **parameters):
-    run("screenparcels", **parameters, OUTPUT=folder / "screened.gpkg")
+    run("screenparcels", ORDINANCE="wales-384", **parameters, OUTPUT=folder / "screened.gpkg")
     return read(folder / "screened.gpkg")
 
 
@@ -162,6 +162,7 @@ def test_broken_and_stacked_parcels_keep_their_rows(tmp_path, output):
     )
     run(
         "screenparcels",
+        ORDINANCE="wales-384",
         PARCELS=parcels,
         LAKES=save(tmp_path / "lake.gpkg", box(-99, -99, 0, 999)),
         OUTPUT=tmp_path / output,
@@ -188,7 +189,7 @@ def test_a_stray_parcel_changes_no_other(tmp_path, crs, fault):
     assert rows.parcel_sqft[:3].tolist() == pytest.approx([250_000] * 3, rel=2e-4)
     assert rows.protective_sqft[0] == pytest.approx(25_000, rel=1e-3)
     assert np.isnan(rows.parcel_sqft[3]) and rows.problem[3].startswith("Not screened")
-    run("screenparcels", PARCELS=tmp_path / "parcels.gpkg", OUTPUT=tmp_path / "screened.shp")
+    run("screenparcels", ORDINANCE="wales-384", PARCELS=tmp_path / "parcels.gpkg", OUTPUT=tmp_path / "screened.shp")
     assert read(tmp_path / "screened.shp").geometry.isna().tolist() == rows.geometry.isna().tolist()
     assert rows.geometry.isna().tolist() == [False, False, False, fault == "infinite"]
 
@@ -196,7 +197,7 @@ def test_a_stray_parcel_changes_no_other(tmp_path, crs, fault):
 @pytest.mark.parametrize("output", ["out.gpkg", "out.geojson"])
 def test_screening_a_screened_layer_loses_no_field(tmp_path, output):
     parcels = save(tmp_path / "parcels.gpkg", (SQUARE, {"parcel_sqft": 1, "parcel_sqft_input": 2}))
-    run("screenparcels", PARCELS=parcels, OUTPUT=tmp_path / output)
+    run("screenparcels", ORDINANCE="wales-384", PARCELS=parcels, OUTPUT=tmp_path / output)
     row = read(tmp_path / output).iloc[0]
     assert (row.parcel_sqft_input_input, row.parcel_sqft_input, row.parcel_sqft) == (1, 2, 250_000)
 
@@ -223,6 +224,7 @@ def test_a_killed_run_leaves_the_earlier_output_whole(county, tmp_path):
         "run",
         "stormwater:screenparcels",
         "--",
+        "ORDINANCE=wales-384",
         *(f"{name}={value}" for name, value in county[0].items()),
         f"OUTPUT={tmp_path / 'screened.gpkg'}",
     ]
@@ -242,12 +244,12 @@ def test_base_layers_and_outputs_in_postgis(county, postgis, tmp_path):
 
     tables = {name: table(name) for name in layers}
     for _ in range(2):  # the second run replaces the first's table
-        run("screenparcels", **tables, OUTPUT=table("screened"))
+        run("screenparcels", ORDINANCE="wales-384", **tables, OUTPUT=table("screened"))
     stored = QgsVectorLayer(table("screened").removeprefix("postgres://"), "", "postgres")
     found = {feature["parcelid"]: feature["protective_sqft"] for feature in stored.getFeatures()}
     assert found == pytest.approx(screened.set_index("PARCELID").protective_sqft.to_dict(), abs=0.101)
     with pytest.raises(Refused, match="one of the inputs"):
-        run("screenparcels", **tables, OUTPUT=table("parcels"))
+        run("screenparcels", ORDINANCE="wales-384", **tables, OUTPUT=table("parcels"))
     row = screened.query("encroachment_sqft > 0").iloc[0]
     assert_close(
         row,

@@ -67,6 +67,7 @@ def test_the_greatest_width_governs_and_overlaps_count_once(tmp_path):
     )
     run(
         "protectiveareas",
+        ORDINANCE="wales-384",
         SUBMITTAL=site,
         ENCROACHMENTS=tmp_path / "paving.gpkg",
         OUTPUT=tmp_path / "one.gpkg",

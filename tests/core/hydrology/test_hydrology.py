@@ -68,7 +68,7 @@ def runoff(tmp_path, parameters=None, shed=None, **layers):
         SUBWATERSHEDS=(FIELD, {"name": "A", **({"tc_min": 20} if shed is None else shed)}),
         **layers,
     )
-    results = run("runoff", SUBMITTAL=site, OUTPUT=tmp_path / "runoff.gpkg", **parameters or {})
+    results = run("runoff", ORDINANCE="wales-384", SUBMITTAL=site, OUTPUT=tmp_path / "runoff.gpkg", **parameters or {})
     return read(tmp_path / "runoff.gpkg").set_index(["condition", "storm"]).sort_index(), results["warnings"]
 
 
@@ -154,7 +154,13 @@ def test_ssurgo_as_downloaded(tmp_path):
     whole = gpd.GeoSeries([gpd.read_file(soils).union_all()], crs=26917)
     gpd.GeoDataFrame({"cover": ["woods"]}, geometry=whole).to_file(tmp_path / "site.gpkg", layer="COVER_EXISTING")
     gpd.GeoDataFrame({"cn_proposed": [70]}, geometry=whole).to_file(tmp_path / "site.gpkg", layer="SUBWATERSHEDS")
-    results = run("runoff", SUBMITTAL=tmp_path / "site.gpkg", SOILS=soils, CURVE_NUMBERS=tmp_path / "parts.gpkg")
+    results = run(
+        "runoff",
+        ORDINANCE="wales-384",
+        SUBMITTAL=tmp_path / "site.gpkg",
+        SOILS=soils,
+        CURVE_NUMBERS=tmp_path / "parts.gpkg",
+    )
     parts = read(tmp_path / "parts.gpkg").query("condition == 'existing'").fillna({"hsg": "none"})
     acres = (parts.area / 4046.856).groupby(parts.hsg).sum().to_dict()
     assert acres == pytest.approx({"A": 1684.9, "B": 3798.9, "D": 270.0, "none": 665.2}, abs=0.06)
@@ -187,6 +193,7 @@ def test_soil_loss_on_both_sides_of_five_tons(tmp_path, r, screening):
     site = submittal(tmp_path / "site.gpkg", DISTURBANCE=square, SOILS=(FIELD, {"k_factor": 0.3}))
     run(
         "soilloss",
+        ORDINANCE="wales-384",
         SUBMITTAL=site,
         DEM=dem(tmp_path / "dem.tif", lambda x, y: 900 + 0.06 * x, (-20, -20, 220, 220), 1),
         R_FACTOR=r,
@@ -199,6 +206,12 @@ def test_soil_loss_on_both_sides_of_five_tons(tmp_path, r, screening):
 
 def test_runoff_takes_what_subwatersheds_gives(tmp_path):
     run("subwatersheds", SUBMITTAL=SAMPLE, OUTPUT=tmp_path / "sheds.gpkg")
-    run("runoff", SUBMITTAL=SAMPLE, SUBWATERSHEDS=tmp_path / "sheds.gpkg", OUTPUT=tmp_path / "runoff.gpkg")
+    run(
+        "runoff",
+        ORDINANCE="wales-384",
+        SUBMITTAL=SAMPLE,
+        SUBWATERSHEDS=tmp_path / "sheds.gpkg",
+        OUTPUT=tmp_path / "runoff.gpkg",
+    )
     rows = read(tmp_path / "runoff.gpkg").query("condition == 'proposed' and storm == '100-year'").set_index("name")
     assert rows.allowed_cfs.notna().to_dict() == {"Discharge 1": True, "Discharge 2": True, "Kettle 1": False}

@@ -99,7 +99,9 @@ def test_a_stray_feature_distorts_no_other(tmp_path):
     layer = frame([SQUARE, box(2000, 0, 2500, 500), SQUARE], 4326)
     layer.loc[2, "geometry"] = box(-60, 0, -59.999, 0.001)
     layer.to_file(tmp_path / "stray.gpkg")
-    results = run("protectiveareas", LAKES=tmp_path / "stray.gpkg", OUTPUT=tmp_path / "areas.gpkg")
+    results = run(
+        "protectiveareas", ORDINANCE="wales-384", LAKES=tmp_path / "stray.gpkg", OUTPUT=tmp_path / "areas.gpkg"
+    )
     assert read(tmp_path / "areas.gpkg").area_sqft[0] == pytest.approx(100_000 + math.pi * 50**2, rel=2e-4)
     assert "feature 3: far from the rest" in results["warnings"]
     with pytest.raises(Refused, match=r"Site \(stray.gpkg\), feature 3: .* miles from the rest"):
@@ -242,18 +244,18 @@ def test_wells_from_a_spreadsheet(tmp_path, text, encoding):
 def test_an_ambiguous_row_is_named(tmp_path, row, words):
     (tmp_path / "wells.csv").write_text(f"lat,lon\n43,-88.3\n43.01,-88.3\n{row}\n")
     with pytest.raises(Refused, match=words):
-        run("infiltrationexclusions", WELLS=tmp_path / "wells.csv")
+        run("infiltrationexclusions", ORDINANCE="wales-384", WELLS=tmp_path / "wells.csv")
 
 
 def test_a_file_of_several_layers_is_never_read_by_its_first(tmp_path):
     both = submittal(tmp_path / "both.gpkg", ponds=SQUARE, site=box(0, 0, 10, 10))
     assert run("sitemetrics", SITE=both)["SITE_SQFT"] == 100
     with pytest.raises(Refused, match="holds the layers ponds and site"):
-        run("protectiveareas", LAKES=both)
+        run("protectiveareas", ORDINANCE="wales-384", LAKES=both)
 
 
 def test_a_geojson_feature_that_gdal_would_drop_is_refused(tmp_path):
     path = save(tmp_path / "lakes.geojson", SQUARE, 4326)
     path.write_text(path.read_text().replace('"Feature"', '"feature "'))
     with pytest.raises(Refused, match="holds 1 shapes, but only 0 can be read"):
-        run("protectiveareas", LAKES=path)
+        run("protectiveareas", ORDINANCE="wales-384", LAKES=path)

@@ -226,13 +226,13 @@ def test_a_workbook_with_titles_and_several_sheets(tmp_path, driver, other, doub
 def test_parcels_of_no_stated_encoding(tmp_path, suffix, encoding):
     parcels = save(tmp_path / "p.shp", (SQUARE, {"Dueño": "O’Peña"}), encoding=encoding)
     parcels.with_suffix(".cpg").unlink()
-    run("screenparcels", PARCELS=parcels, OUTPUT=(output := tmp_path / f"out.{suffix}"))
+    run("screenparcels", ORDINANCE="wales-384", PARCELS=parcels, OUTPUT=(output := tmp_path / f"out.{suffix}"))
     assert read(output)["Dueño"][0] == "O’Peña"
 
 
 def test_parcel_fields_that_differ_by_case_and_outputs_that_clash(tmp_path):
     parcels, output = save(tmp_path / "p.geojson", (SQUARE, {"town": "x", "TOWN": "y"})), tmp_path / "out.gpkg"
     with pytest.raises(Refused, match="OUTPUT and TOTALS go to the same place"):
-        run("screenparcels", PARCELS=parcels, OUTPUT=output, TOTALS=output)
-    run("screenparcels", PARCELS=parcels, OUTPUT=output)
+        run("screenparcels", ORDINANCE="wales-384", PARCELS=parcels, OUTPUT=output, TOTALS=output)
+    run("screenparcels", ORDINANCE="wales-384", PARCELS=parcels, OUTPUT=output)
     assert read(output)[["town", "TOWN_input"]].values.tolist() == [["x", "y"]]

@@ -101,7 +101,7 @@ def test_constraints_open_in_cad(tmp_path):
 
 def test_a_formula_stays_text_in_csv(tmp_path):
     site = review(tmp_path, SITE=SQUARE, LAKES=(SQUARE, {"name": "=SUM(A1)"}))["folder"].parent / "site.gpkg"
-    run("protectiveareas", SUBMITTAL=site, OUTPUT=tmp_path / "areas.csv")
+    run("protectiveareas", ORDINANCE="wales-384", SUBMITTAL=site, OUTPUT=tmp_path / "areas.csv")
     assert read(tmp_path / "areas.csv").name[0] == "'=SUM(A1)"
 
 

@@ -127,7 +127,7 @@ def single_tool(tmp_path, rain):
     layers = {name: given.pop(name) for name in drawn}
     del given["CLAIMS"]
     site = submittal(tmp_path / f"plan{len(list(tmp_path.iterdir()))}.gpkg", **layers)
-    return run("annualperformance", SUBMITTAL=site, RAINFALL_FILE=text(tmp_path, rain), **given)
+    return run("annualperformance", ORDINANCE="wales-384", SUBMITTAL=site, RAINFALL_FILE=text(tmp_path, rain), **given)
 
 
 def test_a_record_in_millimetres_or_in_swmms_format(tmp_path):

@@ -124,7 +124,7 @@ def test_no_damage_turns_a_constrained_parcel_clear(tmp_path, layer):
         given, output = {layer: damage(tmp_path / f"{name}.gpkg", layer, *feature)}, tmp_path / f"out {name}.gpkg"
         none = [each for each in WATERS_AND_WELLS if each != layer]
         try:
-            run("screenparcels", PARCELS=parcels, NONE_PRESENT=none, OUTPUT=output, **given)
+            run("screenparcels", ORDINANCE="wales-384", PARCELS=parcels, NONE_PRESENT=none, OUTPUT=output, **given)
         except Refused:
             assert damage is not whole
             continue

@@ -177,6 +177,6 @@ def test_a_parcel_is_not_clear_while_something_unknown_could_reach_it(tmp_path, 
         none = [name for name in ("STREAMS", "LAKES", "WETLANDS", "WELLS", "KARST") if name != layer]
         parcels, output = save(tmp_path / "parcels.gpkg", box(0, 0, 100, 100)), tmp_path / f"out{number}.gpkg"
         given = {layer: save(tmp_path / f"in{number}.gpkg", feature)}
-        run("screenparcels", PARCELS=parcels, NONE_PRESENT=none, OUTPUT=output, **given)
+        run("screenparcels", ORDINANCE="wales-384", PARCELS=parcels, NONE_PRESENT=none, OUTPUT=output, **given)
         found += list(read(output).screening)
     assert found == ["clear", "not_checked"]

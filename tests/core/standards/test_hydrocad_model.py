@@ -26,7 +26,9 @@ def project(folder, old="", new=""):
 
 
 def routed(folder, path):
-    result = run("routestorms", MODEL=path, OUTPUT=folder / "points.gpkg", BASINS=folder / "basins.gpkg")
+    result = run(
+        "routestorms", ORDINANCE="wales-384", MODEL=path, OUTPUT=folder / "points.gpkg", BASINS=folder / "basins.gpkg"
+    )
     return read(folder / "points.gpkg"), read(folder / "basins.gpkg"), result["warnings"]
 
 

@@ -175,13 +175,19 @@ def test_a_wrong_design_is_named(tmp_path, changes, words):
     given = plan(tmp_path, **changes)
     layers = {name: given.pop(name) for name in ("SITE", "SUBWATERSHEDS", "PRACTICES")}
     with pytest.raises(Refused, match=words):
-        run("routestorms", SUBMITTAL=submittal(tmp_path / "plan.gpkg", **layers), **given)
+        run("routestorms", ORDINANCE="wales-384", SUBMITTAL=submittal(tmp_path / "plan.gpkg", **layers), **given)
 
 
 def test_the_single_tool_agrees_with_the_review(tmp_path):
     given = plan(tmp_path)
     layers = {name: given.pop(name) for name in ("SITE", "SUBWATERSHEDS", "PRACTICES")}
-    run("routestorms", SUBMITTAL=submittal(tmp_path / "plan.gpkg", **layers), OUTPUT=tmp_path / "peaks.gpkg", **given)
+    run(
+        "routestorms",
+        ORDINANCE="wales-384",
+        SUBMITTAL=submittal(tmp_path / "plan.gpkg", **layers),
+        OUTPUT=tmp_path / "peaks.gpkg",
+        **given,
+    )
     assert list(read(tmp_path / "peaks.gpkg").proposed_cfs) == [
         row["proposed_cfs"] for row in judged(tmp_path)[1]["discharges"]
     ]
