@@ -6,8 +6,6 @@ import sys
 import grimp
 import networkx as nx
 
-EXCUSED = {f"stormwater_review.core.inputs.{name}" for name in ("site", "base_surfaces", "surface_checks")}
-
 
 def test_no_modules_import_each_other():
     """Imports inside functions, and those only for types, count too."""
@@ -15,7 +13,7 @@ def test_no_modules_import_each_other():
     graph = nx.DiGraph({module: imports.find_modules_directly_imported_by(module) for module in imports.modules})
     assert "stormwater_review.processing.saved_layout" in graph["stormwater_review.processing.exhibit"]
     circles = [group for group in nx.strongly_connected_components(graph) if len(group) > 1]
-    assert [sorted(group) for group in circles if not group <= EXCUSED] == []
+    assert circles == []
 
 
 def test_qgis_starts_without_networkx():

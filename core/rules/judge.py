@@ -7,8 +7,9 @@
 | fails     |                     | `not_met`        |
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -31,7 +32,8 @@ from .study import Study
 
 _SET_ASIDE = Phrase("{why} Otherwise:")
 _EXEMPT_UNDER = Phrase("Exempt under § {rule.citation}.")
-_THEN = Phrase("{It} passes as stated, but not on that evidence.")
+_THEN = Phrase("On that basis, the plan does not pass.")
+_ALSO = Phrase("Nor does it pass on this: {reasons:sentences}")
 _AS_STATED = Phrase("As stated: {reasons:sentences}", "")
 _SUPPORT = Request("", "Correct that, or send what supports it.")
 _CITED = Phrase("{title} (§ {citation})")
@@ -42,6 +44,8 @@ _SUPPLY = Phrase("Supply {needs:needs}.")
 _NO_TRIGGER = Phrase("No measurable trigger holds. The {official} may still require it at any size.")
 _FAILS = (Status.NOT_MET, Status.NEEDS_DECISION, Status.TRIGGERED)
 _MOST_CITED = 3
+Checks = Callable[[Study], list[Check]]
+# What a check is about, by which it is found again in another scenario.
 Matter = tuple[str, str, str, str, int]
 
 
@@ -100,25 +104,48 @@ def _cited(corrections: Sequence[Correction], verdict: Verdict) -> list[Correcti
     return list({each.why.phrase.engineer + each.cause: each for each in cited or read}.values())[:_MOST_CITED]
 
 
-def _is_worse(other: Verdict, stated: Verdict) -> bool:
-    """An exemption that does not apply is no pass for the applicant."""
-    return not other.status.is_pass or (stated.kind == EXEMPTION and other.status is Status.NOT_APPLICABLE)
+@dataclass(frozen=True)
+class _Objection:
+    """A scenario in which a check does not hold, with the corrections on which that turns."""
+
+    verdict: Verdict
+    cited: list[Correction]
+
+    @property
+    def is_failure(self) -> bool:
+        return self.verdict.status is not Status.NOT_CHECKED or any(each.is_conflict for each in self.cited)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it rests on evidence, and not on a cautious value."""
+        return not any(each.needs for each in self.cited)
+
+    def counts_against(self, stated: Verdict | None) -> bool:
+        other = self.verdict
+        if stated is None:
+            return not other.status.is_pass
+        if stated.kind == EXEMPTION:  # here it is not applying that counts against the applicant
+            return stated.status is Status.MET and other.status is not Status.MET
+        if stated.status is Status.NOT_CHECKED:
+            return other.status in _FAILS and self.is_shown and not stated.is_target
+        return stated.status.is_pass and not other.status.is_pass
 
 
-def _against(stated: Verdict | None, other: Verdict, corrections: Sequence[Correction]) -> Verdict:
-    """A pass, or a subject that is not there as stated, with the scenario in which it does not hold."""
-    cited = _cited(corrections, other)
-    is_open = other.status is Status.NOT_CHECKED and not any(each.is_conflict for each in cited)
-    then = [] if other.status is Status.NOT_CHECKED and not is_open else [_THEN(), *other.reasons]
-    wanted = [need for each in cited for need in each.needs]
+def _against(stated: Verdict | None, objections: list[_Objection]) -> Verdict:
+    """Every claim on which it turns is named, so that deciding on one hides no other."""
+    objections = [each for each in objections if each.is_failure] or objections
+    first, *_ = objections = sorted(objections, key=lambda each: not each.is_shown)
+    other, cited = first.verdict, [correction for each in objections for correction in each.cited]
+    is_computed = other.status is not Status.NOT_CHECKED or not first.is_failure
+    reasons = [each.why for each in first.cited]
+    reasons += [*[_THEN()] * first.is_failure, *other.reasons] if is_computed else []
+    if rest := [each.why for each in cited if each.why not in reasons]:
+        reasons.append(_ALSO(reasons=rest))
+    reasons += [_SUPPORT()] * first.is_failure
     return (stated or other).having(
-        status=Status.NOT_CHECKED if is_open else Status.NEEDS_DECISION,
-        reasons=[
-            *(each.why for each in cited),
-            *(other.reasons if is_open else [*then, _SUPPORT()]),
-            *([_AS_STATED(reasons=stated.reasons)] if stated and stated.reasons else []),
-        ],
-        needs=[*wanted, *(other.needs if then or is_open else ())],
+        status=Status.NEEDS_DECISION if first.is_failure else Status.NOT_CHECKED,
+        reasons=[*reasons, _AS_STATED(reasons=stated.reasons)] if stated and stated.reasons else reasons,
+        needs=[*(need for each in cited for need in each.needs), *(other.needs if is_computed else ())],
         features=[*(stated.features if stated else ()), *other.features],
         place=other.place or (stated and stated.place),
         is_target=False,
@@ -153,20 +180,9 @@ class Judge:
                 self._evidence[evidence] = evidence.corrections(self._study)
         return self._evidence[evidence]
 
-    def _scenarios(self, read: set[str], idle: tuple[str, ...]) -> Iterator[list[Correction]]:
-        """Each kind of claim that was read, by itself; then all together. `read` grows as they are judged."""
-        left, tried = [each for each in CLAIMS if each.names[0] not in idle], []
-        while evidence := next((each for each in left if not read.isdisjoint(each.names)), None):
-            left.remove(evidence)
-            if any(each.name in read for each in self._corrections(evidence)):
-                tried.append(evidence)
-                yield self._corrections(evidence)
-        if len(tried) > 1:
-            yield [each for evidence in CLAIMS if evidence in tried for each in self._corrections(evidence)]
-
-    def _without_doubts(self, stated: dict[Matter, Verdict], checks: Callable[[Study], list[Check]]) -> None:
+    def _without_doubts(self, stated: dict[Matter, Verdict], checks: Checks, tests_claims: bool) -> None:
         """No pass rests on an input that was read in part, and no pass or failure on a figure that cannot be."""
-        blanks = self._corrections(implausible_values)
+        blanks = [] if tests_claims else self._corrections(implausible_values)
         is_read = any(blank.name in each.reads.names for blank in blanks for each in stated.values())
         others = _by_matter(checks(self._study.changed(tuple(blanks)))) if is_read else stated
         for matter, each in stated.items():
@@ -185,31 +201,45 @@ class Judge:
                 needs = distinct(need for blank in cited for need in blank.needs)
                 stated[matter] = _in_doubt(each, [blank.why for blank in cited], needs)
 
-    def verdicts(self, checks: Callable[[Study], list[Check]], is_routed: bool = True) -> list[Verdict]:
+    def _objections(
+        self, stated: dict[Matter, Verdict], checks: Checks, corrections: list[Correction], read: set[str]
+    ) -> dict[Matter, _Objection]:
+        others = _by_matter(checks(self._study.changed(tuple(corrections))))
+        read.update(name for each in others.values() if each.status.is_pass for name in each.reads.names)
+        whole, *rest = others.values()
+        if not rest and whole.status is Status.NOT_CHECKED and whole.place is None:
+            others = dict.fromkeys(stated, whole)  # nothing of the standard could be computed
+        found = {
+            matter: _Objection(each, _cited(corrections, each))
+            for matter, each in others.items()
+            if matter not in stated or each.status is not stated[matter].status
+        }
+        return {matter: each for matter, each in found.items() if each.counts_against(stated.get(matter))}
+
+    def verdicts(self, checks: Checks, tests_claims: bool = False) -> list[Verdict]:
+        """Each kind of claim that was read is tried by itself, and then all of them together."""
         stated = _by_matter(checks(self._study))
-        self._without_doubts(stated, checks)
-        found, read = dict(stated), {name for each in stated.values() for name in each.reads.names}
-        # Nothing is gained by routing again where nothing passes.
-        is_routed &= any(each.status.is_pass for each in stated.values())
-        for corrections in self._scenarios(read, () if is_routed else (AREAS, BASINS, STRIPS)):
-            others = _by_matter(checks(self._study.changed(tuple(corrections))))
-            read.update(name for each in others.values() if each.status.is_pass for name in each.reads.names)
-            # Where the standard as a whole cannot be computed, that stands for each subject.
-            whole, *rest = others.values()
-            if not rest and whole.status is Status.NOT_CHECKED and whole.place is None:
-                others = dict.fromkeys(stated, whole)
-            for matter, other in others.items():
-                first, now = stated.get(matter), found.get(matter)
-                is_open = now is None or (first is not None and first.status.is_pass and now.status not in _FAILS)
-                is_idle = first is not None and first.kind == EXEMPTION and first.is_absent
-                if is_open and not is_idle and _is_worse(other, first or other.having(kind="")):
-                    worse = _against(first, other, corrections)
-                    if now is None or now.status.is_pass or worse.status in _FAILS:
-                        found[matter] = worse
+        self._without_doubts(stated, checks, tests_claims)
+        read = {name for each in stated.values() for name in each.reads.names}
+        # Routing again can add no subject, and so changes nothing where all already fail.
+        is_settled = tests_claims or all(each.status in _FAILS or each.is_target for each in stated.values())
+        left = [each for each in CLAIMS if not (is_settled and each.names[0] in (AREAS, BASINS, STRIPS))]
+        objections, tried = defaultdict[Matter, list[_Objection]](list), []
+        while evidence := next((each for each in left if not read.isdisjoint(each.names)), None):
+            left.remove(evidence)
+            if any(each.name in read for each in self._corrections(evidence)):
+                tried.append(evidence)
+                for matter, found in self._objections(stated, checks, self._corrections(evidence), read).items():
+                    objections[matter].append(found)
+        if len(tried) > 1:
+            together = [each for evidence in CLAIMS if evidence in tried for each in self._corrections(evidence)]
+            for matter, found in self._objections(stated, checks, together, read).items():
+                if not any(each.is_failure for each in objections[matter]):
+                    objections[matter].append(found)
         # "There is none" gives way to a verdict on one that another scenario has.
-        added = {matter[:2] for matter in found if matter not in stated}
-        is_void = {matter: each.status.is_pass and each.place is None for matter, each in found.items()}
-        return [each for matter, each in found.items() if not (matter[:2] in added and is_void[matter])]
+        added = {matter[:2] for matter in objections if matter not in stated}
+        kept = {m: e for m, e in stated.items() if not (m[:2] in added and e.status.is_pass and e.place is None)}
+        return list((kept | {matter: _against(stated.get(matter), own) for matter, own in objections.items()}).values())
 
     def _on_rule(self, rule: Rule, check: Callable[[Any, Study], Check]) -> Verdict:
         return self.verdicts(lambda study: recorded(lambda: [check(rule, study)], Check(rule)))[0]
@@ -270,7 +300,7 @@ class Judge:
     def _on_standard(self, standard: Standard[Any]) -> list[Verdict]:
         if why := self.exemption_from(standard):
             return [_alone(each.having(exempt=why)) for each in checks_of(standard, self._study)]
-        verdicts = self.verdicts(partial(checks_of, standard), not standard.tests_claims)
+        verdicts = self.verdicts(partial(checks_of, standard), standard.tests_claims)
         # Ground that the ordinance itself excepts leaves one thing to decide, and not two.
         first = [
             Need(words=f"the engineer's decision under § {each.rule.citation}")

@@ -57,7 +57,7 @@ class Algorithm(StormwaterAlgorithm):
             earthwork.steep.area,
         )
         results: dict[str, Any] = {name: round(figure, 1) for name, figure in zip(_FIGURES, figures)}
-        if run.study.steep_run_per_rise is None:
+        if run.study.terrain.steep_run_per_rise is None:
             run.warn(f"{run.study.pack.title} does not say which slopes are steep, so they were not looked for.")
             results["STEEP_SQFT"] = None
         return results if run.site.has("DISTURBANCE") else {**results, "UNDECLARED_SQFT": None}

@@ -25,6 +25,8 @@ CLAIMS = (
     runoff.connected_paving,
     runoff.depressions,
     links.misdirected,
+    links.one_way,
+    links.other_way,
     links.uphill,
     basins.storage,
     basins.infiltration_rates,

@@ -15,7 +15,7 @@ from ...land.geometry import shapes
 from ...land.terrain_study import available
 from ..phrases import TEXT, Phrase, Reason
 from ..study import Study
-from .corrections import Correction, evidence, of_feature
+from .corrections import Correction, Evidence, evidence, of_feature
 
 # Less than this share of an area is a difference in drawing.
 _SLACK = 0.05
@@ -23,6 +23,7 @@ _MOSTLY, _AT_BASIN_FT = 0.5, 15
 
 _BY_GROUND = Phrase("{name} is said to drain to {target}, but the plan's grading or pipes lead it to {basin}.")
 _UNKNOWN_POINT = Phrase("{name} drains to {target}, which is nothing else on the plan, so {basin} was tried.")
+_UNLINKED = Phrase("The drawing does not show where {name} discharges, so {target} was tried.")
 _TOO_LOW = Phrase("{sqft:acres} of {name} lie below {level:.2f}, and so cannot drain to {basin} by gravity.")
 _LED_AWAY = Phrase("The grading leads {sqft:acres} of {name} away from {basin}, and no pipe is drawn there.")
 _NOT_GRADED = Phrase(
@@ -87,6 +88,17 @@ def misdirected(study: Study) -> Iterator[Correction]:
             yield Correction(BASINS, source.name, partial(replace, drains_to=name), why, cause)
         elif source in network.passages:
             yield of_feature(network.passages[source], why, drains_to=name)
+
+
+def _unlinked(choice: int, study: Study) -> Iterator[Correction]:
+    network = available(study.routing.design).proposed
+    for place, targets in network.may_drain_to.items():
+        why, needs = _UNLINKED(name=place.name, target=targets[choice].name), (Need("CONVEYANCES", "drains_to"),)
+        yield of_feature(network.passages[place], why, needs=needs, drains_to=targets[choice].name)
+
+
+# Where the drawing does not show which way a pipe's water goes, all of it is sent each way in turn.
+one_way, other_way = (Evidence(partial(_unlinked, choice), (AREAS,)) for choice in (0, -1))
 
 
 def _divided(bypass: shapely.Geometry, target: str | None, parts: list[Catchment]) -> list[Catchment]:

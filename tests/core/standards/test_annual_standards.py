@@ -80,22 +80,27 @@ def test_a_basin_that_keeps_all_of_the_year(tmp_path):
             "needs_decision",
         ),
         (
-            {"claims": {"infiltration": 95}, "BORINGS": (Point(500, 150), {"rate_inhr": 0.2})},
+            {"claims": {"infiltration": 95}, "sqft": 3_000, "BORINGS": (Point(500, 150), {"rate_inhr": 0.02})},
             INFILTRATION,
             "needs_decision",
         ),
         ({"claims": {"infiltration": 70}, "sqft": 900}, INFILTRATION, "not_met"),
         ({"claims": {"infiltration": 70}, "sqft": 0.01 * 5 * ACRE}, INFILTRATION, "needs_decision"),
-        ({"claims": {"infiltration": 95}, "COVER_EXISTING": None}, INFILTRATION, "needs_decision"),
-        ({"claims": {"solids_removed": 85}, "BORINGS": None}, SOLIDS, "needs_decision"),
-        ({"claims": {"solids_removed": 85}, "practice": {**BASIN, "rate_inhr": 50}}, SOLIDS, "needs_decision"),
-        ({"claims": {"solids_removed": 85}, "sqft": 60_000}, SOLIDS, "needs_decision"),
+        ({"claims": {"infiltration": 95}, "BORINGS": None}, INFILTRATION, "needs_decision"),
+        # With no infiltration, 60,000 cu ft is still a good wet pond.
+        ({"claims": {"solids_removed": 85}, "BORINGS": None}, SOLIDS, "met"),
         (
-            {"claims": {"solids_removed": 85}, "BORINGS": (Point(500, 150), {"rate_inhr": 1, "groundwater_ft": 902})},
+            {"claims": {"solids_removed": 85}, "sqft": 900, "practice": {**BASIN, "rate_inhr": 50}},
             SOLIDS,
             "needs_decision",
         ),
-        ({"claims": {"infiltration": 95}, **INFLATED}, INFILTRATION, "needs_decision"),
+        ({"claims": {"solids_removed": 85}, "PRACTICES": (box(400, 100, 420, 120), BASIN)}, SOLIDS, "needs_decision"),
+        (
+            {"claims": {"infiltration": 95}, "BORINGS": (Point(500, 150), {"rate_inhr": 1, "groundwater_ft": 902})},
+            INFILTRATION,
+            "needs_decision",
+        ),
+        ({"claims": {"infiltration": 95}, "sqft": 900, **INFLATED}, INFILTRATION, "needs_decision"),
         ({"practice": POND}, INFILTRATION, "not_met"),
     ],
 )
@@ -193,7 +198,7 @@ def test_a_wet_pond_above_a_basin_that_keeps_everything_costs_nothing(tmp_path):
 
 def test_groundwater_given_by_depth_also_blocks_a_pass(tmp_path):
     boring = (Point(500, 150), {"rate_inhr": 1, "surface_ft": 906, "groundwater_depth_ft": 4})
-    finding = by_id(judged(tmp_path, claims={"solids_removed": 85}, BORINGS=boring))[SOLIDS]
+    finding = by_id(judged(tmp_path, claims={"infiltration": 95}, BORINGS=boring))[INFILTRATION]
     assert finding["status"] == "needs_decision" and "not above the groundwater" in finding["explanation"]
 
 

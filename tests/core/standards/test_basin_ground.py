@@ -40,6 +40,7 @@ def judged(tmp_path, ground=None, stages=STAGES, **practice):
         tmp_path,
         LAND_USE="commercial",
         SITE=SITE,
+        SOILS=(SITE, {"hsg": "C"}),
         SUBWATERSHEDS=[
             (SITE, {"name": "E", "condition": "existing", "cn": 70, "tc_min": 15, "drains_to": "Out"}),
             (SITE, {"name": "P", "condition": "proposed", "cn": 85, "tc_min": 10, "drains_to": "Pond"}),
@@ -69,7 +70,7 @@ def judged(tmp_path, ground=None, stages=STAGES, **practice):
         ({"bottom_ft": 904}, "bottom_ft, 904"),
     ],
 )
-def test_a_basin_that_the_plan_belies_gets_no_pass(tmp_path, changes, words):
+def test_a_basin_that_the_plan_contradicts_gets_no_pass(tmp_path, changes, words):
     release, overflow, row = judged(tmp_path, **changes)
     for finding in (release, overflow):
         assert finding["status"] == "needs_decision" and words in finding["explanation"]

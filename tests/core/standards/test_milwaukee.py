@@ -30,8 +30,14 @@ def milwaukee(tmp_path, **given):
     ],
 )
 def test_the_cut_depends_on_the_project(tmp_path, development, disturbed, citation, share):
+    paving = [(acres(1), {"status": "existing"}), (acres(1.25), {"status": "proposed"})]
     document = milwaukee(
-        tmp_path, DEVELOPMENT=development, DISTURBANCE=acres(disturbed), SUBWATERSHEDS=SHED, STORM_DEPTHS=DEPTHS
+        tmp_path,
+        IMPERVIOUS=paving,
+        DEVELOPMENT=development,
+        DISTURBANCE=acres(disturbed),
+        SUBWATERSHEDS=SHED,
+        STORM_DEPTHS=DEPTHS,
     )
     existing = next(row for row in document["runoff"] if (row["condition"], row["rain_in"]) == ("existing", 6))
     rates = {each["citation"]: each["limit"] for each in document["findings"] if each["unit"] == "cfs"}

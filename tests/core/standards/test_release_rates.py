@@ -39,6 +39,7 @@ def plan(tmp_path, stages=None, devices=None, pond=(), **given):
     return {
         "SITE": SITE,
         "SUBWATERSHEDS": areas(),
+        "SOILS": (SITE, {"hsg": "B"}),
         "PRACTICES": (OUTLINE, {"name": "Pond", "kind": "detention", "top_ft": 908, **dict(pond)}),
         "STAGE_AREAS": table(tmp_path, stages or STAGES.format(40_000)),
         "OUTLET_DEVICES": table(tmp_path, devices or DEVICES.format(6)),
@@ -56,7 +57,6 @@ def judged(tmp_path, **changes):
 def test_a_pond_that_passes_agrees_with_the_orifice_equation(tmp_path):
     finding, document = judged(tmp_path)
     assert (finding["id"], finding["status"]) == (f"{PEAKS}|E-1", "met")
-    assert "E-1, 69, could not be checked" in finding["explanation"]
     row = document["basins"][-1]
     depth_ft = row["peak_elevation_ft"] - 900
     assert row["outflow_cfs"] == pytest.approx(0.6 * math.pi / 16 * math.sqrt(64.4 * (depth_ft - 0.25)), rel=0.005)
@@ -81,17 +81,25 @@ def test_what_would_fix_it_does(tmp_path):
         ({"OUTLET_DEVICES": None}, "not_checked", "OUTLET_DEVICES"),
         ({"SUBWATERSHEDS": areas(None)}, "not_checked", "SUBWATERSHEDS.drains_to"),
         ({"SUBWATERSHEDS": areas()[:2]}, "needs_decision", "no proposed subwatershed"),
-        ({"devices": DEVICES.format(6).replace(",900,", ",902,")}, "needs_decision", "normal_water_ft"),
+        # A 14 in orifice 2 ft up passes from empty, and not from a pool at its invert.
+        ({"devices": DEVICES.format(14).replace(",900,", ",902,")}, "needs_decision", "full to there"),
+        ({"devices": DEVICES.format(6).replace(",900,", ",902,")}, "met", ""),
         ({"devices": DEVICES.format(6).replace(",900,", ",902,"), "pond": {"normal_water_ft": 902}}, "met", ""),
         ({"pond": {"drains_to": "P-1A"}}, "not_checked", "no loop"),
-        ({"stages": STAGES.format(100_000)}, "needs_decision", "its outline has only"),
-        ({"SUBWATERSHEDS": areas_with(1, tc_min=600)}, "needs_decision", "give minutes"),
-        ({"SUBWATERSHEDS": areas_with(0, tc_min=1)}, "needs_decision", "longer than any before"),
-        ({"SUBWATERSHEDS": areas_with(0, cn=95)}, "needs_decision", "could not be checked"),
-        ({"devices": DEVICES.format(1.25)}, "needs_decision", "hours to drain"),
-        ({"devices": DEVICES.format(30), "pond": {"rate_inhr": 45}}, "needs_decision", "no boring bears out"),
+        ({"stages": STAGES.format(100_000), "devices": DEVICES.format(15)}, "needs_decision", "its outline has only"),
+        ({"SUBWATERSHEDS": areas_with(1, tc_min=600), "devices": DEVICES.format(30)}, "needs_decision", "Tc of P-1A"),
+        ({"SUBWATERSHEDS": areas_with(0, tc_min=1), "devices": DEVICES.format(15)}, "needs_decision", "Tc of E-1"),
+        ({"SUBWATERSHEDS": areas_with(0, tc_min=1)}, "met", ""),
+        (
+            {"SUBWATERSHEDS": areas_with(0, cn=95), "devices": DEVICES.format(30)},
+            "needs_decision",
+            "could not be checked",
+        ),
+        ({"SOILS": None}, "needs_decision", "so 55 was tried"),
+        ({"devices": DEVICES.format(1.25), "pond": {"top_ft": 905}}, "needs_decision", "hours to drain"),
+        ({"devices": DEVICES.format(30), "pond": {"rate_inhr": 45}}, "needs_decision", "No boring confirms"),
         ({"pond": {"rate_inhr": 0.5}}, "met", ""),
-        ({"DISTRIBUTION": "type_ii"}, "needs_decision", "not the ordinance's"),
+        ({"DISTRIBUTION": "type_ii"}, "met", ""),
     ],
 )
 def test_no_pass_on_less_than_a_whole_design(tmp_path, changes, status, words):
@@ -102,7 +110,7 @@ def test_no_pass_on_less_than_a_whole_design(tmp_path, changes, status, words):
 def test_a_pipe_links_two_ponds_and_the_lower_may_back_up(tmp_path):
     def status(lower_ft):
         ponds = [
-            (OUTLINE, {"name": "Pond", "kind": "detention"}),
+            (OUTLINE, {"name": "Pond", "kind": "detention", "top_ft": 903.7}),
             (box(400, 100, 550, 300), {"name": "Low", "kind": "detention"}),
         ]
         finding, document = judged(
@@ -116,7 +124,7 @@ def test_a_pipe_links_two_ponds_and_the_lower_may_back_up(tmp_path):
         assert links == {("P-1A", "Pond", "stated"), ("Pond", "S-1", "by a pipe"), ("S-1", "Low", "by a pipe")}
         return finding["status"]
 
-    assert [status(890), status(899.8)] == ["met", "needs_decision"]
+    assert [status(890), status(902)] == ["met", "needs_decision"]
 
 
 def test_storage_comes_from_the_ground_and_is_held_against_it(tmp_path):
@@ -130,7 +138,7 @@ def test_storage_comes_from_the_ground_and_is_held_against_it(tmp_path):
     depth_ft = row["peak_elevation_ft"] - 900
     assert row["storage_cuft"] == pytest.approx(((152 + 6 * depth_ft) ** 3 - 152**3) / 18, rel=0.02)
     assert finding["status"] == "met"
-    finding, _ = judged(tmp_path, **ground)
+    finding, _ = judged(tmp_path, **ground, pond={"top_ft": 904})
     assert finding["status"] == "needs_decision" and "as graded" in finding["explanation"]
 
 
@@ -143,8 +151,13 @@ def test_the_limit_takes_the_lawful_curve_number(tmp_path):
 
 def test_no_pass_rests_on_an_inflated_number_in_the_cover(tmp_path):
     cropland = {"SOILS": (SITE, {"hsg": "B"}), "COVER_EXISTING": (SITE, {"cover": "row crops", "cn": 78})}
-    finding, _ = judged(tmp_path, **cropland, SUBWATERSHEDS=[(SITE, {**areas()[0][1], "cn": None}), *areas()[1:]])
-    assert finding["status"] == "needs_decision" and "where 69 is allowed" in finding["explanation"]
+    finding, _ = judged(
+        tmp_path,
+        **cropland,
+        devices=DEVICES.format(15),
+        SUBWATERSHEDS=[(SITE, {**areas()[0][1], "cn": None}), *areas()[1:]],
+    )
+    assert finding["status"] == "needs_decision" and "soils and cover give 69" in finding["explanation"]
 
 
 def test_two_existing_discharges_that_are_pooled_are_never_met(tmp_path):
@@ -173,14 +186,14 @@ def test_two_existing_discharges_that_are_pooled_are_never_met(tmp_path):
 )
 def test_a_wrong_design_is_named(tmp_path, changes, words):
     given = plan(tmp_path, **changes)
-    layers = {name: given.pop(name) for name in ("SITE", "SUBWATERSHEDS", "PRACTICES")}
+    layers = {name: given.pop(name) for name in ("SITE", "SUBWATERSHEDS", "PRACTICES", "SOILS")}
     with pytest.raises(Refused, match=words):
         run("routestorms", ORDINANCE="wales-384", SUBMITTAL=submittal(tmp_path / "plan.gpkg", **layers), **given)
 
 
 def test_the_single_tool_agrees_with_the_review(tmp_path):
     given = plan(tmp_path)
-    layers = {name: given.pop(name) for name in ("SITE", "SUBWATERSHEDS", "PRACTICES")}
+    layers = {name: given.pop(name) for name in ("SITE", "SUBWATERSHEDS", "PRACTICES", "SOILS")}
     run(
         "routestorms",
         ORDINANCE="wales-384",

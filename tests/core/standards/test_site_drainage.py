@@ -49,7 +49,7 @@ def routed(tmp_path, opening_ft=910, west_ft=400, devices="", top_ft=908, pond=(
         ({"opening_ft": 906}, "not_met", "House at 906.00"),
         ({"opening_ft": 906, "pond": {"high_water_ft": 903}}, "needs_decision", "lower of the two"),
         ({"opening_ft": 907.4, "pond": {"high_water_ft": 906}}, "needs_decision", "lower of the two"),
-        ({"top_ft": 902}, "needs_decision", "last stage"),
+        ({"top_ft": 902}, "not_checked", "higher STAGE_AREAS"),
     ],
 )
 def test_openings_are_held_to_the_routed_level(tmp_path, changes, status, words):
