@@ -17,9 +17,9 @@ _STEEPEST, _FASTEST_FPS = 0.35, 20
 
 
 def kind_of(line: Feature) -> str | None:
-    """As stated, or else as its sizes show."""
+    """As its sizes show, or else as stated."""
     is_round, is_open = bool(line["diameter_in"]), bool(line["bottom_width_ft"] or line["side_slope"])
-    return line["kind"] or (None if is_round == is_open else "sewer" if is_round else "channel")
+    return line["kind"] if is_round == is_open else "sewer" if is_round else "channel"
 
 
 def planned(site: Site, kind: str) -> list[Feature]:

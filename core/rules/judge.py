@@ -144,7 +144,7 @@ def _against(stated: Verdict | None, objections: list[_Objection]) -> Verdict:
     reasons += [_SUPPORT()] * first.is_failure
     return (stated or other).having(
         status=Status.NEEDS_DECISION if first.is_failure else Status.NOT_CHECKED,
-        reasons=[*reasons, _AS_STATED(reasons=stated.reasons)] if stated and stated.reasons else reasons,
+        reasons=[*reasons, _AS_STATED(reasons=stated.reasons)] if stated and stated.status.is_pass else reasons,
         needs=[*(need for each in cited for need in each.needs), *(other.needs if is_computed else ())],
         features=[*(stated.features if stated else ()), *other.features],
         place=other.place or (stated and stated.place),

@@ -30,7 +30,7 @@ _DEPTH_FT = 50
 _APART_FT = 150
 _BORED = ("groundwater_ft", "bedrock_ft", "surface_ft", "groundwater_depth_ft", "bedrock_depth_ft")
 _AGREE_FT = 1
-_NEAR_FT, _BESIDE_FT = 1_000, 100
+_NEAR_FT = 1_000
 # A larger layer of paving is a county's, and not one plan's.
 _PLAN_FEATURES = 5_000
 _WHY = "It may be a depth, or in metres, or a zero for a blank."
@@ -168,14 +168,7 @@ def doubt_misplaced_work(site: Site) -> None:
         )
 
 
-def note_filled_wetlands(site: Site) -> None:
-    for each in site.layer("WETLANDS", site.footprint, _BESIDE_FT).where("filled", "yes"):
-        text = f"{each.label} is marked as legally filled, so nothing is measured from it. Confirm that it already is."
-        site.notes.add(text, "WETLANDS", each.geometry)
-
-
 def doubt_implausible(site: Site) -> None:
     doubt_misplaced_work(site)
-    note_filled_wetlands(site)
     doubt_elevations(site)
     note_cut_wetlands(site)

@@ -11,6 +11,7 @@ from ...drainage.design import AREAS, BASINS, Design
 from ...drainage.network import How, Kind, Place
 from ...drainage.runoff import Catchment
 from ...inputs.needs import WIDER_DEM, Need
+from ...inputs.values import key
 from ...land.geometry import shapes
 from ...land.terrain_study import available
 from ..phrases import TEXT, Phrase, Reason
@@ -46,8 +47,8 @@ def _sent_to(area: Catchment, target: str | None) -> Catchment:
     return replace(area, shed=replace(area.shed, given={**area.shed.given, "drains_to": target}))
 
 
-def _meant_basin(study: Study, design: Design, source: Place, target: Place) -> tuple[str, Phrase] | None:
-    """The basin that the ground or a pipe's end shows; or, for a name that is nothing on the plan, the likeliest."""
+def _meant(study: Study, design: Design, source: Place, target: Place) -> tuple[str, Phrase] | None:
+    """The basin that the ground or a pipe's end shows; or, for a name that the plan lacks, the likeliest place."""
     network = design.proposed
     outlines = {place.name: each.outline for place, each in network.basins.items() if each.practice and place != source}
     shape = network.areas[source].shed.shape if source in network.areas else shapes.EMPTY
@@ -63,6 +64,8 @@ def _meant_basin(study: Study, design: Design, source: Place, target: Place) -> 
         return None if is_reached else (shown[0], _BY_GROUND)
     if not any(target in each.proposed and not each.existing and not each.is_closed for each in design.discharges):
         return None
+    for before in (each for each in design.existing.areas if key(each.name) == key(target.name)):
+        return design.existing.downstream(before)[-1].name, _UNKNOWN_POINT
     below = {name: each for name, each in outlines.items() if Place(Kind.BASIN, name) not in network.upstream(source)}
     nearest = None if shape.is_empty else min(below, key=lambda name: below[name].distance(shape), default=None)
     return (meant, _UNKNOWN_POINT) if (meant := network.near_miss(target) or nearest) else None
@@ -74,7 +77,7 @@ def misdirected(study: Study) -> Iterator[Correction]:
     network = design.proposed
     for link in (each for each in network.links if each.how is How.STATED and not each.outflow):
         source = link.source
-        if not (meant := _meant_basin(study, design, source, link.target)):
+        if not (meant := _meant(study, design, source, link.target)):
             continue
         name, why, cause = (
             meant[0],

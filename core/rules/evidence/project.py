@@ -12,6 +12,7 @@ from ...inputs.layer import Feature
 from ...inputs.site import VILLAGE_MAPS
 from ...inputs.spec import LAYERS, RASTERS, WATERS
 from ...land.geometry import shapes
+from ...land.geometry.paving import paved_before
 from ...land.geometry.waters import average_width_ft, mapped_edge
 from ..packs.conditions import quantity
 from ..phrases import Phrase
@@ -31,6 +32,8 @@ _OWN_SURFACES: dict[str, tuple[str, ...]] = {
 _SMALL_WORK, _SMALL_SQFT = ("septic", "plowed_bored"), SQFT_PER_ACRE
 # A bridge, a culvert or a landing reaches the water, and is no wider than a four-lane road.
 _AT_WATER_FT, _WIDEST_CROSSING_FT = 5, 80
+# Land round a site is developed where this much of it is paved.
+_AROUND_FT, _DEVELOPED_SHARE = 300, 0.1
 _ON_LINE_FT, _BEYOND_FT = 1, 150
 
 _VILLAGE = Phrase(
@@ -41,6 +44,11 @@ _GREENFIELD = Phrase(
     "The project is called redevelopment, but the site has {before:area} of paving now and will have {after:area}, "
     "so it was tried as new development."
 )
+_NOT_INFILL = Phrase(
+    "The project is called infill, but the layers show only {share:.0f}% of the land within {reach} ft as paved, so it "
+    "was tried as new development."
+)
+_FILLED = Phrase("{wetland.label} is said to be lawfully filled, which no layer can show.")
 _ROAD = Phrase("No new road is declared, but the plan draws {sqft:area} of one.")
 _NOT_A_HOME = Phrase("The use is given as one- or two-family, but the plan draws a new parking lot.")
 _OTHER_WORK = Phrase("The exemption for {activity} covers only that work, and the plan has other work: {what}.")
@@ -72,13 +80,18 @@ def _new_sqft(study: Study, *surfaces: str | None) -> float:
     """Of these surfaces, on ground that was not paved."""
     paving = study.site.paving
     new = paving.where("status", "proposed", None).where("surface", *surfaces).union
-    return float(new.difference(paving.where("status", "existing", "removed").union).area)
+    return float(new.difference(paved_before(paving)).area)
 
 
 @evidence("development")
 def development(study: Study) -> Iterator[Correction]:
-    """Redevelopment replaces development of similar imperviousness."""
-    if study.site.project["development"] == "redevelopment":
+    """Redevelopment replaces development of similar imperviousness, and infill is surrounded by development."""
+    site = study.site
+    if site.project["development"] == "infill":
+        around = site.boundary.buffer(_AROUND_FT).difference(site.boundary)
+        if (share := paved_before(site.paving).intersection(around).area / around.area) < _DEVELOPED_SHARE:
+            yield of_value("development", "new", _NOT_INFILL(share=100 * share, reach=_AROUND_FT))
+    if site.project["development"] == "redevelopment":
         before, after = (quantity(study.facts, f"impervious_{each}_sqft") for each in ("existing", "post"))
         if before.high < after.low / 2:
             yield of_value("development", "new", _GREENFIELD(before=before.high, after=after.low))
@@ -153,6 +166,8 @@ def _run_on(stream: Feature, lot_line: shapely.Geometry, others: shapely.Geometr
 def waters(study: Study) -> Iterator[Correction]:
     site = study.site
     wetlands = site.whole_wetlands(site.footprint, _BEYOND_FT)
+    for wetland in wetlands.where("filled", "yes"):
+        yield of_feature(wetland, _FILLED(wetland=wetland), filled="no")
     for wetland in (each for each in wetlands if each["avg_width_ft"] and each.geometry.area):
         body = shapes.union(each for each in shapely.get_parts(wetlands.union) if each.intersects(wetland.geometry))
         if (drawn_ft := average_width_ft(body)) > wetland["avg_width_ft"]:

@@ -80,7 +80,7 @@ def test_a_basin_that_keeps_all_of_the_year(tmp_path):
             "needs_decision",
         ),
         (
-            {"claims": {"infiltration": 95}, "sqft": 3_000, "BORINGS": (Point(500, 150), {"rate_inhr": 0.02})},
+            {"claims": {"infiltration": 95}, "sqft": 900, "practice": {**BASIN, "rate_inhr": 40}},
             INFILTRATION,
             "needs_decision",
         ),

@@ -15,7 +15,7 @@ def pond(notch_ft=905, scale=1):
 
     def ground(x, y):
         out = np.maximum(abs(x - 200), abs(y - 200))
-        z = np.where(out < 80, np.clip(900 + (out - 50) / 4, 900, 905), np.maximum(899, 905 - (out - 80) / 3))
+        z = np.where(out < 80, np.clip(900 + (out - 50) / 4, 900, 905), np.maximum(901, 905 - (out - 80) / 3))
         return scale * np.where((abs(x - 200) < 5) & (y < 160), np.minimum(z, notch_ft), z)
 
     return ground

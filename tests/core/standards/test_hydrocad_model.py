@@ -40,15 +40,8 @@ def judged(folder, practice="Pond 1P", area=(), **given):
         (SITE, {"name": "1S", "condition": "proposed", **dict(area)}),
     ]
     practices = (OUTLINE, {"name": practice, "kind": "detention", "top_ft": 908})
-    document = review(
-        folder,
-        SITE=SITE,
-        SOILS=(SITE, {"hsg": "B"}),
-        LAND_USE="commercial",
-        SUBWATERSHEDS=areas,
-        PRACTICES=practices,
-        **given,
-    )
+    given = {"SOILS": (SITE, {"hsg": "B"}), **given}
+    document = review(folder, SITE=SITE, LAND_USE="commercial", SUBWATERSHEDS=areas, PRACTICES=practices, **given)
     [finding] = [each for each in document["findings"] if each["citation"] == PEAKS]
     return finding, document
 

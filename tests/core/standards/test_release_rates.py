@@ -81,14 +81,14 @@ def test_what_would_fix_it_does(tmp_path):
         ({"OUTLET_DEVICES": None}, "not_checked", "OUTLET_DEVICES"),
         ({"SUBWATERSHEDS": areas(None)}, "not_checked", "SUBWATERSHEDS.drains_to"),
         ({"SUBWATERSHEDS": areas()[:2]}, "needs_decision", "no proposed subwatershed"),
-        # A 14 in orifice 2 ft up passes from empty, and not from a pool at its invert.
-        ({"devices": DEVICES.format(14).replace(",900,", ",902,")}, "needs_decision", "full to there"),
+        # A 30 in orifice 2 ft up passes from empty, and not from a pool at its invert.
+        ({"devices": DEVICES.format(30).replace(",900,", ",902,")}, "needs_decision", "full to there"),
         ({"devices": DEVICES.format(6).replace(",900,", ",902,")}, "met", ""),
         ({"devices": DEVICES.format(6).replace(",900,", ",902,"), "pond": {"normal_water_ft": 902}}, "met", ""),
         ({"pond": {"drains_to": "P-1A"}}, "not_checked", "no loop"),
-        ({"stages": STAGES.format(100_000), "devices": DEVICES.format(15)}, "needs_decision", "its outline has only"),
+        ({"stages": STAGES.format(100_000), "devices": DEVICES.format(24)}, "needs_decision", "its outline has only"),
         ({"SUBWATERSHEDS": areas_with(1, tc_min=600), "devices": DEVICES.format(30)}, "needs_decision", "Tc of P-1A"),
-        ({"SUBWATERSHEDS": areas_with(0, tc_min=1), "devices": DEVICES.format(15)}, "needs_decision", "Tc of E-1"),
+        ({"SUBWATERSHEDS": areas_with(0, tc_min=1), "devices": DEVICES.format(24)}, "needs_decision", "Tc of E-1"),
         ({"SUBWATERSHEDS": areas_with(0, tc_min=1)}, "met", ""),
         (
             {"SUBWATERSHEDS": areas_with(0, cn=95), "devices": DEVICES.format(30)},
@@ -110,7 +110,7 @@ def test_no_pass_on_less_than_a_whole_design(tmp_path, changes, status, words):
 def test_a_pipe_links_two_ponds_and_the_lower_may_back_up(tmp_path):
     def status(lower_ft):
         ponds = [
-            (OUTLINE, {"name": "Pond", "kind": "detention", "top_ft": 903.7}),
+            (OUTLINE, {"name": "Pond", "kind": "detention", "top_ft": 903.3}),
             (box(400, 100, 550, 300), {"name": "Low", "kind": "detention"}),
         ]
         finding, document = judged(
@@ -138,7 +138,7 @@ def test_storage_comes_from_the_ground_and_is_held_against_it(tmp_path):
     depth_ft = row["peak_elevation_ft"] - 900
     assert row["storage_cuft"] == pytest.approx(((152 + 6 * depth_ft) ** 3 - 152**3) / 18, rel=0.02)
     assert finding["status"] == "met"
-    finding, _ = judged(tmp_path, **ground, pond={"top_ft": 904})
+    finding, _ = judged(tmp_path, **ground, pond={"top_ft": 903.5})
     assert finding["status"] == "needs_decision" and "as graded" in finding["explanation"]
 
 
@@ -154,7 +154,7 @@ def test_no_pass_rests_on_an_inflated_number_in_the_cover(tmp_path):
     finding, _ = judged(
         tmp_path,
         **cropland,
-        devices=DEVICES.format(15),
+        devices=DEVICES.format(24),
         SUBWATERSHEDS=[(SITE, {**areas()[0][1], "cn": None}), *areas()[1:]],
     )
     assert finding["status"] == "needs_decision" and "soils and cover give 69" in finding["explanation"]
@@ -220,7 +220,7 @@ def test_saying_that_land_is_internally_drained_earns_no_pass(tmp_path, drains_t
 
 
 def test_water_sent_to_an_existing_areas_name_settles_nothing(tmp_path):
-    given = plan(tmp_path, pond={"drains_to": "Creek"}, SUBWATERSHEDS=areas_with(2, drains_to="E-1"))
+    given = plan(tmp_path, pond={"drains_to": "Creek"}, SUBWATERSHEDS=areas_with(2, drains_to="E-1", cn=98))
     given["SUBWATERSHEDS"][0][1]["drains_to"] = "Creek"
     found = by_id(review(tmp_path, LAND_USE="commercial", **given))
     assert [found[f"{PEAKS}|{name}"]["status"] for name in ("Creek", "E-1")] == ["needs_decision", "not_checked"]
