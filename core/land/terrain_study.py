@@ -45,8 +45,6 @@ class TerrainStudy:
     kettle_runoff_in: float | None
     channel_ac: float
     steep_run_per_rise: float | None
-    # For a survey, whose practices the approved plan fills in.
-    completed_practices: list[Feature] | None = None
 
     @property
     def scenario(self) -> Scenario:
@@ -70,7 +68,7 @@ class TerrainStudy:
     @property
     @measured
     def practices(self) -> list[Feature]:
-        return self.completed_practices or whole_practices(self.site.layer("PRACTICES"))
+        return whole_practices(self.site.layer("PRACTICES"))
 
     def measure_earthwork(self, run_per_rise: float | None) -> "Earthwork":
         for name in ("PROPOSED_DEM", "DEM"):

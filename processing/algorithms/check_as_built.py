@@ -14,7 +14,7 @@ from qgis.core import (
 
 from ...core.errors import ReviewError
 from ...core.results import as_built
-from ..base import GRADING, READING, StormwaterAlgorithm
+from ..base import DESIGN, GRADING, GROUND, READING, StormwaterAlgorithm
 
 if TYPE_CHECKING:
     from ..run import Run
@@ -35,19 +35,14 @@ class Algorithm(StormwaterAlgorithm):
         "Sets a survey against the approved plan: storage, berms, outlets, paving and practices, the release rates "
         "routed again, and every standard judged again as built. "
         "REVIEW is a round's folder, or the project's for its last approved round. What "
-        "the survey does not give is not checked. The folder gets as-built.html, as-built.json and as-built.gpkg."
+        "the survey does not give is not checked. A review keeps no surface, rain record or layer of the village's, so "
+        "give those that it had. The folder gets as-built.html, as-built.json and as-built.gpkg."
     )
     inputs = ("REVIEW", "SUBMITTAL")
     advanced_inputs = (
-        "PRACTICES",
-        "STAGE_AREAS",
-        "OUTLET_DEVICES",
-        "IMPERVIOUS",
-        "BORINGS",
-        *GRADING,
-        *READING,
-        "RULE_PACK",
-    )
+        *DESIGN, "IMPERVIOUS", "BORINGS", *GRADING,
+        "BASE_LAYERS", "DEM", *GROUND, "WATER_TABLE", "NLCD", "RAINFALL_FILE", *READING, "RULE_PACK",
+    )  # fmt: skip
 
     def declare_more(self) -> None:
         self.addParameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the comparison"))
@@ -61,15 +56,15 @@ class Algorithm(StormwaterAlgorithm):
         from ...core.base.staging import refuse_overwriting
         from ...core.report.approved import open_approved
         from ...core.workflows.asbuilt.comparison import write_comparison
-        from ...core.workflows.asbuilt.studies import open_studies
+        from ...core.workflows.asbuilt.survey import open_survey
 
         if not (review := run.request.setting("review")):
             raise ReviewError("Give REVIEW, the folder of the approved review.")
         folder = run.required_destination("OUTPUT_FOLDER")
         refuse_overwriting([folder / name for name in as_built.FILES], run.request.paths())
-        with closing(open_studies(open_approved(Path(review)), run.request, run.progress)) as studies:
+        with closing(open_survey(open_approved(Path(review)), run.request, run.progress)) as survey:
             run.progress.report(20, "Comparing the survey with the approved plan")
-            document = write_comparison(studies, run.scratch_for(folder, replaces=as_built.FILES))
+            document = write_comparison(survey, run.scratch_for(folder, replaces=as_built.FILES))
         run.warn(*document["warnings"])
         return {
             "RESULT": document["result"],

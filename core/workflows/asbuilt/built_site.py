@@ -4,23 +4,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import shapely
 
-from ...base.arrays import objects
+from ...base.measuring import record
 from ...inputs.layer import Feature, Layer
 from ...inputs.site import PROJECT_REACH_FT, Site
-from ...inputs.spec import EXCLUSION_LAYERS, LAYERS, SUBMITTAL_LAYERS, Kind
+from ...inputs.spec import EXCLUSION_LAYERS, LAYERS, RASTERS, SUBMITTAL_LAYERS, Kind
 from ...inputs.values import key
 from ...land.geometry import shapes
 from ...land.geometry.changes import changes
 from ...rules.status import Status
-from .basins import datum_doubt
 from .checks import PATCH_SQFT, PLACE_FT, Check
 from .fields import design_fields, differing, in_words, is_level
 from .paving import Paving
-from .studies import Studies
+from .survey import Survey
 
 _DRAWN = ("PRACTICES", "IMPERVIOUS", "CONVEYANCES")
 _TABLES = ("STAGE_AREAS", "OUTLET_DEVICES")
@@ -28,7 +27,7 @@ _TABLES = ("STAGE_AREAS", "OUTLET_DEVICES")
 WORKS = (*_DRAWN, *_TABLES)
 # What is found in the ground. The survey's adds to the plan's, and takes none away.
 _FOUND = ("BORINGS", *EXCLUSION_LAYERS)
-# The figures that no survey measures, and so the plan may lend.
+# The figures that no survey measures, and so are taken from the plan.
 _ASSUMED = ("rate_inhr", "media_depth_ft", "high_water_ft", "n")
 
 
@@ -44,7 +43,7 @@ def _lasts(feature: Feature) -> bool:
     return feature.get_optional("status") != "removed" and feature.get_optional("kind") != "stockpile"
 
 
-def _lent(old: Feature) -> dict[str, Any]:
+def _carried_over(old: Feature) -> dict[str, Any]:
     """What stays true of an approved feature where the survey is silent."""
     if old.get_optional("status") == "existing" or not _lasts(old):
         return dict(old.values)
@@ -52,54 +51,66 @@ def _lent(old: Feature) -> dict[str, Any]:
     return {name: None if name in measured and name not in _ASSUMED else each for name, each in old.values.items()}
 
 
-def _layer(name: str, features: list[Feature]) -> Layer:
-    fields = dict.fromkeys(field for each in features for field in each.values)
-    columns = {field: objects([each.values.get(field) for each in features]) for field in fields}
-    return Layer(name, objects([each.id for each in features]), objects([each.geometry for each in features]), columns)
-
-
 class BuiltSite(Site):
     """A surveyed feature keeps the name, id and status of its approved twin, so that findings and links follow it."""
 
-    def __init__(self, studies: Studies, paving: Paving) -> None:
-        self._studies, self._added, survey = studies, paving.added, studies.survey.site
-        request = studies.plan.site.request
-        surfaces = {name: each for name, each in survey.request.settings.items() if name.startswith("proposed_")}
-        super().__init__(replace(request, rasters=survey.rasters, settings=request.settings | surfaces))
-        self.surveyed = [name for name in (*WORKS, *_FOUND) if survey.has(name)]
-        if not studies.has_practices and "PRACTICES" in self.surveyed:
-            self.surveyed.remove("PRACTICES")
-        self._names = {studies.surveyed_name(each.label): each.label for each in studies.plan.practices}
-        # Elevations on another datum could fail a standard as wrongly as pass it.
-        self._astray = [name for name in studies.basin_names if datum_doubt(studies, name)]
-        self._layers = {
-            name: _layer(name, list(self._merged(name))) for name in {*self.surveyed, "PRACTICES", *_TABLES}
-        }
+    def __init__(self, survey: Survey, paving: Paving) -> None:
+        super().__init__(survey.whole_request)
+        self._survey, self._plan, self._added = survey, survey.plan.site, paving.added
+        self.surveyed = [name for name in (*WORKS, *_FOUND) if survey.site.has(name)]
+        self._names = {survey.surveyed_name(each.label): each.label for each in survey.plan.practices}
+        names = {*self.surveyed, "PRACTICES", *_TABLES}
+        self._layers = {name: Layer.of(name, list(self._merged(name))) for name in names}
         ids = {(new.layer, new.id): self._id(new) for new in self._twins}
-        for each in survey.notes.doubts(*self.surveyed):
+        for each in survey.site.notes.doubts(*self.surveyed):
             if each.need:
                 own = [ids.get((each.layer, one), one) for one in each.features]
                 self.notes.doubt(each.text, each.need, each.place, own, each.fields)
 
+    def without_elevations(self, basins: list[str]) -> Site:
+        """Elevations on another datum could fail a standard as wrongly as pass it."""
+        other, named = cast(BuiltSite, self.detached()), [key(each) for each in basins]
+        blank = {each.name: None for each in design_fields("PRACTICES") if is_level(each)}
+        kept = {name: [row for row in self._layers[name] if key(row["practice"] or "") not in named] for name in _TABLES}
+        kept["PRACTICES"] = [each.having(**blank) if each.label in basins else each for each in self._layers["PRACTICES"]]
+        other._layers = self._layers | {name: Layer.of(name, rows) for name, rows in kept.items()}
+        return other
+
     def has(self, name: str) -> bool:
+        record(name)
         return name in self.surveyed or (name not in _TABLES and super().has(name))
 
     def count(self, name: str) -> int:
-        return len(self._layers[name]) if name in self._layers else super().count(name)
+        added = len(self._layers[name]) - self._plan.count(name) if name in self._layers else 0
+        return super().count(name) + added
 
-    def layer(self, name: str, around: shapely.Geometry | None = None, reach_ft: float = 0) -> Layer:
-        if name not in self._layers:
-            return super().layer(name, around, reach_ft)
+    def _side(self, name: str, around: shapely.Geometry | None, reach_ft: float, is_base: bool) -> Layer:
+        """Only the applicant's side is replaced, so the village's layers lie under it as they do in a review."""
+        if is_base or name not in self._layers:
+            return super()._side(name, around, reach_ft, is_base)
         return self._layers[name] if around is None else self._layers[name].near(around, reach_ft)
 
+    def missing_inputs(self) -> dict[str, str]:
+        """What the approved review read and this check was not given, each with how to give it."""
+        missing, inputs = dict[str, str](), self._survey.approved.document["provenance"]["inputs"]
+        for each in inputs:
+            name, is_village = each["layer"], each.get("whose") == "village"
+            if name in RASTERS:  # the applicant's and the village's may both have been read
+                given = (name in self.request.rasters) + (name in self.request.base_rasters)
+                is_missing = given < sum(other["layer"] == name for other in inputs)
+            elif is_village:
+                is_missing = self._readers_of(name, True) is None
+            else:
+                is_new_work = name in WORKS and any(row.get_optional("status") != "existing" for row in self._plan.layer(name))
+                is_missing = is_new_work and name not in self.surveyed
+            if is_missing:
+                whose = "the survey's " if name in (*WORKS, "PROPOSED_DEM") else ""
+                missing[name] = f"the village's {name} in BASE_LAYERS" if is_village else whose + name
+        return missing
+
     def _rows(self, name: str) -> list[Feature]:
-        site = self._studies.survey.site
-        rows = (
-            site.layer(name, self._studies.plan.site.footprint, PROJECT_REACH_FT)
-            if LAYERS[name].base
-            else site.layer(name)
-        )
-        return [each for each in rows if _lasts(each)] if name in self.surveyed else []
+        around = self._plan.footprint if LAYERS[name].base else None
+        return [each for each in self._survey.site.layer(name, around, PROJECT_REACH_FT) if _lasts(each)]
 
     def _twin(self, new: Feature) -> Feature | None:
         """The approved feature of its name, or else that on which it mostly lies."""
@@ -113,7 +124,7 @@ class BuiltSite(Site):
             fit = _share(new.geometry, old.geometry) + _share(old.geometry, new.geometry)
             return is_named(old), round(fit, 3), new.get_optional("status") == old.get_optional("status")
 
-        plan = self._studies.plan.site.layer(new.layer)
+        plan = self._plan.layer(new.layer)
         near = shapely.dwithin(new.geometry, plan.shapes, PROJECT_REACH_FT if new.layer == "PRACTICES" else PLACE_FT)
         fitting = (
             old
@@ -132,12 +143,10 @@ class BuiltSite(Site):
         return old.id if old and new.layer in _DRAWN else f"survey:{new.id}"
 
     def _as_built(self, new: Feature, old: Feature | None) -> Iterator[Feature]:
-        values = (_lent(old) if old else {}) | {name: each for name, each in new.values.items() if each is not None}
+        values = (_carried_over(old) if old else {}) | {name: each for name, each in new.values.items() if each is not None}
         built = Feature(new.layer, self._id(new), new.geometry, values)
         if old:
             values["name"] = old.name
-        if new.layer == "PRACTICES" and built.label in self._astray:
-            values |= {each.name: None for each in design_fields(new.layer) if is_level(each)}
         if "drains_to" in values:
             values["drains_to"] = self._named(values["drains_to"])
         if "status" in LAYERS[new.layer].by_name:
@@ -153,21 +162,20 @@ class BuiltSite(Site):
 
     @cached_property
     def _proposed(self) -> shapely.Geometry:
-        return self._studies.plan.site.paving.where("status", "proposed", None).union
+        return self._plan.paving.where("status", "proposed", None).union
 
     def _named(self, name: str | None) -> str | None:
         return name and self._names.get(key(name), name)
 
     def _merged(self, name: str) -> Iterator[Feature]:
-        plan = self._studies.plan.site.layer(name)
+        plan = self._plan.layer(name)
         twins = {new: old for new, old in self._twins.items() if new.layer == name}
         if name in _TABLES:
             for row in self._rows(name):
                 names = {
                     each: self._named(row.values[each]) for each in ("practice", "drains_to") if each in row.values
                 }
-                if names.get("practice") not in self._astray:
-                    yield replace(row, values={**row.values, **names})
+                yield row.having(**names)
         elif name in _FOUND:
             yield from plan
             for new, old in twins.items():
@@ -177,25 +185,25 @@ class BuiltSite(Site):
             # What the survey leaves out earns no credit, and has no measurements.
             for old in plan:
                 own = [each for new, twin in twins.items() if twin is old for each in self._as_built(new, old)]
-                yield from own or [replace(old, values=_lent(old))]
+                yield from own or [replace(old, values=_carried_over(old))]
             yield from (each for new, old in twins.items() if not old for each in self._as_built(new, None))
 
     def field_checks(self) -> Iterator[Check]:
         for new, old in self._twins.items():
             if old and (fields := differing(old, new)):
                 # A level that the plan did not state is no change, and the standards judge it.
-                is_same = all(is_level(each) and old[each.name] is None for each in fields)
+                changed = [each for each in fields if not is_level(each) or old[each.name] is not None]
                 start = Check(
                     "design", old.label, place=new.geometry if new.geometry.area else new.geometry.buffer(PLACE_FT)
                 )
-                yield start.within(is_same, *(in_words(old, new, each) for each in fields))
-            elif not old and new.layer == "CONVEYANCES" and self._studies.plan.site.has(new.layer):
+                yield start.within(len(changed), 0, *(in_words(old, new, each) for each in fields))
+            elif not old and new.layer == "CONVEYANCES" and self._plan.has(new.layer):
                 start = Check("design", new.label, place=new.geometry.buffer(PLACE_FT))
                 yield start.gives(Status.NEEDS_DECISION, "It is not on the approved plan.")
 
     def unread(self) -> list[str]:
         """The survey's other layers, where they are not the plan's."""
-        plan, survey = self._studies.plan.site, self._studies.survey.site
+        plan, survey = self._plan, self._survey.site
         names = ["SITE", *(name for name in SUBMITTAL_LAYERS if name not in (*WORKS, *_FOUND) and survey.has(name))]
         old, new = ({name: site.layer(name) for name in names} for site in (plan, survey))
         return list(dict.fromkeys(each.feature.layer for each in changes(old, new, True)))

@@ -1,11 +1,15 @@
 """One comparison of the survey with the approved plan, and our tolerances. The ordinances give none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import shapely
 
+from ...rules.checks import Comparison, at_most
+from ...rules.judge import status_of
 from ...rules.status import Status
 
+DIFFERS = (Status.NOT_MET, Status.NEEDS_DECISION)
 LEVEL_FT = 0.1
 STORAGE_SHARE = 0.05
 SIZE_SHARE = 0.02
@@ -41,13 +45,16 @@ class Check:
     def gives(self, status: Status, *sentences: str) -> "Check":
         return replace(self, status=status, explanation=" ".join(filter(None, (self.explanation, *sentences))))
 
-    def within(self, is_within: bool, *sentences: str) -> "Check":
+    def comparing(self, comparisons: Sequence[Comparison], *sentences: str) -> "Check":
+        return self.gives(status_of(comparisons), *sentences)
+
+    def within(self, difference: float, tolerance: float, *sentences: str) -> "Check":
         """A difference beyond our tolerance is for the engineer."""
-        return self.gives(Status.MET if is_within else Status.NEEDS_DECISION, *sentences)
+        return self.comparing([at_most(abs(difference), tolerance + 1e-6).discretionary()], *sentences)
 
     def lacks(self, *sentences: str) -> "Check":
         return self.gives(Status.NOT_CHECKED, *sentences)
 
     def unless(self, doubts: list[str]) -> "Check":
         """No pass rests on an input in doubt."""
-        return self.lacks(*doubts) if doubts and self.status is Status.MET else self
+        return self.lacks(*doubts) if doubts and self.status.is_pass else self

@@ -1,7 +1,7 @@
 """Each outlet device as surveyed, beside the approved one."""
 
-import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...base.units import listed
 from ...inputs.layer import Feature
@@ -10,7 +10,6 @@ from ...inputs.values import key
 from ...rules.status import Status
 from .checks import Check
 from .fields import design_fields, differing, differs, in_words, is_level, value
-from .studies import Studies
 
 Pair = tuple[Feature | None, Feature | None]
 
@@ -45,18 +44,18 @@ def _blank(old: Feature, new: Feature) -> list[str]:
     return [each.name for each in fields if new[each.name] is None and value(old, each.name) != value(new, each.name)]
 
 
-def gaps_in(studies: Studies, basin: str) -> Iterator[str]:
+def gaps_in(basin: str, devices: list[Pair]) -> Iterator[str]:
     """What the survey leaves out of a basin's outlets. Routed without it, the basin could release too little."""
-    for old, new in paired(*studies.devices(basin)):
+    for old, new in devices:
         if old and not new:
             yield f"The survey does not give {_label(old)} of {basin}."
         elif old and new and (blank := _blank(old, new)):
             yield f"The survey does not give {listed(blank)} for {_label(old)} of {basin}."
 
 
-def assumptions_changed(studies: Studies, basin: str) -> Iterator[str]:
+def assumptions_changed(basin: str, devices: list[Pair]) -> Iterator[str]:
     """No survey measures these, and another value could make a pass."""
-    for old, new in paired(*studies.devices(basin)):
+    for old, new in devices:
         for field in ("n", "entrance_loss", "coefficient"):
             if old and new and differs(old, new, field):
                 yield f"It rests on another {field} for {_label(old)} of {basin} than was approved."
@@ -68,34 +67,22 @@ def _compared(start: Check, old: Feature, new: Feature) -> Check:
     shown = figures[0].name if figures else "invert_ft"
     unit = shown.rpartition("_")[2] if shown.endswith(("_ft", "_in", "_deg")) else None
     said = [in_words(old, new, each) for each in fields]
-    start = Check(start.kind, start.subject, approved=old[shown], as_built=new[shown], unit=unit, place=start.place)
+    start = replace(start, approved=old[shown], as_built=new[shown], unit=unit)
     if blank := _blank(old, new):
         said.append(f"The survey does not give its {listed(blank)}.")
     if blank and not fields:
         return start.lacks(*said)
-    return start.within(not fields, *said or ["Its size and invert are as approved."])
+    return start.within(len(fields), 0, *said or ["Its size and invert are as approved."])
 
 
-def outlet_checks(studies: Studies, basin: str) -> Iterator[Check]:
-    (old_rows, new_rows), planned = studies.devices(basin), studies.planned(basin)
-    place = planned.practice.geometry if planned.practice else None
-    if not old_rows and (not planned.pond or studies.approved.document.get("model")):
-        yield Check("outlet", basin, place=place).lacks("The copy of the approved plan does not hold its outlets.")
-        return
-    if not old_rows and not new_rows and not studies.survey.site.has("OUTLET_DEVICES"):
-        yield Check("outlet", basin, place=place).lacks("None was approved, but the survey gives no OUTLET_DEVICES.")
-    for old, new in paired(old_rows, new_rows):
-        start = Check("outlet", f"{basin}, {_label(next(each for each in (old, new) if each))}", place=place)
+def outlet_checks(basin: Check, devices: list[Pair]) -> Iterator[Check]:
+    for old, new in devices:
+        start = replace(basin, subject=f"{basin.subject}, {_label(next(each for each in (old, new) if each))}")
         if old and new:
-            yield _compared(start, old, new).unless(studies.doubts("OUTLET_DEVICES"))
+            yield _compared(start, old, new)
         elif new:
             yield start.gives(Status.NEEDS_DECISION, "It is not on the approved plan.")
-        elif new_rows:
+        elif any(surveyed for _, surveyed in devices):
             yield start.gives(Status.NEEDS_DECISION, "It is missing: it was not built, or not surveyed.")
         else:
-            yield start.lacks(f"The survey gives no outlet of {basin}.")
-
-
-def invert_pairs(studies: Studies, basin: str) -> list[tuple[float, float]]:
-    pairs = ((old["invert_ft"], new["invert_ft"]) for old, new in paired(*studies.devices(basin)) if old and new)
-    return [pair for pair in pairs if None not in pair and math.isfinite(sum(pair))]
+            yield start.lacks(f"The survey gives no outlet of {basin.subject}.")

@@ -1,70 +1,63 @@
 """Every standard of the pack, judged on the site as built and set beside the approved review.
 
 The approved plan is judged again too, with the inputs that this run has. So what the survey changes is told apart
-from what only a surface, a model or the village's layers could show."""
+from what a missing input, or a newer method, changes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, field
 
-from ...base.progress import Silent
 from ...base.units import listed
 from ...casefile.decisions import basis_of, has_changed
 from ...casefile.records import FindingEntry
-from ...drainage.basins import Basin
-from ...drainage.design import Design
-from ...drainage.performance import Performance
-from ...inputs.needs import NotSupplied, Unavailable
-from ...inputs.site import Site
+from ...drainage.design import AREAS
 from ...report.approved import Row
-from ...report.document import build_document
+from ...report.document import build_document, exemptions_decided
 from ...report.wording import counterparts, status_words
 from ...results.plan import as_polygon
 from ...results.review import review_site
-from ...rules.standards.peak_discharge import PeakDischarge
-from ...rules.status import Status
-from ...rules.study import Study
-from .built_site import WORKS, BuiltSite
-from .checks import LEVEL_FT, SIZE_SHARE, Check
-from .paving import Paving
-from .recorded_design import recorded_design
-from .studies import Studies
+from ...rules.checks import EXEMPTION
+from ...rules.status import Status, Verdict
+from .approved_drainage import AsBuiltStudy
+from .built_site import WORKS
+from .checks import DIFFERS, LEVEL_FT, SIZE_SHARE, Check
 
-_FAILS = (Status.NOT_MET, Status.NEEDS_DECISION)
+_NEW_REVIEW = "a new review, as the drainage areas and links could be taken only from the record"
 
 
-class _Routed(Study):
-    """A study whose runoff is that of the approved review, where it cannot work out its own or its own is less."""
+@dataclass(frozen=True)
+class Rejudged:
+    """One finding at approval, on the approved plan today, and as built. Each is None where it has no such finding."""
 
-    def __init__(self, site: Site, studies: Studies, recorded: Callable[[list[Basin]], Design]) -> None:
-        super().__init__(site, studies.plan.pack, Silent(studies.plan.progress))
-        self._basin_names, self._recorded, self._is_recorded = studies.basin_names, recorded, False
-
-    @cached_property
-    def design(self) -> Design | Unavailable:
-        own = super().design
-        if isinstance(self.basins, Unavailable) or not self.hydrology:
-            return own
-        basins = {name: Basin(name, None) for name in self._basin_names} | {each.name: each for each in self.basins}
-        recorded = self._recorded(list(basins.values()))
-        if not {each.name for each in self.hydrology.storms} <= {each.name for each in recorded.storms}:
-            return own
-        if isinstance(own, Unavailable) or any(each.needs for each in own.proposed.areas.values()):
-            self._is_recorded = True
-            return recorded
-        for place, each in own.proposed.areas.items():
-            if (raised := recorded.proposed.areas.get(place)) and (raised.cn or 0) > (each.cn or 0):
-                own.proposed.areas[place] = replace(each, cn=raised.cn, storms=raised.storms)
-        return own
-
-    @cached_property
-    def performance(self) -> Performance | Unavailable:
-        """The record holds no covers, which the average year needs."""
-        return NotSupplied("SUBWATERSHEDS") if self.design and self._is_recorded else super().performance
+    old: FindingEntry | None
+    again: FindingEntry | None
+    new: FindingEntry | None
+    verdict: Verdict | None
+    # What it rested on at approval, and this run was not given.
+    lacking: list[str]
 
 
-def _is_same(old: FindingEntry | None, new: FindingEntry) -> bool:
-    return old is not None and not has_changed(basis_of(old), new) and old["missing"] == new["missing"]
+def rejudge(plan: AsBuiltStudy, built: AsBuiltStudy, missing: dict[str, str]) -> list[Rejudged]:
+    approved, review = plan.drainage.approved.document, review_site(plan)
+    again = build_document(review, [], "")
+    olds = counterparts(approved, again)
+    if decided := exemptions_decided(review, again | {"findings": [olds.get(e["id"], e) for e in again["findings"]]}):
+        again = build_document(review_site(plan, decided), [], "")
+    review = review_site(built, decided)
+    document = build_document(review, [], "")
+    olds = counterparts(approved, document) | counterparts(approved, again)
+    agains = {each["id"]: each for each in again["findings"]}
+
+    def lacking(*findings: FindingEntry | None) -> list[str]:
+        read = [each["evidence"]["layers"] for each in findings if each and "evidence" in each]
+        names = {each["layer"] for layers in read for each in layers}
+        return [words for name, words in missing.items() if name in names]
+
+    found = []
+    for new, finding in zip(document["findings"], review.findings):
+        old, is_recorded = olds.get(new["id"]), built.uses_record and AREAS in finding.verdict.reads.names
+        wanted = lacking(old, new) or ([_NEW_REVIEW] if is_recorded else [])
+        found.append(Rejudged(old, agains.get(new["id"]), new, finding.verdict, wanted))
+    paired = {each.old["id"] for each in found if each.old}
+    return found + [Rejudged(old, None, None, None, lacking(old)) for old in approved["findings"] if old["id"] not in paired]
 
 
 def _worsening(old: FindingEntry, new: FindingEntry) -> Status | None:
@@ -81,87 +74,71 @@ def _worsening(old: FindingEntry, new: FindingEntry) -> Status | None:
     return status if is_wider or (abs(now - was) if is_two_sided else now - was) > slack else None
 
 
-def _raised(old: FindingEntry | None, again: FindingEntry | None, new: FindingEntry) -> Status | None:
-    """What the survey makes of a finding, if that is no pass. `again` is the approved plan's with this run's inputs."""
-    status, earlier = Status(new["status"]), [each for each in (old, again) if each]
-    if _is_same(again, new):
+def _raised(pair: Rejudged, new: FindingEntry, verdict: Verdict) -> Status | None:
+    """The status of a finding that is worse as built."""
+    status, old, again = verdict.status, pair.old, pair.again
+    # With every input given, a failure that the approved review did not show is news, though the plan shares it.
+    if again and again["status"] in DIFFERS and not pair.lacking and not (old and old["status"] == again["status"]):
+        again = None
+    if again and not has_changed(basis_of(again), new) and again["missing"] == new["missing"]:
         return None
-    if status in _FAILS:
-        # Either may differ from it only by resting on other inputs.
+    earlier = [each for each in (old, again) if each]
+    if status in DIFFERS:
         if alike := [_worsening(each, new) for each in earlier if each["status"] == status]:
             return alike[0] if all(alike) else None
         return None if old and old["status"] == Status.NOT_MET else status
     if status is Status.NOT_CHECKED:
-        if again is None or again["status"] != status:
-            return None if old and old["status"] == status else status
-        return status if old and old["status"] != status and set(new["missing"]) - set(again["missing"]) else None
+        return None if any(each["status"] == status for each in earlier) else status
     # A duty that is new, or an exemption that is lost, may bring standards that the plan was never held to.
-    is_lost = new["kind"] == "exemption" and status is Status.NOT_APPLICABLE
-    before = (Status.MET, Status.NEEDS_DECISION) if is_lost else (Status.NOT_TRIGGERED, Status.NOT_CHECKED)
-    has_turned = (is_lost or status is Status.TRIGGERED) and all(each["status"] in before for each in earlier)
+    is_lost = new["kind"] == EXEMPTION and verdict.is_absent
+    is_lost &= all(each["status"] != Status.NOT_CHECKED for each in earlier)
+    has_turned = (is_lost or status is Status.TRIGGERED) and all(each["status"] != status for each in earlier)
     return Status.NEEDS_DECISION if earlier and has_turned else None
 
 
-def _rule(finding: FindingEntry) -> tuple[str, str]:
-    return finding["citation"], finding["kind"]
+def _why_not_judged(pair: Rejudged, old: FindingEntry) -> str:
+    new = pair.new
+    if pair.verdict and pair.verdict.exempt:
+        return ""
+    if pair.lacking:
+        return f"It needs {listed(pair.lacking)}."
+    if new and new["status"] == Status.NOT_CHECKED and new["missing"]:
+        return f"It needs {listed(new['missing'])}."
+    if not new or new["status"] == Status.NOT_CHECKED:
+        return "The copy of the approved plan does not give it again. Review that plan again."
+    return ""
 
 
 @dataclass
-class Judged:
+class Standards:
     checks: list[Check] = field(default_factory=list)
     # Findings of the approved review, each with its title, citation and a note.
     not_checked_again: list[Row] = field(default_factory=list)
     no_worse: list[Row] = field(default_factory=list)
 
 
-def _row(finding: FindingEntry, note: str) -> Row:
-    return {"id": finding["id"], "title": finding["title"], "citation": finding["citation"], "note": note}
-
-
-def judge_as_built(studies: Studies, site: BuiltSite, parts: list[Row], paving: Paving) -> Judged:
-    approved, recorded = studies.approved.document, partial(recorded_design, studies, parts=parts)
-    plan = build_document(review_site(_Routed(studies.plan.site, studies, recorded)), [], "")
-    review = review_site(_Routed(site, studies, partial(recorded, paving=paving)))
-    built = build_document(review, [], "")
-    agains = {each["id"]: each for each in plan["findings"]}
-    olds = counterparts(approved, built) | counterparts(approved, plan)
-    # Routing holds these to the approved rates, storm by storm.
-    routed = {(each.citation, each.kind) for each in review.pack.standards_of(PeakDischarge)}
-    routed &= {_rule(each) for each in approved["findings"] if each["status"] != Status.NOT_APPLICABLE}
-    unchecked = {_rule(each) for each in plan["findings"] if each["status"] == Status.NOT_CHECKED}
-    found, news, raised = Judged(), dict[str, FindingEntry](), set[object]()
-    for new, finding in zip(built["findings"], review.findings):
-        old, again, place = olds.get(new["id"]), agains.get(new["id"]), finding.verdict.place
-        if old:
-            news[old["id"]] = new
-        status = None if _rule(new) in routed else _raised(old, again, new)
-        if status is None or (status is Status.NOT_CHECKED and not again and _rule(new) in unchecked):
-            continue
-        raised |= {_rule(new), old and old["id"]}
-        was = old["measured"] if old and old["unit"] == new["unit"] else None
-        place = None if place is None or place.is_empty else as_polygon(place)
-        start = Check("standard", new["title"], status, "", was, new["measured"], new["unit"], new["citation"], place)
-        said = f"At approval: {status_words(old).lower()}." if old else "The approved review has no such finding."
-        found.checks.append(start.gives(status, new["explanation"], said))
-    lacking = {
-        each["layer"]: f"the village's {each['layer']}" if each.get("whose") == "village" else each["layer"]
-        for each in approved["provenance"]["inputs"]
-        if each.get("whose") == "village"
-        or not (each["layer"] in site.surveyed if each["layer"] in WORKS else site.has(each["layer"]))
-    }
-    for old in approved["findings"]:
-        now = news.get(old["id"])
-        if old["id"] in raised or _rule(old) in routed or (not now and _rule(old) in raised):
-            continue
-        read = [each["layer"] for each in old["evidence"]["layers"]] if "evidence" in old else list(lacking)
-        if old["status"] == Status.NOT_CHECKED and (not now or now["status"] in (*_FAILS, Status.NOT_CHECKED)):
-            found.not_checked_again.append(_row(old, "It was not checked at approval either."))
-        elif lacked := [lacking[name] for name in read if name in lacking]:
-            found.not_checked_again.append(_row(old, f"It rests on {listed(lacked)}, which this check lacks."))
-        elif not now or old["status"] != now["status"] == agains.get(now["id"], old)["status"]:
-            found.not_checked_again.append(_row(old, "The copy of the approved plan does not give it again."))
-        elif now["status"] == Status.NOT_CHECKED:
-            found.not_checked_again.append(_row(old, f"It needs {listed(now['missing'])}."))
-        else:
-            found.no_worse.append(_row(old, status_words(now)) | {"status": now["status"]})
+def compare_standards(pairs: list[Rejudged]) -> Standards:
+    found, notes = Standards(), list[str]()
+    for pair in pairs:
+        old, new, verdict = pair.old, pair.new, pair.verdict
+        if new and verdict and (status := _raised(pair, new, verdict)):
+            was = old["measured"] if old and old["unit"] == new["unit"] else None
+            place = None if verdict.place is None or verdict.place.is_empty else as_polygon(verdict.place)
+            start = Check("standard", new["title"], status, "", was, new["measured"], new["unit"], new["citation"], place)
+            said = f"At approval: {status_words(old).lower()}." if old else "The approved review has no such finding."
+            found.checks.append(start.gives(status, new["explanation"], said))
+        elif old:
+            row = {"id": old["id"], "title": old["title"], "citation": old["citation"]}
+            if old["status"] == Status.NOT_CHECKED and (not new or new["status"] in (*DIFFERS, Status.NOT_CHECKED)):
+                found.not_checked_again.append(row | {"note": "It was not checked at approval either."})
+            elif note := _why_not_judged(pair, old):
+                found.not_checked_again.append(row | {"note": note})
+                notes.append(note)
+            elif new:
+                found.no_worse.append(row | {"note": status_words(new), "status": new["status"]})
+    if notes:
+        wanted = dict.fromkeys(each for pair in pairs for each in pair.lacking)
+        advice = f"Give {listed(list(wanted))}." if wanted else "The list of those not checked again says what each needs."
+        said = f"{len(notes)} of the approved findings could not be judged again."
+        found.checks.append(Check("survey", "Approved findings").lacks(said, advice))
     return found
