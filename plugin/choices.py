@@ -148,7 +148,7 @@ class Choices:
         return {
             "ORDINANCE": village.ordinance,
             "RULE_PACK": village.rule_pack,
-            "BASE_LAYERS": [cell for name, (_, source) in village.layers.items() for cell in (name, source)],
+            "BASE_LAYERS": village.base_layers,
             "LETTERHEAD": village.letterhead,
             "HOLIDAYS": village.holidays,
             "R_FACTOR": village.r_factor,

@@ -271,4 +271,5 @@ class Office(QObject):
         with open_register(self.location) as register:
             known = register.rows(PROJECTS, name=project) if (project := self.panel.project()) else []
         given = {"REGISTER": self.location, "REVIEW": known[0]["review"] if known else None}
+        given["BASE_LAYERS"] = self._village().base_layers
         processing.execAlgorithmDialog(f"stormwater:{name}", given)

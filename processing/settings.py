@@ -32,6 +32,11 @@ class Village:
     # A GeoPackage's path, or a connection with no password.
     register: str = ""
 
+    @property
+    def base_layers(self) -> list[str]:
+        """As BASE_LAYERS takes them."""
+        return [cell for name, (_, source) in self.layers.items() for cell in (name, source)]
+
 
 def recall(name: str) -> str:
     return str(QgsSettings().value(f"stormwater_review/{name}", "") or "")

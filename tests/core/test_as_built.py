@@ -1,18 +1,22 @@
 """A square of 500 ft drains to a box of a pond, so that volumes and curve numbers have closed forms."""
 
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 from shapely import LineString, Point, box
 
+from stormwater_review.core.base.about import ROOT
 from support import SQUARE, Refused, dem, read, review, run, save, submittal
 
 LOT = (box(100, 100, 300, 300), {"name": "Lot", "status": "proposed", "surface": "parking"})
 POND = {"name": "Pond", "kind": "detention", "top_ft": 908.0, "drains_to": "Out"}
 ORIFICE = {"practice": "Pond", "name": "Low", "kind": "orifice", "invert_ft": 900.0, "diameter_in": 8.0}
 WEIR = {"practice": "Pond", "name": "Weir", "kind": "sharp_weir", "invert_ft": 907.0, "length_ft": 10.0}
+# Woods in good condition on C soil have a curve number of 70 (TR-55, table 2-2c), which confirms the plan's.
+LAND = {"SOILS": (SQUARE, {"hsg": "C"}), "COVER_EXISTING": (SQUARE, {"cover": "woods"})}
 
 
 def design(folder, sqft=20_000, devices=(ORIFICE, WEIR), level=lambda ft: ft, paving=(LOT,), x=330):
@@ -37,7 +41,7 @@ def project(tmp_path_factory):
         (SQUARE, {"name": "After", "condition": "proposed", "cn": 77, "tc_min": 12, "drains_to": "Pond"}),
     ]
     stream = (LineString([(0, 480), (500, 480)]), {"flow": "perennial", "designation": "none", "width_ft": 4})
-    facts = {"LAND_USE": "commercial", "DEVELOPMENT": "new", "NONE_PRESENT": ["LAKES", "WETLANDS"]}
+    facts = LAND | {"LAND_USE": "commercial", "DEVELOPMENT": "new", "NONE_PRESENT": ["LAKES", "WETLANDS"]}
     found = review(
         folder, SITE=SQUARE, DISTURBANCE=SQUARE, SUBWATERSHEDS=sheds, STREAMS=stream, **layers, **tables, **facts
     )
@@ -162,7 +166,7 @@ def shop(folder, store=(), garden=(), boring=(), gap_ft=20, stages=True):
     }
 
 
-def approve(folder, stages=True, **more):
+def approve(folder, stages=True, land=LAND, **more):
     tables, layers = shop(folder / "design", stages=stages)
     roof = box(230, 320, 330, 400)
     sheds = [
@@ -170,33 +174,70 @@ def approve(folder, stages=True, **more):
         (SQUARE - roof, {"name": "After", "condition": "proposed", "cn": 77, "tc_min": 12, "drains_to": "Pond"}),
         (roof, {"name": "Roof", "condition": "proposed", "cn": 98, "tc_min": 6, "drains_to": "Garden"}),
     ]
-    return review(folder, SUBWATERSHEDS=sheds, **layers, **tables, **FACTS, **more)["folder"]
+    return review(folder, SUBWATERSHEDS=sheds, **layers, **tables, **FACTS, **land, **more)["folder"]
 
 
-def surveyed(approved, folder, **built):
+def surveyed(approved, folder, given=None, **built):
     tables, layers = shop(folder / "survey", **built)
     survey = submittal(folder / "survey.gpkg", **layers)
+    tables |= given or {}
     results = run("checkasbuilt", REVIEW=approved, SUBMITTAL=survey, OUTPUT_FOLDER=folder / "out", **tables)
     found = results | json.loads((folder / "out" / "as-built.json").read_text(encoding="utf-8"))
     return found | {each["id"]: each for each in found["checks"]}
 
 
 @pytest.fixture(scope="module")
-def approved(tmp_path_factory):
-    """With a surface and a village's layer, neither of which the copy of the plan holds."""
-    folder = tmp_path_factory.mktemp("shop")
+def village(tmp_path_factory):
+    """A surface and a village's layer, neither of which the copy of the plan holds."""
+    folder = tmp_path_factory.mktemp("village")
     wells = save(folder / "wells.gpkg", (Point(-900, 0), {"kind": "private"}))
     water = dem(folder / "water.tif", lambda x, y: 890, (-100, -100, 600, 600), cell=20)
-    return approve(folder, WATER_TABLE=water, BASE_LAYERS=f"WELLS,{wells}")
+    return {"WATER_TABLE": water, "BASE_LAYERS": f"WELLS,{wells}"}
 
 
-def test_what_was_open_at_approval_or_cannot_be_judged_is_named_and_not_raised(approved, tmp_path):
-    found = surveyed(approved, tmp_path, store={"status": "existing", "surface": None}, garden={"source": None})
+@pytest.fixture(scope="module")
+def approved(tmp_path_factory, village):
+    return approve(tmp_path_factory.mktemp("shop"), **village)
+
+
+def test_what_was_open_at_approval_is_named_and_not_raised(approved, village, tmp_path):
+    found = surveyed(
+        approved, tmp_path, village, store={"status": "existing", "surface": None}, garden={"source": None}
+    )
     assert found["RESULT"] == "met"
     assert {each["id"]: each["status"] for each in found["no_worse"]}["384-11D(6)(h)[2]|Garden"] == "not_met"
+
+
+def test_the_result_is_no_pass_until_everything_approved_is_judged_again(approved, tmp_path):
+    found = surveyed(approved, tmp_path)
+    assert found["RESULT"] == "not_checked"
+    assert "the village's WELLS in BASE_LAYERS" in found["survey|Approved findings"]["explanation"]
     wells = next(each for each in found["not_checked_again"] if each["id"] == "384-11D(3)(b)[5]|Garden")
     assert "the village's WELLS" in wells["note"]
     assert wells["title"] in (tmp_path / "out" / "as-built.html").read_text(encoding="utf-8")
+
+
+def test_a_village_well_that_the_review_lacked_counts_as_built(approved, village, tmp_path):
+    """Chapter 384 keeps infiltration 100 ft from a private well. This one is 40 ft from the garden."""
+    wells = save(tmp_path / "wells.gpkg", (Point(450, 350), {"kind": "private"}))
+    found = surveyed(approved, tmp_path, village | {"BASE_LAYERS": f"WELLS,{wells}"})
+    assert [each["status"] for each in found["checks"] if each["citation"] == "384-11D(3)(b)[5]"] == ["not_met"]
+
+
+def test_a_release_within_its_limit_only_as_stated_is_for_the_engineer(tmp_path):
+    """With no soils, nothing confirms the existing curve number that sets the limit."""
+    (tmp_path / "plan").mkdir()
+    found = surveyed(approve(tmp_path / "plan", land={}), tmp_path)
+    assert statuses(found, "release") == {"needs_decision"}
+    assert "curve number of Before" in found["release|Out, 100-year"]["explanation"]
+
+
+def test_a_review_stored_by_an_earlier_release_is_judged_again(tmp_path):
+    with zipfile.ZipFile(ROOT / "test_data" / "stored" / "release-0.2.zip") as archive:
+        archive.extractall(old := tmp_path / "stored")
+    given = {"SUBMITTAL": old / "plan.gpkg", "RULE_PACK": old / "pack.toml", "OUTPUT_FOLDER": tmp_path / "out"}
+    run("checkasbuilt", REVIEW=old / "rounds" / "1", **given)
+    assert json.loads((tmp_path / "out" / "as-built.json").read_text(encoding="utf-8"))["no_worse"]
 
 
 @pytest.mark.parametrize(
@@ -210,8 +251,8 @@ def test_what_was_open_at_approval_or_cannot_be_judged_is_named_and_not_raised(a
         ({"garden": {"bottom_ft": None}}, "384-11D(3)(d)", "not_checked", None),
     ],
 )
-def test_a_standard_is_judged_as_built(approved, tmp_path, built, citation, status, as_built):
-    found = surveyed(approved, tmp_path, **built)
+def test_a_standard_is_judged_as_built(approved, village, tmp_path, built, citation, status, as_built):
+    found = surveyed(approved, tmp_path, village, **built)
     own = [(each["status"], each["as_built"]) for each in found["checks"] if each["citation"] == citation]
     assert (found["RESULT"], own) == (status, [(status, as_built)])
 
@@ -221,8 +262,8 @@ def test_an_opening_under_the_weirs_is_not_met(approved, tmp_path):
     assert found["standard|Buildings above high water: Garden"]["status"] == "not_met"
 
 
-def test_a_failure_that_is_less_is_not_raised(approved, tmp_path):
-    assert surveyed(approved, tmp_path, gap_ft=23)["RESULT"] == "met"
+def test_a_failure_that_is_less_is_not_raised(approved, village, tmp_path):
+    assert surveyed(approved, tmp_path, village, gap_ft=23)["RESULT"] == "met"
 
 
 def test_any_changed_field_is_for_the_engineer(approved, tmp_path):

@@ -115,7 +115,9 @@ class ApprovedDrainage:
 
     def matches(self, design: Design) -> bool:
         areas = {each.key: each for network in (design.existing, design.proposed) for each in network.areas.values()}
-        links = {(row["from_name"], row["to_name"]) for row in self.approved.rows("links") if row["condition"] == "proposed"}
+        links = {
+            (row["from_name"], row["to_name"]) for row in self.approved.rows("links") if row["condition"] == "proposed"
+        }
         return (
             links == {(each.source.name, each.target.name) for each in design.proposed.links}
             and areas.keys() == self.areas.keys()

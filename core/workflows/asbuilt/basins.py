@@ -188,7 +188,9 @@ def _of_basin(basin: SurveyedBasin) -> Iterator[Check]:
     elif not basin.devices and not basin.site.has("OUTLET_DEVICES"):
         yield start.lacks("None was approved, but the survey gives no OUTLET_DEVICES.")
     else:
-        yield from (each.unless(doubts_of(basin.site, "OUTLET_DEVICES")) for each in outlet_checks(start, basin.devices))
+        yield from (
+            each.unless(doubts_of(basin.site, "OUTLET_DEVICES")) for each in outlet_checks(start, basin.devices)
+        )
 
 
 def basin_checks(basin: SurveyedBasin) -> Iterator[Check]:

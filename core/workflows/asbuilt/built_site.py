@@ -71,8 +71,12 @@ class BuiltSite(Site):
         """Elevations on another datum could fail a standard as wrongly as pass it."""
         other, named = cast(BuiltSite, self.detached()), [key(each) for each in basins]
         blank = {each.name: None for each in design_fields("PRACTICES") if is_level(each)}
-        kept = {name: [row for row in self._layers[name] if key(row["practice"] or "") not in named] for name in _TABLES}
-        kept["PRACTICES"] = [each.having(**blank) if each.label in basins else each for each in self._layers["PRACTICES"]]
+        kept = {
+            name: [row for row in self._layers[name] if key(row["practice"] or "") not in named] for name in _TABLES
+        }
+        kept["PRACTICES"] = [
+            each.having(**blank) if each.label in basins else each for each in self._layers["PRACTICES"]
+        ]
         other._layers = self._layers | {name: Layer.of(name, rows) for name, rows in kept.items()}
         return other
 
@@ -101,7 +105,9 @@ class BuiltSite(Site):
             elif is_village:
                 is_missing = self._readers_of(name, True) is None
             else:
-                is_new_work = name in WORKS and any(row.get_optional("status") != "existing" for row in self._plan.layer(name))
+                is_new_work = name in WORKS and any(
+                    row.get_optional("status") != "existing" for row in self._plan.layer(name)
+                )
                 is_missing = is_new_work and name not in self.surveyed
             if is_missing:
                 whose = "the survey's " if name in (*WORKS, "PROPOSED_DEM") else ""
@@ -143,7 +149,9 @@ class BuiltSite(Site):
         return old.id if old and new.layer in _DRAWN else f"survey:{new.id}"
 
     def _as_built(self, new: Feature, old: Feature | None) -> Iterator[Feature]:
-        values = (_carried_over(old) if old else {}) | {name: each for name, each in new.values.items() if each is not None}
+        values = (_carried_over(old) if old else {}) | {
+            name: each for name, each in new.values.items() if each is not None
+        }
         built = Feature(new.layer, self._id(new), new.geometry, values)
         if old:
             values["name"] = old.name

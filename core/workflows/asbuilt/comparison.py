@@ -26,7 +26,7 @@ from ...results.tables import table
 from ...rules.status import Status, worst
 from ...rules.study import Study
 from .approved_drainage import ApprovedDrainage, AsBuiltStudy
-from .basins import basin_checks, common_shift, practice_checks, surveyed_basins, SurveyedBasin
+from .basins import SurveyedBasin, basin_checks, common_shift, practice_checks, surveyed_basins
 from .built_site import BuiltSite
 from .checks import DIFFERS, TOLERANCES, Check
 from .paving import Paving, paving_checks, paving_of
@@ -81,14 +81,18 @@ def _map(survey: Survey, paving: shapely.Geometry, differing: list[dict[str, Any
     return svg.Map("built", layers, shapes.union([site.boundary, paving, *pins.values()]), pins)
 
 
-def _judged(survey: Survey, site: BuiltSite, approved: ApprovedDrainage, basins: list[SurveyedBasin], paving: Paving) -> Standards:
+def _judged(
+    survey: Survey, site: BuiltSite, approved: ApprovedDrainage, basins: list[SurveyedBasin], paving: Paving
+) -> Standards:
     """The standards, and then the release rates."""
     pack, progress, request = survey.plan.pack, Silent(survey.plan.progress), survey.whole_request
     on_datum = site.without_elevations([each.name for each in basins if each.datum_doubt])
     built = AsBuiltStudy(on_datum, pack, progress, drainage=replace(approved, paving=paving)).as_approved()
     existing = {name: each for name, each in request.rasters.items() if name != "PROPOSED_DEM"}
     with closing(Site(replace(request, rasters=existing))) as plan:
-        pairs = rejudge(AsBuiltStudy(plan, pack, progress, drainage=approved).as_approved(), built, site.missing_inputs())
+        pairs = rejudge(
+            AsBuiltStudy(plan, pack, progress, drainage=approved).as_approved(), built, site.missing_inputs()
+        )
     found = compare_standards([each for each in pairs if not is_release(each, built)])
     for pair in pairs:
         if pair.old and is_release(pair, built):
@@ -117,7 +121,9 @@ def write_comparison(survey: Survey, folder: Path) -> dict[str, Any]:
         warnings = [*_warnings(survey, site.unread()), *survey.site.notes.texts(), *site.notes.texts()]
         drainage = ApprovedDrainage(approved, survey.plan, [each.old for each in basins], parts)
         judged, provenance = _judged(survey, site, drainage, basins, paving), survey.site.provenance()
-        provenance["inputs"] += [each for each in site.provenance()["inputs"] if each["layer"] in RASTERS or each["whose"] == "village"]
+        provenance["inputs"] += [
+            each for each in site.provenance()["inputs"] if each["layer"] in RASTERS or each["whose"] == "village"
+        ]
     checks = [*judged.checks, *checks]
     warnings += [each.explanation for each in judged.checks if each.kind == "survey"]
     rows = _rows(checks)

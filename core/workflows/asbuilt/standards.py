@@ -20,7 +20,7 @@ from .approved_drainage import AsBuiltStudy
 from .built_site import WORKS
 from .checks import DIFFERS, LEVEL_FT, SIZE_SHARE, Check
 
-_NEW_REVIEW = "a new review, as the drainage areas and links could be taken only from the record"
+_NEW_REVIEW = "a review of the survey as a new plan, as these inputs do not give the approved drainage areas and links"
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,17 @@ def rejudge(plan: AsBuiltStudy, built: AsBuiltStudy, missing: dict[str, str]) ->
 
     found = []
     for new, finding in zip(document["findings"], review.findings):
-        old, is_recorded = olds.get(new["id"]), built.uses_record and AREAS in finding.verdict.reads.names
-        wanted = lacking(old, new) or ([_NEW_REVIEW] if is_recorded else [])
-        found.append(Rejudged(old, agains.get(new["id"]), new, finding.verdict, wanted))
+        old, same = olds.get(new["id"]), agains.get(new["id"])
+        # An input that served only as evidence is not among a finding's layers, but its loss changes the plan's status.
+        wanted = list(missing.values()) if old and same and old["status"] != same["status"] else []
+        wanted = lacking(old, new) or wanted
+        if not wanted and built.uses_record and AREAS in finding.verdict.reads.names:
+            wanted = [_NEW_REVIEW]
+        found.append(Rejudged(old, same, new, finding.verdict, wanted))
     paired = {each.old["id"] for each in found if each.old}
-    return found + [Rejudged(old, None, None, None, lacking(old)) for old in approved["findings"] if old["id"] not in paired]
+    return found + [
+        Rejudged(old, None, None, None, lacking(old)) for old in approved["findings"] if old["id"] not in paired
+    ]
 
 
 def _worsening(old: FindingEntry, new: FindingEntry) -> Status | None:
@@ -96,17 +102,13 @@ def _raised(pair: Rejudged, new: FindingEntry, verdict: Verdict) -> Status | Non
     return Status.NEEDS_DECISION if earlier and has_turned else None
 
 
-def _why_not_judged(pair: Rejudged, old: FindingEntry) -> str:
-    new = pair.new
+def _why_not_judged(pair: Rejudged) -> str:
     if pair.verdict and pair.verdict.exempt:
         return ""
-    if pair.lacking:
-        return f"It needs {listed(pair.lacking)}."
-    if new and new["status"] == Status.NOT_CHECKED and new["missing"]:
-        return f"It needs {listed(new['missing'])}."
-    if not new or new["status"] == Status.NOT_CHECKED:
-        return "The copy of the approved plan does not give it again. Review that plan again."
-    return ""
+    is_unchecked = not pair.new or pair.new["status"] == Status.NOT_CHECKED
+    if wanted := pair.lacking or (pair.new["missing"] if pair.new and is_unchecked else []):
+        return f"It needs {listed(wanted)}."
+    return "The copy of the approved plan does not give it again. Review that plan again." if is_unchecked else ""
 
 
 @dataclass
@@ -124,21 +126,23 @@ def compare_standards(pairs: list[Rejudged]) -> Standards:
         if new and verdict and (status := _raised(pair, new, verdict)):
             was = old["measured"] if old and old["unit"] == new["unit"] else None
             place = None if verdict.place is None or verdict.place.is_empty else as_polygon(verdict.place)
-            start = Check("standard", new["title"], status, "", was, new["measured"], new["unit"], new["citation"], place)
+            start = Check(
+                "standard", new["title"], status, "", was, new["measured"], new["unit"], new["citation"], place
+            )
             said = f"At approval: {status_words(old).lower()}." if old else "The approved review has no such finding."
             found.checks.append(start.gives(status, new["explanation"], said))
         elif old:
             row = {"id": old["id"], "title": old["title"], "citation": old["citation"]}
             if old["status"] == Status.NOT_CHECKED and (not new or new["status"] in (*DIFFERS, Status.NOT_CHECKED)):
                 found.not_checked_again.append(row | {"note": "It was not checked at approval either."})
-            elif note := _why_not_judged(pair, old):
+            elif note := _why_not_judged(pair):
                 found.not_checked_again.append(row | {"note": note})
                 notes.append(note)
             elif new:
                 found.no_worse.append(row | {"note": status_words(new), "status": new["status"]})
     if notes:
-        wanted = dict.fromkeys(each for pair in pairs for each in pair.lacking)
-        advice = f"Give {listed(list(wanted))}." if wanted else "The list of those not checked again says what each needs."
         said = f"{len(notes)} of the approved findings could not be judged again."
-        found.checks.append(Check("survey", "Approved findings").lacks(said, advice))
+        wanted = list(dict.fromkeys(each for pair in pairs for each in pair.lacking))
+        advice = [f"That needs {listed(wanted)}."] if wanted else dict.fromkeys(notes)
+        found.checks.append(Check("survey", "Approved findings").lacks(said, *advice))
     return found

@@ -76,4 +76,6 @@ def open_survey(approved: Approved, request: Request, progress: Progress) -> Sur
     site = Site(replace(request, layers=layers, mappings=mappings, base_layers={}, base_rasters={}))
     settings = approved.options | {name: each for name, each in request.settings.items() if name != "none_present"}
     whole = replace(request, submittal=path, layers={}, rasters=site.rasters, settings=settings, mappings=Mappings())
-    return Survey(approved, Study(Site(Request(submittal=path, settings=approved.options)), pack, progress), site, whole)
+    return Survey(
+        approved, Study(Site(Request(submittal=path, settings=approved.options)), pack, progress), site, whole
+    )
