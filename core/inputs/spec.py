@@ -62,7 +62,6 @@ TABLE = ()
 PACKS = ROOT / "core" / "rules" / "packs"
 _INDEX = tomllib.loads((PACKS / "index.toml").read_text(encoding="utf-8"))
 ORDINANCES: tuple[str, ...] = tuple(_INDEX["packs"])
-DEFAULT_PACK: str = _INDEX["default"]
 ACTIVITIES = (
     "agriculture",
     "bmp_repair",
