@@ -9,7 +9,8 @@ import pytest
 from shapely import LineString, Point, box
 
 from stormwater_review.core.base.about import ROOT
-from support import SQUARE, Refused, dem, read, review, run, save, submittal
+from stormwater_review.core.casefile.decisions import record_decision
+from support import SQUARE, Refused, by_id, dem, read, review, run, save, submittal
 
 LOT = (box(100, 100, 300, 300), {"name": "Lot", "status": "proposed", "surface": "parking"})
 POND = {"name": "Pond", "kind": "detention", "top_ft": 908.0, "drains_to": "Out"}
@@ -230,6 +231,41 @@ def test_a_release_within_its_limit_only_as_stated_is_for_the_engineer(tmp_path)
     found = surveyed(approve(tmp_path / "plan", land={}), tmp_path)
     assert statuses(found, "release") == {"needs_decision"}
     assert "curve number of Before" in found["release|Out, 100-year"]["explanation"]
+
+
+def test_an_exemption_that_the_engineer_granted_still_holds(tmp_path):
+    """Under an acre, 384-7C(1)(d) lets the official lift the chapter. The lot is 18 ft from a stream's bank."""
+    lot, protective = (box(100, 100, 280, 280), LOT[1]), "384-11D(4)(b)[1]|stream"
+    stream = (LineString([(0, 300), (500, 300)]), {"flow": "perennial", "designation": "none", "width_ft": 4})
+    plan = FACTS | {"DISTURBANCE": lot[0], "IMPERVIOUS": lot, "STREAMS": stream, "NONE_PRESENT": ["LAKES", "WETLANDS"]}
+    first = by_id(review(tmp_path, **plan))
+    assert first[protective]["status"] == "not_met"
+    record_decision(tmp_path / "decisions.json", first["384-7C(1)(d)"], "accepted", "Little risk.", "")
+    folder = review(tmp_path, **plan, DECISIONS=tmp_path / "decisions.json")["folder"]
+    run("checkasbuilt", REVIEW=folder, SUBMITTAL=folder / "plan.gpkg", OUTPUT_FOLDER=tmp_path / "out")
+    found = json.loads((tmp_path / "out" / "as-built.json").read_text(encoding="utf-8"))
+    assert {each["id"]: each["status"] for each in found["no_worse"]}[protective] == "not_applicable"
+    assert found["result"] == "met"
+
+
+@pytest.mark.parametrize(("diameter_in", "status"), [(8.0, "not_checked"), (30.0, "not_met")])
+def test_runoff_that_came_from_a_model_can_fail_a_release_but_not_pass_it(tmp_path, diameter_in, status):
+    """The model's one subcatchment is the square, in its own units of feet and seconds."""
+    words = f"""[HydroCAD] FileUnits=English
+    [NODE] Number=After Type=Subcat Outflow=Pond [AREA] Area=250000 CN=77 [TC] Method=Direct Tc=720
+    [NODE] Number=Pond Type=Pond Outflow=Out [STAGE] Elev=900 Area=20000 [STAGE] Elev=908 Area=20000
+    [DEVICE] Type=Orifice Routing=Primary Invert=900 Diam={8 / 12} [NODE] Number=Out Type=Link"""
+    (model := tmp_path / "site.hcp").write_bytes("\r\n".join(words.split()).encode())
+    sheds = [
+        (SQUARE, {"name": "Before", "condition": "existing", "cn": 70, "tc_min": 15, "drains_to": "Out"}),
+        (SQUARE, {"name": "After", "condition": "proposed"}),
+    ]
+    tables, layers = design(tmp_path / "survey", devices=(ORIFICE | {"diameter_in": diameter_in},))
+    folder = review(tmp_path, SUBWATERSHEDS=sheds, MODEL=model, **layers, **FACTS, **LAND)["folder"]
+    survey = submittal(tmp_path / "survey.gpkg", **layers)
+    run("checkasbuilt", REVIEW=folder, SUBMITTAL=survey, OUTPUT_FOLDER=tmp_path / "out", **tables)
+    found = json.loads((tmp_path / "out" / "as-built.json").read_text(encoding="utf-8"))
+    assert {each["id"]: each["status"] for each in found["checks"]}["release|Out, 100-year"] == status
 
 
 def test_a_review_stored_by_an_earlier_release_is_judged_again(tmp_path):

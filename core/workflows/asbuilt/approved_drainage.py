@@ -177,6 +177,7 @@ class _AsBuiltRouting(RoutingStudy):
     @property
     def performance(self) -> Performance | Unavailable:
         """The record holds no covers, which the average year needs."""
+        record(AREAS)
         return NotSupplied("SUBWATERSHEDS") if self._uses_record else super().performance
 
 

@@ -110,8 +110,8 @@ class BuiltSite(Site):
                 )
                 is_missing = is_new_work and name not in self.surveyed
             if is_missing:
-                whose = "the survey's " if name in (*WORKS, "PROPOSED_DEM") else ""
-                missing[name] = f"the village's {name} in BASE_LAYERS" if is_village else whose + name
+                words = f"{name} as surveyed" if name in (*WORKS, "PROPOSED_DEM") else name
+                missing[name] = f"the village's {name} in BASE_LAYERS" if is_village else words
         return missing
 
     def _rows(self, name: str) -> list[Feature]:
