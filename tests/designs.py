@@ -23,7 +23,12 @@ def store(shape=None, **fields):
 def stages(floor_ft=896, voids=None):
     """200 by 120 ft at 904, with 4:1 sides."""
     return [
-        {"practice": "Pond", "elevation_ft": z, "area_sqft": (200 - 8 * (904 - z)) * (120 - 8 * (904 - z)), "voids": voids}
+        {
+            "practice": "Pond",
+            "elevation_ft": z,
+            "area_sqft": (200 - 8 * (904 - z)) * (120 - 8 * (904 - z)),
+            "voids": voids,
+        }
         for z in range(floor_ft, 905)
     ]
 

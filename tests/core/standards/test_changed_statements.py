@@ -3,13 +3,13 @@
 import random
 
 import pytest
-from designs import FAILING
 
+from designs import FAILING
+from stormwater_review.core.errors import ReviewError
 from stormwater_review.core.inputs.spec import LAYERS, PROJECT_FACTS, Kind
 from stormwater_review.core.rules.judge import Judge
 from stormwater_review.core.rules.phrases import say
 from stormwater_review.core.rules.standard import Standard
-from stormwater_review.core.errors import ReviewError
 from support import study_of
 
 PAIRS = 30
@@ -82,7 +82,12 @@ def test_no_statement_makes_a_pass(standard):
     assert len({(each[0], each[2]) for each in every}) > 45
     # Every choice, and one other value of every other field; then pairs of any.
     numbers = {each[:3]: each for each in seeded.sample(every, len(every))}
-    singles = dict.fromkeys([*(each for each in every if isinstance(each[3], str) and each[3] not in NAMES and each[2] != "activities"), *numbers.values()])
+    singles = dict.fromkeys(
+        [
+            *(each for each in every if isinstance(each[3], str) and each[3] not in NAMES and each[2] != "activities"),
+            *numbers.values(),
+        ]
+    )
     for changes in [*([each] for each in singles), *(seeded.sample(every, 2) for _ in range(PAIRS))]:
         try:
             found = verdicts(standard, changed(plan, changes))

@@ -4,6 +4,8 @@ import ast
 
 import numpy as np
 import pytest
+from shapely import LineString, Point, box
+
 from designs import (
     BASIN,
     BORING,
@@ -21,8 +23,6 @@ from designs import (
     stages,
     store,
 )
-from shapely import LineString, Point, box
-
 from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.base.measuring import Change
 from stormwater_review.core.rules.checks import at_least, for_engineer
@@ -192,7 +192,13 @@ def test_drawn_work_reaches_its_trigger():
 
 def test_undisturbed_land_that_drains_as_before_has_no_limit():
     north = box(0, 400, 400, 500)
-    sheds = [*areas(), *((north, {"name": name, "condition": name, "tc_min": 10, "drains_to": "North"}) for name in ("existing", "proposed"))]
+    sheds = [
+        *areas(),
+        *(
+            (north, {"name": name, "condition": name, "tc_min": 10, "drains_to": "North"})
+            for name in ("existing", "proposed")
+        ),
+    ]
     plan = sound(SITE=box(0, 0, 400, 500), SUBWATERSHEDS=sheds)
     assert verdict("peak_discharge", plan, "North")[0] == "not_applicable"
     graded = {"DISTURBANCE": plan["SITE"], "COVER_PROPOSED": (EVERYWHERE, {"cover": "lawn"})}
