@@ -414,8 +414,6 @@ class Site:
         is_disputed = name in _JUDGED_BOTH_WAYS and name in self.request.base_rasters
         is_base = name not in self._own_rasters or (is_disputed and self.scenario.value(VILLAGE_MAPS, False))
         if (name, is_base) not in self._surfaces:
-            from .surface_checks import check_values
-
             try:
                 surface = self._open(name, is_base, self._file_notes)
                 surface.check_covers(self.boundary, self._file_notes, holes_matter=name == "DEM")
@@ -424,6 +422,8 @@ class Site:
                 if not is_base:
                     raise
                 raise Unavailable(f"The village's {error}", Need(name)) from error
+            from .surface_checks import check_values  # rasterio is there, now that a surface has opened
+
             check_values(surface, partial(self.surface, "DEM"), self.frame.anchor, self._file_notes)
             self._check_datum(surface.name, surface.link)
             self._surfaces[name, is_base] = surface

@@ -30,11 +30,11 @@ def test_plainfield(tmp_path):
         pytest.approx(23.67, abs=0.01),
         pytest.approx(1032, abs=1),
     )
-    assert [findings[f"384-11D(3)(b)[5]|{name}"]["status"] for name in "ABC"] == [
-        "needs_decision",
-        "not_applicable",
-        "met",
-    ]
+    wells = [findings[f"384-11D(3)(b)[5]|{name}"] for name in "ABC"]
+    assert [each["status"] for each in wells] == ["needs_decision", "needs_decision", "met"]
+    # The distances do not reach roof runoff, but the plan does not show that B takes nothing else.
+    assert "As stated: The well distances do not cover" in wells[1]["explanation"]
+    assert "SUBWATERSHEDS.drains_to" in wells[1]["missing"]
 
 
 def test_bangor(tmp_path):

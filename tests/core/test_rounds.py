@@ -70,7 +70,7 @@ def test_a_comment_keeps_its_number_and_is_resolved_only_by_a_pass(project, chan
     assert (second["key"], second["state"], project.document["round"]["number"]) == (first["key"], state, 2)
 
 
-@pytest.mark.parametrize("changes", [{"status": "existing"}, {"status": "removed"}, {"development": "redevelopment"}])
+@pytest.mark.parametrize("changes", [{"status": "existing"}, {"status": "removed"}])
 def test_a_new_label_resolves_nothing_until_the_engineer_says_so(project, changes):
     number = project.on_paving["number"]
     for _ in range(2):  # nor does sending it twice
@@ -79,6 +79,13 @@ def test_a_new_label_resolves_nothing_until_the_engineer_says_so(project, change
         assert comment["state"] == "open" and f"to {next(iter(changes.values()))}" in comment["note"]
     remarks.edit_comment(project.folder, comment, resolved=True)
     assert project.review(**changes).comment(number)["state"] == "resolved"
+
+
+def test_a_bare_site_called_redevelopment_keeps_its_comment(project):
+    number = project.on_paving["number"]
+    project.issue()
+    comment = project.review(development="redevelopment").comment(number)
+    assert comment["state"] == "open" and "is called redevelopment" in comment["text"]
 
 
 def test_a_number_is_never_used_twice_and_a_fault_that_returns_has_its_own(project):

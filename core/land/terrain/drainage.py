@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from ...base.measuring import recording
 from ...base.progress import Progress, stop_if_cancelled
 from ...base.units import acres, listed
 from ...errors import ReviewError
@@ -88,11 +89,9 @@ def model_of_site(router: Router, site: Site) -> FlowModel:
 
 def _receiver(site: Site, line: shapely.Geometry, near_ft: float) -> str | None:
     """The first mapped water that a line comes to."""
-    waters = [
-        *site.layer("STREAMS", line, near_ft),
-        *site.layer("LAKES", line, near_ft),
-        *standing(site.layer("WETLANDS", line, near_ft)),
-    ]
+    with recording(passes_on=False):  # it gives only a name, on which no verdict turns
+        streams, lakes, wetlands = (site.layer(name, line, near_ft) for name in ("STREAMS", "LAKES", "WETLANDS"))
+    waters = [*streams, *lakes, *standing(wetlands)]
     points = shapely.points(shapely.get_coordinates(line.segmentize(near_ft / 2)))
     reached = [
         (int(np.argmax(near)), order)

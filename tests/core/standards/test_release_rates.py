@@ -88,7 +88,7 @@ def test_what_would_fix_it_does(tmp_path):
         ({"pond": {"drains_to": "P-1A"}}, "not_checked", "no loop"),
         ({"stages": STAGES.format(100_000), "devices": DEVICES.format(24)}, "needs_decision", "its outline has only"),
         ({"SUBWATERSHEDS": areas_with(1, tc_min=600), "devices": DEVICES.format(30)}, "needs_decision", "Tc of P-1A"),
-        ({"SUBWATERSHEDS": areas_with(0, tc_min=1), "devices": DEVICES.format(24)}, "needs_decision", "Tc of E-1"),
+        ({"SUBWATERSHEDS": areas_with(0, tc_min=1), "devices": DEVICES.format(42)}, "needs_decision", "Tc of E-1"),
         ({"SUBWATERSHEDS": areas_with(0, tc_min=1)}, "met", ""),
         (
             {"SUBWATERSHEDS": areas_with(0, cn=95), "devices": DEVICES.format(30)},
