@@ -36,8 +36,15 @@ def stages(floor_ft=896, voids=None):
 def outlets(inches=4, invert_ft=900, spillway_ft=20):
     return [
         {"practice": "Pond", "name": "Low", "kind": "orifice", "invert_ft": invert_ft, "diameter_in": inches},
-        {"practice": "Pond", "name": "Spillway", "kind": "broad_weir", "invert_ft": 903, "length_ft": spillway_ft, "breadth_ft": 10},
-    ]  # fmt: skip
+        {
+            "practice": "Pond",
+            "name": "Spillway",
+            "kind": "broad_weir",
+            "invert_ft": 903,
+            "length_ft": spillway_ft,
+            "breadth_ft": 10,
+        },
+    ]
 
 
 def areas(before=(), **after):

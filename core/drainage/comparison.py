@@ -109,7 +109,7 @@ def _impossible(claim: Claim, basin: Basin | None) -> str:
 
 def _named(design: Design, network: Network, claim: Claim) -> tuple[str, tuple[Place, ...]] | None:
     kinds = {CN: [Kind.AREA], TC: [Kind.AREA], LEVEL: [Kind.BASIN], STORAGE: [Kind.BASIN]}.get(claim.figure or "")
-    same = [each for each in network.places if key(each.name) == key(claim.subject)]
+    same = design.places_by_name[network.condition].get(key(claim.subject), [])
     for kind in kinds or (Kind.POINT, Kind.AREA, Kind.BASIN, Kind.CONVEYANCE, Kind.PRACTICE):
         if found := [each for each in same if each.kind is kind]:
             return found[0].name, (found[0],)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -92,6 +93,11 @@ class Design:
     estimates: dict[tuple[str, str, float], float] = field(default_factory=dict)
     _runs: dict[tuple[str, str, bool], Flows] = field(default_factory=dict)
 
+    @cached_property
+    def places_by_name(self) -> dict[str, dict[str, list[Place]]]:
+        """In each condition."""
+        return {each.condition: each.by_name() for each in (self.existing, self.proposed)}
+
     def flows(self, network: Network, storm: str, with_basins: bool = True) -> Flows:
         with_basins &= any(each.pond for each in network.basins.values())
         if (network.condition, storm, with_basins) not in self._runs:
@@ -99,14 +105,14 @@ class Design:
         return self._runs[network.condition, storm, with_basins]
 
     def areas(self, network: Network, *places: Place) -> list[Catchment]:
-        found = [network.areas[each] for each in network.upstream(*places) if each in network.areas]
+        found = [network.areas[each] for each in network.landmarks(*places, upstream=True) if each in network.areas]
         for each in found:
             record(AREAS, each.key)
         return found
 
     def basins_above(self, *places: Place, network: Network | None = None) -> list[Basin]:
         network = network or self.proposed
-        found = [network.basins[each] for each in network.upstream(*places) if each in network.basins]
+        found = [network.basins[each] for each in network.landmarks(*places, upstream=True) if each in network.basins]
         for each in found:
             record(BASINS, each.name)
         return found

@@ -70,10 +70,13 @@ class Network:
 
     def __post_init__(self) -> None:
         self._graph, self._graphed = nx.DiGraph(), list[Link]()
+        self._landmarks: dict[bool, dict[Place, list[Place]]] = {}
 
     @property
     def graph(self) -> nx.DiGraph:
         """The links as they are now, since callers change them. `is_main` marks a place's own way out."""
+        if self.links != self._graphed:
+            self._landmarks.clear()
         if self.links[: len(self._graphed)] != self._graphed:
             self._graph, self._graphed = nx.DiGraph(), []
         for link in self.links[len(self._graphed) :]:
@@ -83,16 +86,7 @@ class Network:
 
     @property
     def places(self) -> list[Place]:
-        return list(
-            dict.fromkeys(
-                [
-                    *self.areas,
-                    *self.basins,
-                    *self.passages,
-                    *(end for link in self.links for end in (link.source, link.target)),
-                ]
-            )
-        )
+        return list(dict.fromkeys([*self.areas, *self.basins, *self.passages, *self.graph]))
 
     def nodes(self, with_basins: bool = True) -> dict[Place, Node[Place]]:
         onward: dict[Place, dict[str, Place]] = {place: {} for place in self.places}
@@ -111,9 +105,24 @@ class Network:
         """These places, and all that can drain to them."""
         return reached(self.graph, places, upstream=True)
 
-    def contradictions_above(self, *places: Place) -> list[str]:
-        above = set(self.upstream(*places))
-        return [text for text, own in self.contradictions.items() if above.intersection(own)]
+    def _is_landmark(self, place: Place) -> bool:
+        is_old = (
+            place in self.passages and place.kind is Kind.CONVEYANCE and self.passages[place]["status"] == "existing"
+        )
+        return is_old or place.kind in (Kind.AREA, Kind.BASIN)
+
+    def landmarks(self, *places: Place, upstream: bool) -> list[Place]:
+        """The areas, basins and existing conveyances at these places, and upstream or downstream of them.
+
+        They are found for the whole network at once, so that a long run of pipes is not walked from each pipe."""
+        graph = self.graph.reverse(copy=False) if upstream else self.graph
+        if upstream not in self._landmarks:
+            found = self._landmarks[upstream] = {}
+            for place in reversed(list(nx.topological_sort(graph))):
+                beyond = (each for other in graph[place] for each in found[other])
+                found[place] = list(dict.fromkeys([*filter(self._is_landmark, [place]), *beyond]))
+        own = (self._landmarks[upstream].get(place) or filter(self._is_landmark, [place]) for place in places)
+        return list(dict.fromkeys(each for found_here in own for each in found_here))
 
     def above(self, *places: Place) -> "Network":
         """The part that drains to these places."""
@@ -142,11 +151,11 @@ class Network:
 
     def named(self, name: str, source: Place) -> Place:
         """A name that is nothing else is a point of discharge."""
-        return _named(self._by_name(), name, source)
+        return _named(self.by_name(), name, source)
 
-    def _by_name(self) -> dict[str, list[Place]]:
+    def by_name(self) -> dict[str, list[Place]]:
         found: dict[str, list[Place]] = {}
-        points = (link.target for link in self.links if link.target.kind is Kind.POINT)
+        points = (place for place in self.graph if place.kind is Kind.POINT)
         for place in (*self.basins, *self.passages, *self.areas, *points):
             found.setdefault(key(place.name), []).append(place)
         return found
@@ -252,7 +261,7 @@ def build_network(
             each.drains_to for each in (basin.pond.outlets if basin.pond else ()) if each.drains_to
         )
         stated += [(place, basin.drains_to, ""), *((place, name, name) for name in (*elsewhere, *basin.also_drains_to))]
-    by_name = network._by_name()
+    by_name = network.by_name()
     for place, name, outflow in stated:
         if name and place.kind is not Kind.AREA and key(name) == key(place.name):
             network.links.append(Link(place, place, How.STATED, outflow))

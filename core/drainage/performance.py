@@ -183,11 +183,8 @@ def performance_of(
     needs_before = _unknown(before) or (
         () if (before_sqft := _site_sqft(site, before)) else (Need("SUBWATERSHEDS", "condition"),)
     )
-    modelled = {each.place for each in practices if each.pond}
-    nodes = {
-        place: (node if place in modelled else after.nodes(with_basins=False)[place])
-        for place, node in after.nodes().items()
-    }
+    with_ponds = after.nodes()
+    nodes = after.nodes(with_basins=False) | {each.place: with_ponds[each.place] for each in practices if each.pond}
     hours = parameters["storm_hours"]
     rains = short_and_long(rain.depths_in, hours.low, hours.high) if rain.is_daily else [rain.depths_in]
     runs = []

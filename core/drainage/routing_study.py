@@ -1,11 +1,13 @@
 """A site's runoff, its network, and the storms and the average year that run through it."""
 
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..base.measuring import measured
 from ..base.progress import step
 from ..hydrology.curve_numbers import as_used
+from ..inputs import limits
 from ..inputs.layer import Feature
 from ..inputs.needs import WIDER_DEM, Need, Needs, NotSupplied, Unavailable
 from ..land.terrain.catchments import Subwatershed, as_drawn
@@ -76,6 +78,12 @@ class RoutingStudy:
             return stated
         return [self.scenario.value(BASINS, each, each.name) for each in stated]
 
+    @property
+    @measured
+    def repeated_conveyance_names(self) -> set[str]:
+        counts = Counter(each.label for each in self.site.layer("CONVEYANCES") if each["status"] != "removed")
+        return {name for name, count in counts.items() if count > 1}
+
     def basin_of(self, practice: Feature) -> Basin | None:
         basins = [] if isinstance(self.basins, Unavailable) else self.basins
         return next((each for each in basins if each.practice and each.practice.id == practice.id), None)
@@ -93,6 +101,10 @@ class RoutingStudy:
 
         outlines = {each.name: each.outline for each in basins if each.practice}
         return basin_areas(self.terrain.flow_model(True), outlines)
+
+    def _check_size(self) -> None:
+        for name, limit in (("CONVEYANCES", limits.PIPES), ("SUBWATERSHEDS", limits.SUBAREAS)):
+            limit.enforce(len(self.site.layer(name)), name)
 
     def _drawn(self, condition: str) -> list[Subwatershed]:
         sheds = as_drawn(self.site.layer("SUBWATERSHEDS"), condition)
@@ -117,6 +129,8 @@ class RoutingStudy:
     @measured
     def catchments(self) -> list[Catchment] | Unavailable:
         """As stated."""
+        if isinstance(refusal := self._attempt(self._check_size, "Storms were not routed."), Unavailable):
+            return refusal
         if (rules := self.method) is None:
             return Unavailable("The ordinance has no storms.", _NO_STORMS)
         traced = None if self.model and self.model.gives_areas else self._traced

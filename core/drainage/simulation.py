@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .network import Place
 from .source_areas import Source, SourceArea
 
 CLASSES = 5
+_KEPT_SERIES = 16
 # A load's first column is the site's own water. The others are each source's solids, in each class of particle.
 COLUMNS = 1 + len(Source) * CLASSES
 _TO_COLUMNS = np.column_stack([np.ones(len(Source)), np.repeat(np.eye(len(Source)) / CLASSES, CLASSES, axis=1)])
@@ -102,10 +103,15 @@ def simulate(
     values: Mapping[str, float],
 ) -> Year:
     """Solids are counted as cubic feet of their source's runoff, so that any strengths can be put to them later."""
-    depth_ft, year = cache(lambda cn: runoff_ft(hourly_in, cn)), Year()
-    arriving: dict[Place, list[tuple[np.ndarray, np.ndarray]]] = {place: [] for place in nodes}
+    depth_ft, year = lru_cache(_KEPT_SERIES)(lambda cn: runoff_ft(hourly_in, cn)), Year()
+    # Flows are added as they arrive, so that memory does not grow with the number of areas.
+    arriving: dict[Place, tuple[np.ndarray, np.ndarray]] = {}
+
+    def send(place: Place, water: np.ndarray, load: np.ndarray) -> None:
+        earlier = arriving.get(place)
+        arriving[place] = (water, load) if earlier is None else (earlier[0] + water, earlier[1] + load)
+
     for place in upstream_first(nodes):
-        flows = arriving.pop(place)
         if own := areas.get(place):
             by_source = np.column_stack(
                 [
@@ -118,16 +124,16 @@ def simulate(
             )
             load = by_source[:, :-1] @ _TO_COLUMNS
             year.made += _total(load)
-            flows.append((by_source.sum(axis=1), load))
-        if not flows:
+            send(place, by_source.sum(axis=1), load)
+        if place not in arriving:
             continue
-        water, load = flows[0] if len(flows) == 1 else (np.sum(each, axis=0) for each in zip(*flows))
+        water, load = arriving.pop(place)
         leaving = {"": (water, load)}
         if place in treatments:
             year.practices[place], leaving = _treat(treatments[place], water, load, values)
         for name, flow in leaving.items():
             if name in nodes[place].drains_to:
-                arriving[nodes[place].drains_to[name]].append(flow)
+                send(nodes[place].drains_to[name], *flow)
             else:
                 year.released += _total(flow[1])
     return year

@@ -30,6 +30,8 @@ LETTERHEAD_BYTES = Limit("bytes of letterhead", 50_000_000, "Use smaller picture
 CSV_BYTES = Limit("bytes of CSV", 200_000_000, "Convert the table to a GeoPackage.")
 LANDXML_BYTES = Limit("bytes of LandXML", 500_000_000, "Export the one surface alone, or as a GeoTIFF.")
 DXF_BYTES = Limit("bytes of DXF", 500_000_000, "Export only the CAD layers that the review needs.")
+PIPES = Limit("sewers and channels", 5_000, "Keep only those that drain the site, or review it in phases.")
+SUBAREAS = Limit("drainage areas", 2_000, "Merge those that drain to one place, or review the site in phases.")
 SHEETS = Limit("sheets at the ordinance's scale", 60, "Review the site in phases for a map at that scale.")
 
 ALL = (
@@ -44,5 +46,7 @@ ALL = (
     CSV_BYTES,
     LANDXML_BYTES,
     DXF_BYTES,
+    PIPES,
+    SUBAREAS,
     SHEETS,
 )

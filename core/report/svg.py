@@ -56,10 +56,8 @@ class Map:
         self._view = shapely.box(-9, -9, self.width + 9, self.height + 9)
         self.bar_ft = round_step(WIDTH / 5 / self._scale)
         self.bar_px = round(self.bar_ft * self._scale, 1)
-        self._taken = [
-            shapely.box(0, self.height - 44, self.bar_px + 40, self.height),
-            shapely.box(WIDTH - 50, 0, WIDTH, 64),
-        ]
+        # Left, top, right and bottom of the scale bar, the north arrow, and then each label.
+        self._taken = np.array([(0, self.height - 44, self.bar_px + 40, self.height), (WIDTH - 50, 0, WIDTH, 64)])
         places = {number: each.representative_point() for number, each in (numbered or {}).items()}
         comments = (row for layer in layers if layer.output.name == "comments" for row in layer.rows)
         self.pins = [
@@ -101,10 +99,11 @@ class Map:
             for x, y in ((across, -up), (0, -up), (0, up), (across, 0), (-across, 0), (-across, up), (across, up))
             if far == 1 or width < 30
         ]
-        for x, y in ((anchor.x + dx, anchor.y + dy) for dx, dy in offsets):
-            box = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-            if self._view.buffer(-11).covers(box) and not shapely.intersects(box, self._taken).any():
-                self._taken.append(box)
+        for x, y in np.add(offsets, anchor.coords[0]).tolist():
+            low, high = (x - width / 2, y - height / 2), (x + width / 2, y + height / 2)
+            is_on_page = min(*low, self.width - high[0], self.height - high[1]) >= 2
+            if is_on_page and not ((self._taken[:, :2] <= high) & (self._taken[:, 2:] >= low)).all(axis=1).any():
+                self._taken = np.vstack([self._taken, (*low, *high)])
                 return round(x, 1), round(y, 1), round(anchor.x, 1), round(anchor.y, 1)
         return None
 

@@ -72,7 +72,7 @@ class ConveyanceCapacity(Standard[Feature]):
             if (next_ft := invert_at(network.passages[link.target], link.station_ft)) is not None:
                 reason = _UNDER_NEXT(name=link.target.name, rise=next_ft - invert_ft)
                 yield at_most(next_ft, invert_ft + _STEP_FT, reason).discretionary()
-        for below in network.downstream(place):
+        for below in network.landmarks(place, upstream=False):
             if basin := network.basins.get(below):
                 routed = design.in_storm(basin, storm)
                 level_ft = routed.peak_ft if routed else basin.practice and basin.practice["normal_water_ft"]
@@ -101,8 +101,7 @@ class ConveyanceCapacity(Standard[Feature]):
     def compare(self, study: Study, line: Feature) -> Iterator[Check]:
         (limit, needs), design, place = capacity_cfs(line), study.routing.design, Place(Kind.CONVEYANCE, line.label)
         check = Check.on(self, line).wanting(needs).saying(*([] if limit is None else [_CARRIES(cfs=limit)]))
-        labels = [each.label for each in study.site.layer("CONVEYANCES") if each["status"] != "removed"]
-        if isinstance(design, Unavailable) or labels.count(line.label) > 1:
+        if isinstance(design, Unavailable) or line.label in study.routing.repeated_conveyance_names:
             yield check.wanting(design.needs if isinstance(design, Unavailable) else [_NAMES])
             return
         sqft = sum(each.shed.area_sqft for each in design.areas(design.proposed, place))

@@ -244,3 +244,13 @@ def test_nor_does_one_in_the_table_give_a_pass(tmp_path, kind, coefficient):
     )
     finding, document = judged(tmp_path, MODEL=project(tmp_path), OUTLET_DEVICES=devices)
     assert finding["status"] != "met" and f"coefficient of {coefficient}" in str(document["warnings"])
+
+
+def test_a_pond_that_is_there_today_holds_the_existing_release_back(tmp_path):
+    old = "[NODE] Number=E-1 Type=Subcat Outflow=9P [AREA] Area=435600 CN=69 [TC] Method=Direct Tc=1200\n"
+    old += "[NODE] Number=9P Type=Pond [STAGE] Elev=900 Area=40000 [STAGE] Elev=908 Area=40000\n"
+    old += "[DEVICE] Type=Orifice Routing=Primary Invert=900 Diam=0.25\n"
+    finding, document = judged(tmp_path, MODEL=project(tmp_path, "[NODE] Number=1S", f"{old}[NODE] Number=1S"))
+    # No more leaves a 3 in orifice than under the pond's whole depth.
+    assert 0 < max(row["existing_cfs"] for row in document["discharges"]) < 0.6 * math.pi / 64 * math.sqrt(64.4 * 8)
+    assert finding["status"] == "not_met"

@@ -85,38 +85,79 @@ def test_a_scenario_measures_again_only_what_it_changes():
     ("standard", "plan", "words"),
     [
         ("separation", infiltrating(897, PRACTICES=[pond(**BASIN, source="other")]), "30,000 sq ft of parking drain"),
-        ("separation", infiltrating(899, PRACTICES=[pond(**BASIN | {"kind": "detention"})]), "has an infiltration rate"),
+        (
+            "separation",
+            infiltrating(899, PRACTICES=[pond(**BASIN | {"kind": "detention"})]),
+            "has an infiltration rate",
+        ),
         ("separation", infiltrating(893, STAGE_AREAS=[*stages(896, 0.4)[:5], *stages(901)]), "stages start at 896.00"),
         (
             "separation",
             infiltrating(BORINGS=[(Point(200, 80), BORING), (Point(380, 80), BORING | {"groundwater_ft": 898})]),
             "2 ft above groundwater",
         ),
-        ("basin_setback", sound(PRACTICES=[pond(kind="swale")], IMPERVIOUS=[store(box(0, 150, 99, 199))]), "open basin"),
-        ("basin_setback", sound(PRACTICES=[pond(box(180, 70, 220, 90))], IMPERVIOUS=[store(box(0, 150, 400, 199))]), "800"),
+        (
+            "basin_setback",
+            sound(PRACTICES=[pond(kind="swale")], IMPERVIOUS=[store(box(0, 150, 99, 199))]),
+            "open basin",
+        ),
+        (
+            "basin_setback",
+            sound(PRACTICES=[pond(box(180, 70, 220, 90))], IMPERVIOUS=[store(box(0, 150, 400, 199))]),
+            "800",
+        ),
         ("basin_setback", sound(IMPERVIOUS=[store(box(140, 150, 260, 200), surface="walk")]), "not called a building"),
         ("peak_discharge", sound(SUBWATERSHEDS=areas(cn=50), OUTLET_DEVICES=outlets(24)), "soils and cover give 70"),
         ("peak_discharge", sound(SUBWATERSHEDS=areas(tc_min=900), OUTLET_DEVICES=outlets(12)), "Tc of P, 900 min"),
         ("peak_discharge", sound(OUTLET_DEVICES=outlets(4)), "connected paving"),
         ("peak_discharge", sound(PRACTICES=[pond(normal_water_ft=898.5)], OUTLET_DEVICES=outlets(24)), "full to there"),
-        ("peak_discharge", sound(PRACTICES=[pond(rate_inhr=45, normal_water_ft=None)], STAGE_AREAS=stages(900), OUTLET_DEVICES=outlets(24)), "B1 measured 1 in/h"),
+        (
+            "peak_discharge",
+            sound(
+                PRACTICES=[pond(rate_inhr=45, normal_water_ft=None)],
+                STAGE_AREAS=stages(900),
+                OUTLET_DEVICES=outlets(24),
+            ),
+            "B1 measured 1 in/h",
+        ),
         (
             "peak_discharge",
             sound(OUTLET_DEVICES=[outlets(24)[0] | {"tailwater_ft": 902.9}, outlets()[1]]),
             "given a tailwater",
         ),
-        ("lowest_openings", sound(IMPERVIOUS=NEAR_STORE, OUTLET_DEVICES=outlets(24)[:1], PRACTICES=[pond(drains_to="Old")], SUBWATERSHEDS=areas(cn=90),
-            CONVEYANCES=[sewer("Old", [(200, 15), (200, -185)], 6, 899.5, 898.5, status="existing")]), "Old carries only"),
-        ("sewer_capacity", sound(SUBWATERSHEDS=areas(drains_to="S", tc_min=90),
-            CONVEYANCES=[sewer("S", [(200, 205), (200, 135)], 12, 903, 902.3)]), "Tc of P, 90 min"),
+        (
+            "lowest_openings",
+            sound(
+                IMPERVIOUS=NEAR_STORE,
+                OUTLET_DEVICES=outlets(24)[:1],
+                PRACTICES=[pond(drains_to="Old")],
+                SUBWATERSHEDS=areas(cn=90),
+                CONVEYANCES=[sewer("Old", [(200, 15), (200, -185)], 6, 899.5, 898.5, status="existing")],
+            ),
+            "Old carries only",
+        ),
+        (
+            "sewer_capacity",
+            sound(
+                SUBWATERSHEDS=areas(drains_to="S", tc_min=90),
+                CONVEYANCES=[sewer("S", [(200, 205), (200, 135)], 12, 903, 902.3)],
+            ),
+            "Tc of P, 90 min",
+        ),
         ("emergency_overflow", sound(SUBWATERSHEDS=areas(tc_min=600), OUTLET_DEVICES=outlets(2, 900, 2)), "Tc of P"),
         ("protective_areas", sound(WETLANDS=[box(-50, 100, 30, 300)], DEVELOPMENT="infill"), "called infill"),
         ("protective_areas", sound(WETLANDS=[(box(-50, 100, 30, 300), {"filled": "yes"})]), "lawfully filled"),
         ("protective_areas", sound(WETLANDS=[box(-50, 100, 30, 300)], DEVELOPMENT="redevelopment"), "new development"),
-        ("protective_areas", sound(WETLANDS=[(box(-400, -100, 38, 700), {"susceptibility": "less", "avg_width_ft": 50})],
-            DISTURBANCE=LOT[0]), "drawn 438 ft wide"),
+        (
+            "protective_areas",
+            sound(
+                WETLANDS=[(box(-400, -100, 38, 700), {"susceptibility": "less", "avg_width_ft": 50})],
+                DISTURBANCE=LOT[0],
+            ),
+            "drawn 438 ft wide",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_pass_that_turns_on_a_claim_needs_a_decision(standard, plan, words):
     said = [say(each.reasons) for each in judged(standard, **plan).values() if each.status == "needs_decision"]
     assert any(words in each and "On that basis" in each for each in said), said

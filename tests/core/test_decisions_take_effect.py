@@ -1,0 +1,53 @@
+"""A decision on an exemption changes what is required; and one cause gives one comment."""
+
+from shapely import box
+
+from designs import areas, outlets, sewer, sound
+from stormwater_review.core.casefile.decisions import record_decision
+from stormwater_review.core.report.findings_file import read_document
+from support import by_id, review, run, submittal
+
+HOME = {"name": "Home", "land_use": "one_two_family", "development": "new", "new_road": "no", "land_division": "none"}
+SMALL_HOME = "384-7C(2)(a)"
+
+
+def test_an_accepted_exemption_lifts_its_permit_and_a_later_refusal_brings_it_back(tmp_path):
+    plan = submittal(
+        tmp_path / "plan.gpkg",
+        SITE=(box(0, 0, 400, 400), HOME | {"earthwork_cy": 300, "utility_length_ft": 80}),
+        DISTURBANCE=(box(100, 100, 200, 200), {}),
+        IMPERVIOUS=(box(120, 120, 170, 160), {"status": "proposed", "surface": "roof"}),
+    )
+
+    def reviewed():
+        none = ["STREAMS", "LAKES", "WETLANDS"]
+        run(
+            "reviewsite", SUBMITTAL=plan, ORDINANCE="wales-384", NONE_PRESENT=none, SKIP_EXHIBIT=True, OUTPUT_FOLDER=out
+        )
+        document = read_document(out / "findings.json")
+        owed = [each["citation"] for each in document["obligations"]]
+        asked = [each["citation"] + each["text"] for each in document["comments"]]
+        is_asked = [any("384-10" in each for each in texts) for texts in (owed, asked)]
+        return by_id(document)[SMALL_HOME], (document["determinations"]["erosion_control"], *is_asked)
+
+    out = tmp_path / "review"
+    finding, result = reviewed()
+    assert (finding["status"], result) == ("needs_decision", ("required", True, True))
+    for verdict, expected in (("accepted", ("exempt", False, False)), ("rejected", ("required", True, True))):
+        record_decision(out / "decisions.json", finding, verdict, "See the site visit.", "Engineer")
+        finding, result = reviewed()
+        assert result == expected
+
+
+def test_findings_that_turn_on_one_claim_share_a_comment(tmp_path):
+    pipe = sewer("S", [(200, 205), (200, 135)], 12, 903, 902.3)
+    plan = sound(SUBWATERSHEDS=areas(drains_to="S", tc_min=600), OUTLET_DEVICES=outlets(2, 900, 2), CONVEYANCES=[pipe])
+    for name in ("STAGE_AREAS", "OUTLET_DEVICES"):
+        rows, columns = plan[name], list({column: None for row in plan[name] for column in row})
+        plan[name] = tmp_path / f"{name}.csv"
+        lines = [columns, *([str(row.get(each) or "") for each in columns] for row in rows)]
+        plan[name].write_text("\n".join(map(",".join, lines)))
+    document = review(tmp_path, **plan)
+    on_tc = {each["id"] for each in document["findings"] if each["cause"] == "tc_min|P"}
+    [comment] = [each for each in document["comments"] if on_tc & set(each["findings"])]
+    assert len({each.split("|")[0] for each in on_tc}) > 1 and on_tc <= set(comment["findings"])
