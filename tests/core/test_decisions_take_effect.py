@@ -48,6 +48,6 @@ def test_findings_that_turn_on_one_claim_share_a_comment(tmp_path):
         lines = [columns, *([str(row.get(each) or "") for each in columns] for row in rows)]
         plan[name].write_text("\n".join(map(",".join, lines)))
     document = review(tmp_path, **plan)
-    on_tc = {each["id"] for each in document["findings"] if each["cause"] == "tc_min|P"}
-    [comment] = [each for each in document["comments"] if on_tc & set(each["findings"])]
-    assert len({each.split("|")[0] for each in on_tc}) > 1 and on_tc <= set(comment["findings"])
+    on_cn = {each["id"] for each in document["findings"] if each["cause"] == "cn|P"}
+    [comment] = [each for each in document["comments"] if on_cn & set(each["findings"])]
+    assert len({each.split("|")[0] for each in on_cn}) > 1 and on_cn <= set(comment["findings"])

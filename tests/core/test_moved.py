@@ -2,11 +2,12 @@
 
 import json
 
+import geopandas as gpd
 import pandas as pd
 import pyogrio
 from shapely import Point, box
 
-from support import SQUARE, assert_same_findings, read, run, submittal
+from support import SQUARE, assert_same_findings, read, review, run, submittal
 
 PARKING = {"status": "proposed", "surface": "parking", "name": "Lot"}
 SHED = (box(400, 400, 420, 420), {"status": "proposed", "surface": "roof", "name": None})
@@ -83,3 +84,18 @@ def test_an_applicants_file_of_the_same_name_is_left_alone(tmp_path):
     before = (theirs := submittal(tmp_path / "plan.gpkg", **PLAN)).read_bytes()
     warnings = reviewed(theirs, tmp_path, ORDINANCE="wales-384")["warnings"]
     assert theirs.read_bytes() == before and any("no review wrote" in each for each in warnings)
+
+
+def test_the_copy_of_the_plan_keeps_what_was_in_doubt(tmp_path):
+    """One page of a download may lack the lake that matters."""
+    page = json.loads(
+        gpd.read_file(submittal(tmp_path / "lakes.gpkg", LAKES=box(-400, 0, -300, 500))).to_crs(4326).to_json()
+    )
+    (tmp_path / "page.geojson").write_text(json.dumps({**page, "exceededTransferLimit": True}))
+    paving = (box(60, 0, 230, 300), {"status": "proposed", "surface": "parking"})
+    facts = {"LAND_USE": "commercial", "DEVELOPMENT": "new", "NONE_PRESENT": ["STREAMS", "WETLANDS"]}
+    first = review(tmp_path, SITE=SQUARE, IMPERVIOUS=paving, LAKES=tmp_path / "page.geojson", **facts)
+    second = review(tmp_path, SUBMITTAL=next(tmp_path.glob("run*/**/plan.gpkg")))
+    for document in (first, second):
+        assert {each["status"] for each in document["findings"] if each["kind"] == "protective_area"} == {"not_checked"}
+        assert "LAKES" in " ".join(name for each in document["findings"] for name in each["missing"])
