@@ -71,7 +71,7 @@ class Basin:
 
     @property
     def _open_ground(self) -> Ground | None:
-        """None for buried storage: stone to its top, or a vault, which is under the ground and does not widen."""
+        """None for underground storage: stone to its top, or a vault, which is under the ground and does not widen."""
         if not self.pond or not self.ground:
             return None
         last_ft = self.pond.last_stage_ft
@@ -179,8 +179,8 @@ def _parts(rows: Sequence[Feature], practice: Feature | None) -> tuple[Storage, 
     by_part: dict[str, list[Feature]] = {}
     for row in rows:
         by_part.setdefault(key(row["part"] or ""), []).append(row)
-    is_buried = practice is None or practice["kind"] == "subsurface_infiltration"
-    return tuple(_part(each, is_buried) for each in by_part.values())
+    is_underground = practice is None or practice["kind"] == "subsurface_infiltration"
+    return tuple(_part(each, is_underground) for each in by_part.values())
 
 
 def _check(pond: Pond, basin: Basin, rows: Sequence[Feature]) -> None:

@@ -58,8 +58,8 @@ def _shown_kind(study: Study, practice: Feature) -> tuple[str, str] | None:
     if kind in (None, "detention", "infiltration"):
         if kind == "detention" and practice["rate_inhr"]:
             return "infiltration", _HAS_RATE
-        is_buried = kind == "infiltration" and top and top.voids[-1] < 1
-        return ("subsurface_infiltration", "its stages are stone to the top") if is_buried else None
+        is_underground = kind == "infiltration" and top and top.voids[-1] < 1
+        return ("subsurface_infiltration", "its stages are stone to the top") if is_underground else None
     open_kind = "infiltration" if practice["rate_inhr"] or kind in BASIN_KINDS else "detention"
     if top and top.voids[-1] == 1 and (kind not in BASIN_KINDS or top.areas_sqft[-1] > 1.1 * min(top.areas_sqft)):
         return open_kind, "its stages are those of an open basin"

@@ -35,7 +35,7 @@ _RATE = Phrase(
 )
 _RATES = Phrase("Release at most {rates:list}.")
 _ROUTED_RATE = Phrase("{each.proposed_cfs:,.2f} cfs in the {each.storm.name} storm ({each.allowed_cfs:,.2f} allowed)")
-_ROUTED = Phrase("{It} releases {rates:list}.")
+_ROUTED = Phrase("The site discharges {rates:list}.")
 _NONE_BEFORE = Phrase("No water left the site here before grading.")
 _STORAGE = Phrase("A first estimate of the storage needed is {cuft:cu ft}.", "")
 _OLD_POND = Phrase("The existing pond {name} could not be routed.")
