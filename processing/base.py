@@ -57,6 +57,8 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
     anchors: tuple[str, ...] = ("SITE",)
     # False for a tool that can measure without printing a legal limit or width.
     needs_ordinance = True
+    # For a tool that prints no legal limit or width: the pack whose method it follows where none is named.
+    method_of = ""
 
     def work(self, run: "Run") -> dict[str, Any]:
         """Runs on core's thread, and so touches QGIS only through `run`."""
@@ -128,7 +130,7 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
             from ..core.base.staging import Staging
             from .run import Job, Run
 
-            job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance)
+            job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance, self.method_of)
             with Staging() as staging:
                 return Run(self, job, self._request, parameters, context, feedback, staging).execute()
         except (ReviewError, ImportError, MemoryError) as error:

@@ -36,6 +36,7 @@ class Job:
     sinks: Mapping[str, str]
     anchors: tuple[str, ...]
     needs_ordinance: bool
+    method_of: str
 
 
 class Run:
@@ -117,7 +118,7 @@ class Run:
         from ..core.rules.standards import pack_for
         from ..core.rules.study import Study
 
-        return Study(self.site, pack_for(self.site, self._job.needs_ordinance), self.progress)
+        return Study(self.site, pack_for(self.site, self._job.needs_ordinance, self._job.method_of), self.progress)
 
     @cached_property
     def sinks(self) -> dict[str, "Sink"]:

@@ -20,6 +20,7 @@ class Algorithm(StormwaterAlgorithm):
     advanced_inputs = ("SITE", "C_FACTOR", "P_FACTOR", "SLOPE_LENGTH_FT", *LAW, *GROUND, *GRADING, *READING)
     sinks = {"OUTPUT": "soil_loss"}
     anchors = ("SITE", "DISTURBANCE")
+    needs_ordinance = False
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.erosion.soil_loss import DISCLAIMER, screen_soil_loss
@@ -28,4 +29,6 @@ class Algorithm(StormwaterAlgorithm):
         run.progress.report(10, "Screening soil loss")
         run.write(drainage_tables.soil_loss(run.study, screen_soil_loss(run.site, run.site.layer("DISTURBANCE").union)))
         run.say(DISCLAIMER)
+        if not run.study.pack.id:
+            run.warn("No ORDINANCE was given, so the loss is compared with no limit.")
         return {}

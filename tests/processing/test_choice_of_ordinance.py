@@ -24,18 +24,7 @@ def plan(tmp_path):
     return {"SUBMITTAL": submittal(tmp_path / "plan.gpkg", SITE=SQUARE, LAKES=box(0, 0, 99, 99)), "DEM": ground}
 
 
-@pytest.mark.parametrize(
-    "tool",
-    [
-        "protectiveareas",
-        "infiltrationexclusions",
-        "topofchannel",
-        "runoff",
-        "routestorms",
-        "annualperformance",
-        "soilloss",
-    ],
-)
+@pytest.mark.parametrize("tool", ["protectiveareas", "infiltrationexclusions", "runoff", "routestorms"])
 def test_a_tool_that_prints_a_limit_asks(plan, tool):
     with pytest.raises(Refused, match="Choose an ORDINANCE"):
         run(tool, **plan)
@@ -53,6 +42,10 @@ def test_a_tool_that_only_measures_says_what_it_left_out(tmp_path, plan):
     assert earthwork["STEEP_SQFT"] is None and "which slopes are steep" in earthwork["warnings"]
     warnings = run("subwatersheds", **plan, FLOW_CHANNELS=tmp_path / "channels.gpkg")["warnings"]
     assert "KETTLE_RUNOFF_IN" in warnings and "CHANNEL_AC" in warnings
+    assert "the method is that of Village of Wales" in run("topofchannel", **plan)["warnings"]
+    work = save(tmp_path / "work.gpkg", (SQUARE, {"k_factor": 0.3}))
+    loss = run("soilloss", **plan, DISTURBANCE=work, SOILS=work, R_FACTOR=130, OUTPUT=tmp_path / "loss.gpkg")
+    assert read(loss["OUTPUT"])["limit"].isna().all() and "no limit" in loss["warnings"]
 
 
 def test_the_parameter_outranks_the_submittal_which_outranks_settings(tmp_path, plan, serve):
