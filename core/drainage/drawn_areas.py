@@ -24,6 +24,8 @@ class AreaFault:
     need: Need
     is_overlap: bool = False
     is_gap: bool = False
+    # The conditions whose flows it puts in doubt.
+    conditions: tuple[str, ...] = CONDITIONS
 
 
 def _need(words: str, plain_words: str) -> Need:
@@ -58,14 +60,8 @@ def area_faults(site: Site, catchments: Sequence[Catchment]) -> list[AreaFault]:
         before
     ).area:
         text = f"{acres(lost.area)} are in an existing subwatershed but in no proposed one, which raises the limit."
-        faults.append(
-            AreaFault(
-                text,
-                lost,
-                _need("over the same land before and after", "over the same land before and after"),
-                is_gap=True,
-            )
-        )
+        need = _need("over the same land before and after", "over the same land before and after")
+        faults.append(AreaFault(text, lost, need, is_gap=True, conditions=("existing",)))
     kettles = shapes.union(each.shed.shape for each in by_condition["existing"] if each.shed.internally_drained)
     for each in by_condition["proposed"]:
         if each.shed.internally_drained and each.shed.shape.difference(kettles).area > each.shed.shape.area / 2:

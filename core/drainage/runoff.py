@@ -121,8 +121,11 @@ class LandUse:
 
 
 def land_use(site: Site, area: shapely.Geometry, condition: str, rules: Hydrology) -> LandUse:
-    land = land_cover.cover_of(site, area, *_paving_and_change(site, area, condition))
-    parts, gaps = land_cover.breakdown(site, land, area, rules, f"COVER_{condition.upper()}")
+    paving, changed = _paving_and_change(site, area, condition)
+    land = land_cover.cover_of(site, area, paving, changed)
+    # Land that the work leaves alone keeps its existing cover.
+    is_unchanged = changed is None or shapes.overlap(land.left, changed).area < min(1, land.left.area, changed.area)
+    parts, gaps = land_cover.breakdown(site, land, area, rules, "COVER_EXISTING" if is_unchanged else "COVER_PROPOSED")
     needs = [gap.need for gap in gaps]
     if len(site.layer("IMPERVIOUS", area).where("status", None)):
         needs.append(Need("IMPERVIOUS_STATUS"))

@@ -33,6 +33,7 @@ from .study import Study
 _SET_ASIDE = Phrase("{why} Otherwise:")
 _EXEMPT_UNDER = Phrase("Exempt under § {rule.citation}.")
 _THEN = Phrase("On that basis, the plan does not pass.")
+_NOT_EXEMPT = Phrase("On that basis, the exemption does not apply.")
 _ALSO = Phrase("Nor does it pass on this: {reasons:sentences}")
 _AS_STATED = Phrase("As stated: {reasons:sentences}", "")
 _SUPPORT = Request("", "Correct that, or send what supports it.")
@@ -138,7 +139,10 @@ def _against(stated: Verdict | None, objections: list[_Objection]) -> Verdict:
     other, cited = first.verdict, [correction for each in objections for correction in each.cited]
     is_computed = other.status is not Status.NOT_CHECKED or not first.is_failure
     reasons = [each.why for each in first.cited]
-    reasons += [*[_THEN()] * first.is_failure, *other.reasons] if is_computed else []
+    if other.kind == EXEMPTION and first.is_failure:
+        reasons.append(_NOT_EXEMPT())
+    elif is_computed:
+        reasons += [*[_THEN()] * first.is_failure, *other.reasons]
     if rest := [each.why for each in cited if each.why not in reasons]:
         reasons.append(_ALSO(reasons=rest))
     reasons += [_SUPPORT()] * first.is_failure

@@ -56,6 +56,11 @@ def _text(group: list[FindingEntry]) -> str:
     for end, shared in ((-1, last), (0, first)):
         while len(parts) > 1 and all(parts) and all(part[end] == parts[0][end] for part in parts):
             shared.append(next(iter({part.pop(end)["text"] for part in parts})))
+    # So is a request that several of them end with.
+    ends = Counter(part[-1]["text"] for part in parts if part and part[-1]["is_request"])
+    for text in (each for each, count in ends.items() if count > 1):
+        parts = [[reason for reason in part if reason["text"] != text] for part in parts]
+        last.insert(0, text)
     own = []
     for finding, part in zip(group, parts):
         is_named = len(group) == 1 or not finding.get("subject") or any(each["names_subject"] for each in part)

@@ -1,6 +1,6 @@
 """Our own evidence for each kind of claim. To test another kind, write one function and list it here."""
 
-from . import basins, links, practices, project, runoff
+from . import basins, links, practices, project, runoff, sewers
 from .project import implausible_values
 
 # Where all are applied together, it is in this order.
@@ -19,12 +19,17 @@ CLAIMS = (
     practices.outlines,
     practices.every_boring,
     practices.walls,
+    practices.floors,
+    sewers.roughness,
+    sewers.inverts,
+    runoff.soil_groups,
     runoff.distribution,
     runoff.curve_numbers,
     runoff.times,
     runoff.connected_paving,
     runoff.depressions,
     links.misdirected,
+    links.inlets,
     links.one_way,
     links.other_way,
     links.uphill,

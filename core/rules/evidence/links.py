@@ -20,10 +20,11 @@ from .corrections import Correction, Evidence, evidence, of_feature
 
 # Less than this share of an area is a difference in drawing.
 _SLACK = 0.05
-_MOSTLY, _AT_BASIN_FT = 0.5, 15
+_MOSTLY, _AT_BASIN_FT, _INLET_FT = 0.5, 15, 50
 
 _BY_GROUND = Phrase("{name} is said to drain to {target}, but the plan's grading or pipes lead it to {basin}.")
 _UNKNOWN_POINT = Phrase("{name} drains to {target}, which is nothing else on the plan, so {basin} was tried.")
+_ELSEWHERE = Phrase("{name} starts in {area}, but only land far from it is said to drain to it.")
 _UNLINKED = Phrase("The drawing does not show where {name} discharges, so {target} was tried.")
 _TOO_LOW = Phrase("{sqft:acres} of {name} lie below {level:.2f}, and so cannot drain to {basin} by gravity.")
 _LED_AWAY = Phrase("The grading leads {sqft:acres} of {name} away from {basin}, and no pipe is drawn there.")
@@ -45,6 +46,10 @@ _CONSISTENT = Need(words="a plan that agrees with itself")
 
 def _sent_to(area: Catchment, target: str | None) -> Catchment:
     return replace(area, shed=replace(area.shed, given={**area.shed.given, "drains_to": target}))
+
+
+def _all_sent_to(target: str, parts: list[Catchment]) -> list[Catchment]:
+    return [_sent_to(each, target) for each in parts]
 
 
 def _meant(study: Study, design: Design, source: Place, target: Place) -> tuple[str, Phrase] | None:
@@ -85,12 +90,30 @@ def misdirected(study: Study) -> Iterator[Correction]:
             f"drains_to|{source.name}",
         )
         if source in network.areas:
-            send = partial(lambda target, parts: [_sent_to(each, target) for each in parts], name)
-            yield Correction(AREAS, network.areas[source].key, send, why, cause)
+            yield Correction(AREAS, network.areas[source].key, partial(_all_sent_to, name), why, cause)
         elif source in network.basins:
             yield Correction(BASINS, source.name, partial(replace, drains_to=name), why, cause)
         elif source in network.passages:
             yield of_feature(network.passages[source], why, drains_to=name)
+
+
+@evidence(AREAS)
+def inlets(study: Study) -> Iterator[Correction]:
+    """Where all the land that is linked to a pipe lies far from it, it is tried with the land that it starts in."""
+    network = available(study.routing.design).proposed
+    for place in (each for each in network.passages if each.kind is Kind.CONVEYANCE and each in network.graph):
+        line, above = network.passages[place].geometry, list(network.graph.predecessors(place))
+        linked = [network.areas[each].shed.shape for each in above if each in network.areas]
+        if (
+            not above
+            or len(linked) < len(above)
+            or any(not each.area or each.dwithin(line, _INLET_FT) for each in linked)
+        ):
+            continue
+        start = shapely.Point(shapely.get_coordinates(line)[0])
+        for area in (each for each in network.areas.values() if each.shed.shape.contains(start)):
+            why = _ELSEWHERE(name=place.name, area=area.shed.name)
+            yield Correction(AREAS, area.key, partial(_all_sent_to, place.name), why, f"drains_to|{area.shed.name}")
 
 
 def _unlinked(choice: int, study: Study) -> Iterator[Correction]:
@@ -175,7 +198,8 @@ def conflicts(study: Study) -> Iterator[Correction]:
     for network in (design.existing, design.proposed):
         for place, area in network.areas.items():
             land = area.shed.shape
-            texts = [each.text for each in design.faults if each.is_gap or each.place.intersection(land).area > 1]
+            faults = (each for each in design.faults if network.condition in each.conditions)
+            texts = [each.text for each in faults if each.is_gap or each.place.intersection(land).area > 1]
             for text in [*texts, *(text for text, own in network.contradictions.items() if place in own)]:
                 yield Correction(AREAS, area.key, unknown, TEXT(text=text), text, is_conflict=True)
             if area.shed.truncated:

@@ -27,6 +27,8 @@ OUTLINE_TOLERANCE = 0.25
 # Less paving than this is the edge of a drawing, and less depth than this is the roughness of a surface.
 _PAVED_SQFT, _ROUGH_FT = 200, 0.3
 _POND_FT, _SWALE_FT = 1, 0.5
+# A floor may stand as high above the ground as a loading dock. Paving this wide and large has room for parking.
+_DOCK_FT, _LOT_FT, _LOT_SQFT = 4, 40, 5_000
 # Cleanest first, with the surfaces that give each.
 _SOURCES = {
     "roof": ("roof",),
@@ -45,6 +47,7 @@ _UNLINKED = Phrase(
 _BOTTOM = Phrase("The bottom of {practice.label} is given as {given:g}, but {source} at {level:.2f}.")
 _OUTLINE = Phrase("{practice.label} is drawn with {drawn:area}, but its stages give {water:area} of water.")
 _BORINGS = Phrase("A farther boring, or the water table map, differs from the nearest boring.")
+_FLOOR = Phrase("The floor of {building.label} is given as {given:g}, but the ground round it is at most {level:.2f}.")
 _WALL = Phrase(
     "The lowest opening of {building.label} is given as {given:g}, but its wall meets the ground at {level:.2f}."
 )
@@ -90,6 +93,15 @@ def _land_above(study: Study, practice: Feature) -> shapely.Geometry:
     return shapes.union([*(each.shed.shape for each in linked), *(each.shed.shape for each in by_ground)])
 
 
+def _paving_that_gives(study: Study, source: str) -> shapely.Geometry:
+    """What is shaped like a parking lot is taken for one, unless it is a roof or the use is a home."""
+    paving = list(study.standing_paving(*_SOURCES[source]))
+    if source == "parking" and study.site.project["land_use"] != "one_two_family":
+        large = (each for each in study.standing_paving(*_SOURCES["other"]) if each.geometry.area > _LOT_SQFT)
+        paving += [each for each in large if not each.geometry.buffer(-_LOT_FT / 2).is_empty]
+    return shapes.union(each.geometry for each in paving)
+
+
 @evidence(PRACTICES)
 def sources(study: Study) -> Iterator[Correction]:
     for practice in study.practices:
@@ -99,7 +111,7 @@ def sources(study: Study) -> Iterator[Correction]:
             continue
         above, order = _land_above(study, practice), list(_SOURCES)
         for source in reversed(order[order.index(label) + 1 :]):
-            paved = shapes.union(each.geometry for each in study.standing_paving(*_SOURCES[source]))
+            paved = _paving_that_gives(study, source)
             if (sqft := paved.area if above.is_empty else paved.intersection(above).area) > _PAVED_SQFT:
                 terms = {"practice": practice, "label": label, "surface": "paving" if source == "other" else source}
                 why, needs = (_UNLINKED(**terms), (_LINKS,)) if above.is_empty else (_SOURCE(**terms, sqft=sqft), ())
@@ -152,14 +164,28 @@ def every_boring(study: Study) -> Iterator[Correction]:
         yield of_value(EVERY_BORING, True, _BORINGS())
 
 
+def _ground_at_walls(study: Study, building: Feature) -> np.ndarray:
+    name = "DEM" if building["status"] == "existing" else "PROPOSED_DEM"
+    if not (surface := study.terrain.elevations(name, "The ground by buildings was not checked.")):
+        return np.empty(0)
+    ground_ft = surface.sample(*shapely.get_coordinates(building.geometry.segmentize(surface.cell_ft)).T)
+    return ground_ft[~np.isnan(ground_ft)]
+
+
 @evidence(WALLS)
 def walls(study: Study) -> Iterator[Correction]:
     """The ordinance is of the lowest part that is exposed to the ground, whether or not that is a door."""
     for building in (each for each in study.site.paving if each["lowest_opening_ft"] is not None):
-        name = "DEM" if building["status"] == "existing" else "PROPOSED_DEM"
-        if surface := study.terrain.elevations(name, "The ground by buildings was not checked."):
-            ground_ft = surface.sample(*shapely.get_coordinates(building.geometry.segmentize(surface.cell_ft)).T)
-            level_ft = float(np.nan_to_num(ground_ft, nan=np.inf).min())
-            if level_ft < building["lowest_opening_ft"] - _ROUGH_FT:
-                why = _WALL(building=building, given=building["lowest_opening_ft"], level=level_ft)
-                yield of_feature(building, why, WALLS, lowest_opening_ft=level_ft)
+        level_ft = float(_ground_at_walls(study, building).min(initial=np.inf))
+        if level_ft < building["lowest_opening_ft"] - _ROUGH_FT:
+            why = _WALL(building=building, given=building["lowest_opening_ft"], level=level_ft)
+            yield of_feature(building, why, WALLS, lowest_opening_ft=level_ft)
+
+
+@evidence("IMPERVIOUS")
+def floors(study: Study) -> Iterator[Correction]:
+    for building in (each for each in study.site.paving if each["basement_ft"] is not None):
+        ground_ft = _ground_at_walls(study, building)
+        if len(ground_ft) and building["basement_ft"] > (level_ft := float(ground_ft.max())) + _DOCK_FT:
+            why = _FLOOR(building=building, given=building["basement_ft"], level=level_ft)
+            yield of_feature(building, why, basement_ft=level_ft)

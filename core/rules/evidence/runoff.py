@@ -16,11 +16,15 @@ from ...land.geometry.paving import paved_after, paved_before
 from ...land.terrain_study import available
 from ..phrases import Phrase, Reason
 from ..study import Study
-from .corrections import Correction, evidence, of_value
+from .corrections import Correction, evidence, of_feature, of_value
 
 # A smaller share of an area changes no peak by more than programs differ.
 _LEAST_SHARE = 0.02
+# By TR-55's appendix A, these textures are group A, and the loams and silt are group B.
+_SANDY = ("gravel", "coarse_sand", "sand", "loamy_sand", "sandy_loam")
+_LIGHTER = {"c": _SANDY, "d": (*_SANDY, "loam", "silt_loam", "silt")}
 
+_SOIL = Phrase("{soil.label} is given as group {group}, but {borings:names} found lighter soil, so group B was tried.")
 _RAIN = Phrase("The rain's distribution is not the ordinance's, which is {name}.")
 _CN = Phrase("{area.shed.name} has a curve number of {area.cn:g}, where its soils and cover give {ours:g}.")
 _NO_COVER = Phrase(
@@ -61,6 +65,17 @@ def _more_water(area: Catchment) -> int:
 def distribution(study: Study) -> Iterator[Correction]:
     if study.hydrology and study.site.option("distribution") not in (None, name := study.hydrology.distribution):
         yield of_value("distribution", name, _RAIN(name=name.upper().replace("_", " ")))
+
+
+@evidence("SOILS")
+def soil_groups(study: Study) -> Iterator[Correction]:
+    """A heavy group raises the limit. It is tried as B where every boring in it finds soil two groups lighter."""
+    site = study.site
+    for soil in site.layer("SOILS", site.footprint) if site.has("BORINGS") and site.footprint is not None else ():
+        lighter, borings = _LIGHTER.get(soil["hsg"], ()), site.layer("BORINGS", soil.geometry).features
+        if borings and all(each["texture"] in lighter for each in borings):
+            why = _SOIL(soil=soil, group=soil["hsg"].upper(), borings=borings)
+            yield of_feature(soil, why, hsg="b")
 
 
 @evidence(AREAS)

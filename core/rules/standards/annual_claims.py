@@ -17,7 +17,7 @@ _OURS = Phrase("Our check gives {ours.low:.0f}% to {ours.high:.0f}%, against {li
 _ABOUT = Phrase("Our check gives about {ours.low:.0f}%, against {limit:g}%.")
 _CLAIM = Phrase("The applicant claims {claim:g}%.", "Your model gives {claim:g}%.")
 _SHORT = Request("That is short of {limit:g}%.", "{It} must reach {limit:g}%.")
-_UNTREATED = Request("No practice takes any of the runoff.", "Provide practices that reach {limit:g}%.")
+_UNTREATED = Request("No practice earns credit towards it.", "Provide practices that reach {limit:g}%.")
 _QUESTIONED = Request(
     "All of our range is short of {what}.",
     "Our own check cannot reach {what}. Send the model's input files, or revise the design.",

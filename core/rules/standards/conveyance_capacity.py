@@ -22,7 +22,7 @@ from ..study import Study
 _ALONG_FT = 20
 # Inverts that differ by less than this are level.
 _STEP_FT = 0.1
-_CARRIES = Phrase("Flowing full, it carries {cfs:,.2f} cfs.")
+_CARRIES = Phrase("{It} carries {cfs:,.2f} cfs flowing full.")
 _RECEIVES = Phrase("{It} receives {cfs:,.2f} cfs in the {storm.name} storm, from {sqft:acres}.")
 _DROWNED = Phrase("In that storm {name} stands above the top of its outlet, which Manning's equation ignores.")
 _UNDER_NEXT = Phrase("{name}, into which it discharges, starts {rise:ft} above its outlet, so water will stand in it.")

@@ -32,6 +32,8 @@ from stormwater_review.core.rules.standard import Standard
 from support import dem, judged, study_of
 
 BOUNDS = (-150, -150, 550, 550)
+RUN, PROPOSED = [(200, 205), (200, 135)], areas()[1][1]
+FAR_STRIP = PROPOSED | {"name": "Strip", "drains_to": "S"}
 NEAR_STORE = [LOT, store(box(140, 200, 260, 300), lowest_opening_ft=904.3)]
 
 
@@ -213,6 +215,47 @@ def test_a_wall_is_exposed_where_the_ground_meets_it(tmp_path):
     ground = dem(tmp_path / "after.tif", lambda x, y: 902.5 + 0 * x, (130, 290, 270, 390))
     status, words = verdict("lowest_openings", sound(PROPOSED_DEM=ground))
     assert status == "needs_decision" and "meets the ground at 902.50" in words
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"CONVEYANCES": [sewer("S", RUN, 12, 912, 902.3)]}, "above the proposed ground"),
+        ({"CONVEYANCES": [sewer("S", RUN, 14, 903, 902.3, n=0.008)]}, "Manning's n of 0.008"),
+        (
+            {"SUBWATERSHEDS": [areas()[0], (box(0, 10, 400, 400), PROPOSED), (box(0, 0, 400, 10), FAR_STRIP)]},
+            "S starts in P",
+        ),
+    ],
+)
+def test_a_sewer_is_held_to_its_ground_its_material_and_its_land(tmp_path, changes, words):
+    """At 1% and n = 0.013, a 12 in pipe carries 3.56 cfs."""
+    ground = dem(tmp_path / "graded.tif", existing_ground, BOUNDS)
+    plan = sound(SUBWATERSHEDS=areas(drains_to="S"), CONVEYANCES=[sewer("S", RUN, 12, 903, 902.3)], PROPOSED_DEM=ground)
+    assert verdict("sewer_capacity", plan)[0] == "not_met"
+    status, said = verdict("sewer_capacity", plan | changes)
+    assert status == "needs_decision" and words in said
+
+
+def test_a_floor_stands_near_its_ground(tmp_path):
+    borings = [(Point(200, 340), BORING | {"groundwater_ft": 909.9})]
+    plan = sound(BORINGS=borings, PROPOSED_DEM=dem(tmp_path / "graded.tif", existing_ground, BOUNDS))
+    for floor_ft, status in ((909, "not_met"), (911, "met"), (918, "needs_decision")):
+        building = store(basement_ft=floor_ft, lowest_opening_ft=floor_ft)
+        assert verdict("basements", plan | {"IMPERVIOUS": [LOT, building]})[0] == status
+
+
+def test_a_heavy_soil_group_needs_borings_that_agree():
+    plan = sound(SOILS=(EVERYWHERE, {"hsg": "D"}), SUBWATERSHEDS=areas({"cn": 78}, cn=84), OUTLET_DEVICES=outlets(8))
+    status, said = verdict("peak_discharge", plan)
+    assert status == "needs_decision" and "found lighter soil" in said
+    assert verdict("peak_discharge", plan | {"BORINGS": [(Point(200, 80), BORING | {"texture": "clay"})]})[0] == "met"
+
+
+def test_a_parking_lot_by_another_name():
+    lot = (LOT[0], LOT[1] | {"surface": "other"})
+    plan = infiltrating(896.5, PRACTICES=[pond(**BASIN, source="other")], IMPERVIOUS=[lot, store()])
+    assert verdict("separation", plan)[0] == "needs_decision"
 
 
 def test_an_activity_exempts_only_its_own_work():
