@@ -4,17 +4,19 @@ from html import escape
 
 from qgis.PyQt.QtWidgets import QFileDialog, QFormLayout, QProgressBar, QPushButton, QWidget
 
+from ..core.base.packages import LIBRARIES, RASTERIO, missing
 from ..core.errors import ReviewError
-from ..core.inputs.formats.rasterio_loading import has_rasterio
 from ..core.land.terrain.programs import find_whitebox
 from ..processing import settings
 from .jobs import Job
 from .widgets import file_box, paragraph, row
 
-_MISSING = (
-    "<b>rasterio is missing.</b> Watersheds, slopes and earthwork need it; the rest of a review runs without. "
-    "<b>Install</b> downloads it, about 40 MB, into your QGIS profile. That needs no administrator."
-)
+_MISSING = {
+    LIBRARIES: "<b>The libraries for letters, workbooks and DXF are missing.</b> No review can run without them. "
+    "<b>Install</b> downloads them, about 10 MB.",
+    RASTERIO: "<b>rasterio is missing.</b> Watersheds, slopes and earthwork need it; the rest of a review does not. "
+    "<b>Install</b> downloads it, about 40 MB, into your QGIS profile. That needs no administrator.",
+}
 
 
 class TerrainSettings(QWidget):
@@ -43,17 +45,16 @@ class TerrainSettings(QWidget):
         self._check()
 
     def _check(self) -> None:
-        is_running, is_there = bool(self.job and self.job.running), has_rasterio()
+        is_running, wanted = bool(self.job and self.job.running), missing()
         try:
             program = find_whitebox(self.program.filePath())
             engine = f"Flow is routed by {f'WhiteboxTools, at {program}' if program else 'the plugin itself'}."
         except ReviewError as error:
             engine = str(error)
-        self.status.setText(
-            f"<p>{'<b>rasterio is installed.</b>' if is_there else _MISSING}</p><p>{escape(engine)}</p>"
-        )
+        states = [_MISSING[packages] for packages in wanted] or ["<b>rasterio is installed.</b>"]
+        self.status.setText("".join(f"<p>{text}</p>" for text in (*states, escape(engine))))
         for button in (self.install, self.from_folder):
-            button.setEnabled(not (is_running or is_there))
+            button.setEnabled(bool(wanted) and not is_running)
         self.to_folder.setEnabled(not is_running)
         self.busy.setVisible(is_running)
         self.stop.setVisible(is_running)

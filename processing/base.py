@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
+from ..core.base.packages import lacking
 from ..core.errors import ReviewError
 from ..core.inputs.spec import SUBMITTAL_LAYERS
 from ..core.results import OUTPUTS
@@ -140,10 +141,7 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
 
 def _plain_words(error: Exception) -> str:
     if isinstance(error, ImportError):
-        return (
-            f"Stormwater Review needs the Python package {error.name}, which this QGIS lacks. Install it with "
-            "pip, and restart QGIS."
-        )
+        return lacking(error)
     return (
         "The computer ran out of memory. Close other programs, or use a coarser DEM."
         if isinstance(error, MemoryError)

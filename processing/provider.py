@@ -6,7 +6,7 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.base import about
-from ..core.land.terrain.packages import make_importable
+from ..core.base.packages import make_importable
 from . import settings
 
 ALGORITHMS = (

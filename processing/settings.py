@@ -8,7 +8,6 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsSettings
 
 from ..core.errors import ReviewError
-from ..core.land.terrain import packages
 
 WHITEBOX, ENGINEER, ORDINANCE, RULE_PACK = "whitebox_tools", "engineer", "ordinance", "rule_pack"
 # The list of villages served, and the name of the one whose review is open.
@@ -77,7 +76,7 @@ def letterhead() -> str:
 
 
 def packages_folder() -> Path:
-    return packages.folder_in(Path(QgsApplication.qgisSettingsDirPath()))
+    return Path(QgsApplication.qgisSettingsDirPath()) / "stormwater_review"
 
 
 def cache_folder() -> Path:

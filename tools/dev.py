@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Stormwater Review's development commands. Needs only a stock Python 3.
 
-demo [--oldest]     review the sample site; --oldest uses QGIS 3.40 without the terrain tools
+demo [--oldest]     review the sample site; --oldest uses the zip in QGIS 3.40, without the terrain tools
 test [PYTEST ARGS]  lint, types and tests; with arguments, only those tests
 package             build the zip for plugins.qgis.org in dist/
 qgis_process ARGS   run qgis_process with the plugin enabled
@@ -73,7 +73,10 @@ def test(arguments: list[str], env: dict[str, str]) -> int:
 def main(arguments: list[str]) -> int:
     verb, rest = (arguments[0], arguments[1:]) if arguments else ("", [])
     if verb == "package":
-        print(plugin_zip.build(ROOT / "dist"))
+        try:
+            print(plugin_zip.build(ROOT / "dist"))
+        except subprocess.CalledProcessError:
+            sys.exit("dev.py: the libraries for the zip could not be downloaded; pip failed as shown above.")
         if keys := ", ".join(plugin_zip.placeholders()):
             advice = f"It installs as it is. For plugins.qgis.org, first give real addresses in metadata.txt: {keys}."
             print(advice, file=sys.stderr)
@@ -88,6 +91,11 @@ def main(arguments: list[str]) -> int:
             environments.build(environments.OLDEST)
     except subprocess.CalledProcessError as error:
         sys.exit(f"dev.py: the environment could not be built; {error.cmd[0]} failed as shown above.")
+    if spec == environments.OLDEST:  # which, like a stock QGIS, has the bundled libraries only from the zip
+        config = ROOT / "build" / "oldest"
+        shutil.rmtree(config, ignore_errors=True)
+        plugin_zip.install(config)
+        env = environments.with_profile(env, config)
     if verb == "demo":
         return demo(env)
     if verb == "test":

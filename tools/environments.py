@@ -133,3 +133,9 @@ def variables(prefix: Path) -> dict[str, str]:
         PROJ_NETWORK="OFF",  # without a network, transforms would stall or give infinities
     )
     return env
+
+
+def with_profile(env: dict[str, str], config: Path) -> dict[str, str]:
+    """The same QGIS with another profile, from which the checkout cannot be imported."""
+    imports = [path for path in env["PYTHONPATH"].split(os.pathsep) if path != env["QGIS_PLUGINPATH"]]
+    return env | {"QGIS_CUSTOM_CONFIG_PATH": str(config), "QGIS_PLUGINPATH": "", "PYTHONPATH": os.pathsep.join(imports)}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputBoolean
 
+from ...core.base.packages import missing
 from ...core.errors import ReviewError
 from .. import settings
 from ..base import StormwaterAlgorithm
@@ -18,9 +19,9 @@ class Algorithm(StormwaterAlgorithm):
     title = "Install the terrain tools"
     section = "Setting up"
     about = (
-        "Downloads rasterio, which terrain work needs, if QGIS lacks it. It goes into this user's profile. For a "
-        "computer with no network, give SAVE_TO on one that has the same QGIS and system, and that folder as "
-        "INSTALL_FROM."
+        "Downloads what this QGIS lacks: rasterio, for terrain work, and in a git clone the libraries for letters, "
+        "workbooks and DXF. They go into this user's profile. For a computer with no network, give SAVE_TO on one "
+        "that has the same QGIS and system, and that folder as INSTALL_FROM."
     )
     inputs = ("INSTALL_FROM", "SAVE_TO")
 
@@ -28,8 +29,7 @@ class Algorithm(StormwaterAlgorithm):
         self.addOutput(QgsProcessingOutputBoolean("INSTALLED", "Something was installed"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.inputs.formats.rasterio_loading import has_rasterio
-        from ...core.land.terrain.installing import install, save_wheels
+        from ...core.base.installing import install, save_wheels
 
         source, target = run.request.setting("install_from"), run.request.setting("save_to")
         if source and target:
@@ -38,7 +38,10 @@ class Algorithm(StormwaterAlgorithm):
             save_wheels(run.scratch_for(Path(target)), run.progress)
             run.say(f"The terrain tools are saved in {target}. Take that folder to the other computer.")
             return {"INSTALLED": False}
-        if is_missing := not has_rasterio():
-            install(run.progress.in_qgis(settings.packages_folder), Path(source) if source else None, run.progress)
-        run.say("The terrain tools are installed." if is_missing else "Nothing is missing, so nothing was installed.")
-        return {"INSTALLED": is_missing}
+        folder, wanted = run.progress.in_qgis(settings.packages_folder), missing()
+        for packages in wanted:
+            install(packages, folder, Path(source) if source else None, run.progress)
+            run.say(f"Installed {packages.name}.")
+        if not wanted:
+            run.say("Nothing is missing, so nothing was installed.")
+        return {"INSTALLED": bool(wanted)}

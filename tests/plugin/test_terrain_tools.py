@@ -14,27 +14,21 @@ import pytest
 from plugin.launching import OFFLINE, drive
 
 from stormwater_review.core.base import children
+from stormwater_review.core.base.installing import install
+from stormwater_review.core.base.packages import RASTERIO
 from stormwater_review.core.base.progress import Silent
 from stormwater_review.core.errors import Cancelled, ReviewError
-from stormwater_review.core.land.terrain.installing import install
 from support import SAMPLE, by_id, qgis_process, review
 
 
 def stock_qgis(folder):
     config = folder / "config"
-    environments.enable_plugin(config)
+    plugin_zip.install(config)
     settings = next(config.rglob("QGIS3.ini"))
     settings.write_text(settings.read_text() + OFFLINE)
-    zipfile.ZipFile(plugin_zip.build(folder)).extractall(config / "profiles" / "default" / "python" / "plugins")
-    env = environments.variables(environments.build(environments.OLDEST))
+    env = environments.with_profile(environments.variables(environments.build(environments.OLDEST)), config)
     paths = [each for each in env["PATH"].split(os.pathsep) if not shutil.which("whitebox_tools", path=each)]
-    imports = [each for each in env["PYTHONPATH"].split(os.pathsep) if each != env["QGIS_PLUGINPATH"]]
-    return env | {
-        "QGIS_CUSTOM_CONFIG_PATH": str(config),
-        "QGIS_PLUGINPATH": "",
-        "PATH": os.pathsep.join(paths),
-        "PYTHONPATH": os.pathsep.join(imports),
-    }
+    return env | {"PATH": os.pathsep.join(paths)}
 
 
 def installed(folder):
@@ -95,7 +89,7 @@ def test_with_no_network_a_spoilt_set_changes_nothing_and_a_whole_one_installs(t
 
 def test_an_index_that_refuses_or_stalls_leaves_nothing(tmp_path, own_index):
     with pytest.raises(ReviewError, match="nothing was changed. The package index could not be reached"):
-        install(tmp_path / "profile" / "packages", None, Silent())
+        install(RASTERIO, tmp_path / "profile", None, Silent())
     own_index.listen()
     asked = []
     threading.Thread(target=lambda: asked.append(own_index.accept()), daemon=True).start()
@@ -105,7 +99,7 @@ def test_an_index_that_refuses_or_stalls_leaves_nothing(tmp_path, own_index):
             return bool(asked)
 
     with pytest.raises(Cancelled):
-        install(tmp_path / "profile" / "packages", None, Impatient())
+        install(RASTERIO, tmp_path / "profile", None, Impatient())
     assert list((tmp_path / "profile").iterdir()) == []
 
 

@@ -8,17 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ...base.packages import INSTALL_STEP
 from ..needs import Need, Unavailable
 
-INSTALL_STEP = (
-    "In Stormwater Review's Settings, under Terrain tools, press Install; or run stormwater:installterraintools."
-)
 _NEED = Need(words="rasterio")
-
-
-def has_rasterio() -> bool:
-    spec = importlib.util.find_spec("rasterio")
-    return bool(spec and spec.origin)
 
 
 def _import_apart(folder: Path) -> None:

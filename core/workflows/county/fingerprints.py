@@ -4,11 +4,11 @@ import hashlib
 from pathlib import Path
 
 from ...base import about
+from ...base.packages import missing
 from ...casefile import remarks
 from ...errors import ReviewError
 from ...inputs.formats import ssurgo
 from ...inputs.formats.memory import MemorySource
-from ...inputs.formats.rasterio_loading import has_rasterio
 from ...inputs.request import Request
 from ...land.terrain.programs import find_whitebox
 from ...report import names
@@ -34,9 +34,7 @@ def shared_fingerprint(request: Request) -> bytes:
     settings = sorted((name, repr(value)) for name, value in request.settings.items() if name != "redo")
     own_pack = packs_at_hand(request)(None)
     pack = own_pack and own_pack.sha256
-    digest = hashlib.sha256(
-        repr((about.code_digest(), settings, request.mappings, pack, whitebox, has_rasterio())).encode()
-    )
+    digest = hashlib.sha256(repr((about.code_digest(), settings, request.mappings, pack, whitebox, missing())).encode())
     for name in ("rainfall_file", "letterhead"):
         if (path := Path(request.setting(name) or "")).is_file():
             digest.update(path.read_bytes())

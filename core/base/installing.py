@@ -1,4 +1,4 @@
-"""Installs the terrain tools with pip. They are tried where they were unpacked, and moved into place only if sound."""
+"""Installs packages with pip. They are tried where they were unpacked, and moved into place only if sound."""
 
 import importlib
 import os
@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...base import children
-from ...base.progress import Progress, step
-from ...base.swapping import Undo, move, new_scratch, remove_scratch, take_back
-from ...errors import ReviewError
-from .packages import TESTED, make_importable
+from ..errors import ReviewError
+from . import children
+from .packages import LIBRARIES, RASTERIO, Packages, make_importable
+from .progress import Progress, step
+from .swapping import Undo, move, new_scratch, remove_scratch, take_back
 
 # What pip printed, and what to do about it. The first that matches is the cause.
 _CAUSES = (
@@ -59,26 +59,27 @@ def _scratch_in(folder: Path) -> Iterator[Path]:
         raise ReviewError(f"{folder} could not be written, and nothing was changed: {error.strerror}.") from error
 
 
-def install(folder: Path, wheels: Path | None, progress: Progress) -> None:
+def install(packages: Packages, installed: Path, wheels: Path | None, progress: Progress) -> None:
     """From a folder of wheels and with no network, or else from pip's own index."""
     source, advice = [], f"pip's index has no build for this computer. {_ANOTHER_WAY}"
     if wheels:
         source = ["--no-index", "--find-links", wheels.resolve().as_uri()]
         advice = f"{wheels} lacks a file for this computer, or one is damaged. Save them again from the same QGIS."
-    folder = folder.absolute()  # pip runs in the scratch folder
+    folder = installed.absolute() / packages.folder  # pip runs in the scratch folder
     for left in folder.parent.glob(".partial-*"):  # by a QGIS that was killed
         if time.time() - left.stat().st_mtime > _ABANDONED_S:
             remove_scratch(left)
     with _scratch_in(folder.parent) as scratch:
         new = scratch / "new"
-        step(progress, 5, "Installing rasterio")
-        _pip(["install", "--target", new, *source, *TESTED], scratch, progress, "rasterio was not installed", advice)
-        step(progress, 80, "Trying rasterio")
-        trial: children.Command = [children.interpreter(), "-P", "-c", "import rasterio.features, rasterio.warp"]
+        step(progress, 5, f"Installing {packages.name}")
+        arguments: children.Command = ["install", "--target", new, *source, *packages.pins.split()]
+        _pip(arguments, scratch, progress, f"pip did not install {packages.name}", advice)
+        step(progress, 80, f"Trying {packages.name}")
+        trial: children.Command = [children.interpreter(), "-P", "-c", f"import {', '.join(packages.modules)}"]
         path = os.pathsep.join([*filter(None, sys.path), str(new)])
         status, said = children.run(trial, scratch, progress, PYTHONPATH=path)
         if status:
-            raise _failure("rasterio does not load in this QGIS", said, _ANOTHER_WAY)
+            raise _failure(f"The download of {packages.name} does not load in this QGIS", said, _ANOTHER_WAY)
         step(progress, 95, "Moving it into the profile")
         undo: Undo = []
         try:
@@ -88,18 +89,13 @@ def install(folder: Path, wheels: Path | None, progress: Progress) -> None:
         except (OSError, ReviewError):
             take_back(undo)
             raise
-    make_importable(folder)
+    make_importable(folder.parent)
     importlib.invalidate_caches()
 
 
 def save_wheels(folder: Path, progress: Progress) -> None:
-    step(progress, 5, "Downloading rasterio")
+    step(progress, 5, "Downloading")
     with _scratch_in(folder) as scratch:
-        advice = "pip's index has no build for this computer."
-        _pip(
-            ["download", "--dest", folder.absolute(), *TESTED],
-            scratch,
-            progress,
-            "The terrain tools were not saved",
-            advice,
-        )
+        pins = f"{LIBRARIES.pins} {RASTERIO.pins}".split()
+        arguments: children.Command = ["download", "--dest", folder.absolute(), *pins]
+        _pip(arguments, scratch, progress, "The tools were not saved", "pip's index has no build for this computer.")
