@@ -13,6 +13,7 @@ from qgis.PyQt.QtCore import QTimer, QUrl
 from qgis.PyQt.QtGui import QColor, QDesktopServices
 from qgis.PyQt.QtWidgets import QDialog
 
+from ..core.base.packages import lacking
 from ..core.casefile.records import Document
 from ..core.errors import ReviewError
 from .findings_panel import FindingsPanel
@@ -58,6 +59,8 @@ class Workspace:
         def run(*_: object) -> None:
             try:
                 work()
+            except ModuleNotFoundError as error:
+                self.show_error(lacking(error))
             except Exception as error:  # noqa: BLE001
                 self.show_error(str(error) if isinstance(error, ReviewError | OSError) else traceback.format_exc())
 

@@ -1,6 +1,7 @@
 """Makes shapes valid, and polygons of closed lines, without losing area."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 import shapely
@@ -64,15 +65,20 @@ def closed_ring(line: shapely.Geometry) -> shapely.Geometry | None:
 def with_holes(polygons: list[shapely.Geometry]) -> list[shapely.Geometry]:
     """Rings inside rings become holes, and rings inside those islands. Holes and repeats come back empty."""
     shapes = np.array(polygons, dtype=object)
-    inner, outer = shapely.STRtree(shapes).query(shapes, predicate="within")
-    same = shapely.equals(shapes[inner], shapes[outer])
+    # Asked this way round, an outline is indexed once for all of its islands.
+    outer, inner = shapely.STRtree(shapes).query(shapes, predicate="contains")
+    same = np.isclose(shapely.area(shapes)[inner], shapely.area(shapes)[outer], rtol=1e-6, atol=0)
+    same[same] = shapely.equals(shapes[inner[same]], shapes[outer[same]])
     repeats = set(inner[same & (inner > outer)])
     nested = [(i, o) for i, o in zip(inner[~same], outer[~same]) if i not in repeats and o not in repeats]
     depth = np.bincount([i for i, _ in nested], minlength=len(shapes))
     result = [
         shapely.Polygon() if index in repeats or depth[index] % 2 else shape for index, shape in enumerate(shapes)
     ]
+    holes = defaultdict(list)
     for i, o in nested:
         if depth[i] == depth[o] + 1:
-            result[o] = result[o].difference(shapes[i])
+            holes[o].append(shapes[i])
+    for o, islands in holes.items():
+        result[o] = result[o].difference(shapely.union_all(islands))
     return result

@@ -22,7 +22,7 @@ class Imported:
 
 
 def _unmapped(cad_layer: str, drawing: Drawing) -> str:
-    kinds = Counter(piece.entity.kind for piece in drawing.pieces or drawing.symbols)
+    kinds = Counter(piece.entity.dxftype() for piece in drawing.pieces or drawing.symbols)
     return f"The CAD layer {cad_layer} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.items())}) has no mapping."
 
 

@@ -216,12 +216,14 @@ def unit_mismatch(drawing: Drawing, crs: CRS, bounds: Bounds) -> tuple[str, bool
 
 def _filtered(drawing: Drawing, where: str, what: str) -> tuple[Drawing, set[str]]:
     """By a filter on the fields that QGIS shows for a DXF. Also the layers that pass it by name, drawn on or not."""
+    from ezdxf.lldxf.tagwriter import TagCollector
+
     pieces = [*drawing.pieces, *drawing.symbols]
     names = list({each.layer for each in drawing.losses})
 
     def values(piece: Piece) -> list[str]:
-        classes = b":".join(value for code, value in piece.entity.tags if code == 100)
-        return [piece.layer, *(each.decode("latin-1") for each in (classes, piece.entity.value(6), piece.top.value(5)))]
+        classes = ":".join(value for code, value in TagCollector.dxftags(piece.entity) if code == 100)
+        return [piece.layer, classes, piece.entity.dxf.get("linetype"), piece.top.dxf.handle]
 
     with gdal_errors(f"{what} cannot be filtered by {where}", "Correct the filter."):
         dataset = (ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")).CreateDataSource("")

@@ -1,16 +1,19 @@
 """A drawing's model space as CAD shows it, with blocks in place, and a count of all that is left out."""
 
+import codecs
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import shapely
 
 from ...errors import ReviewError
 from .. import limits
-from .dxf_file import DxfFile, Record
+from .dxf_shapes import clip_of, shapes_of
 
 _ANNOTATION = {"TEXT", "MTEXT", "RTEXT", "ATTDEF", "ATTRIB", "TOLERANCE", "LEADER", "MLEADER", "MULTILEADER"}
 _ANNOTATION |= {"DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "ACAD_TABLE", "ARCALIGNEDTEXT"}
@@ -54,9 +57,9 @@ class Loss:
 class Piece:
     layer: str
     shape: shapely.Geometry
-    entity: Record
+    entity: Any
     # The entity in model space that it comes from: itself, or a block reference.
-    top: Record
+    top: Any
     clip: shapely.Geometry | None
     # Whether it is both linework in `pieces` and a point in `symbols`.
     in_symbol: bool = False
@@ -78,132 +81,118 @@ class Drawing:
 class _Place:
     """What a block reference hands down to its entities."""
 
-    matrix: np.ndarray | None = None
+    matrix: Any = None
     layer: str = "0"
     clip: shapely.Geometry | None = None
     hidden: Reason | None = None
     blocks: tuple[str, ...] = ()
-    top: Record | None = None
+    top: Any = None
 
 
-def _moved(shape: shapely.Geometry, matrix: np.ndarray | None) -> shapely.Geometry:
-    return shape if matrix is None else shapely.transform(shape, lambda xy: xy @ matrix[:2, :2].T + matrix[:2, 2])
-
-
-def _shift(x: float, y: float) -> np.ndarray:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
-
-
-def _grid(insert: Record) -> tuple[int, int]:
-    """Columns and rows. With no spacing, the copies are one."""
-    columns, rows = (max(int(insert.number(n)), 1) if insert.number(gap) else 1 for n, gap in ((70, 44), (71, 45)))
-    return columns, rows
-
-
-def _matrices(insert: Record, block: Record) -> list[np.ndarray]:
-    """From the block's coordinates to those round it, for each copy in an array."""
-    number, angle = insert.number, math.radians(insert.number(50))
-    turn = np.array([[math.cos(angle), -math.sin(angle), 0], [math.sin(angle), math.cos(angle), 0], [0, 0, 1]])
-    # Seen from below, as a mirrored block often is, its own x runs west.
-    outer = np.diag([math.copysign(1, number(230, 1)), 1, 1]) @ _shift(number(10), number(20)) @ turn
-    inner = np.diag([number(41, 1), number(42, 1), 1]) @ _shift(-block.number(10), -block.number(20))
-    if not np.isfinite([outer, inner, _shift(number(44), number(45))]).all():
-        raise ValueError("a block is at no place")
-    return [outer @ _shift(x * number(44), y * number(45)) @ inner for x, y in np.ndindex(_grid(insert))]
+def _moved(shape: shapely.Geometry, matrix: Any) -> shapely.Geometry:
+    """`matrix` is ezdxf's Matrix44, or None in model space."""
+    if matrix is None:
+        return shape
+    return shapely.transform(shape, lambda xy: xy @ [matrix.ux.xyz[:2], matrix.uy.xyz[:2]] + matrix.origin.xyz[:2])
 
 
 class _Viewer:
-    def __init__(self, file: DxfFile) -> None:
-        self.file, self.drawing = file, Drawing(file.units)
-        self._names = {key: file.text(layer, 2) for key, layer in file.layers.items()}
-        self._frozen = {self._names[key] for key, layer in file.layers.items() if int(layer.number(70)) & 1}
-        self._off = {self._names[key] for key, layer in file.layers.items() if layer.number(62) < 0}
-        self._sizes: dict[str, int] = {}
+    """Places blocks itself: ezdxf's exploding drops what it cannot scale, and knows nothing of layers or clips."""
 
-    def size(self, entities: list[Record]) -> int:
+    def __init__(self, document: Any) -> None:
+        from ezdxf import decode_dxf_unicode
+
+        # For a file with no header ezdxf makes one up, in metres. Such a file counts as R12, which has no units.
+        self.drawing = Drawing(document.units if document.loaded_dxfversion > "AC1009" else 0)
+        self._text, self._shapes_of, self.size = cache(decode_dxf_unicode), cache(shapes_of), cache(self._size)
+        layers = {self._text(layer.dxf.name): layer for layer in document.layers}
+        self._names = {name.upper(): name for name in layers}
+        self._frozen = {name for name, layer in layers.items() if layer.is_frozen()}
+        self._off = {name for name, layer in layers.items() if layer.is_off()}
+        self._classes = [each.dxf.name for each in document.classes]
+        self._counted: set[Any] = set()
+
+    def _size(self, block: Any) -> int:
         """How many entities there are once blocks are expanded."""
-        total = len(entities)
-        for insert in (each for each in entities if each.kind == "INSERT"):
-            name = self.file.text(insert, 2).upper()
-            if name not in self._sizes:
-                self._sizes[name] = 0
-                self._sizes[name] = self.size(self.file.blocks.get(name, Record("")).followers)
-            total += (self._sizes[name] + 1) * math.prod(_grid(insert)) - 1
-        return total
+        if block is None or block in self._counted:  # not defined, or inside itself
+            return 0
+        self._counted.add(block)
+        return sum((self.size(each.block()) + 1) * each.mcount if each.dxftype() == "INSERT" else 1 for each in block)
 
-    def show(self, entities: list[Record], place: _Place) -> None:
+    def show(self, entities: Iterable[Any], place: _Place) -> None:
         for entity in entities:
-            name = self.file.text(entity, 8) or "0"
+            kind = entity.dxftype()
+            given = entity.dxfattribs()
+            if hasattr(entity, "xtags"):  # ezdxf keeps a type that it does not know as raw tags
+                given = {"layer": entity.xtags.noclass.get_first_value(8, "0"), **entity.graphic_properties()}
+            name = self._text(given.get("layer") or "0")
             layer = place.layer if name == "0" else self._names.setdefault(name.upper(), name)
-            hidden = place.hidden or self._why_hidden(entity, layer, place)
-            if entity.kind == "INSERT":
+            hidden = place.hidden or self._why_hidden(kind, given.get("invisible"), layer, place)
+            if kind == "INSERT":
                 self._insert(entity, replace(place, layer=layer, hidden=hidden, top=place.top or entity))
-            elif entity.kind in _ANNOTATION or (entity.kind.startswith("AECC") and "LABEL" in entity.kind):
-                self._lose(layer, entity.kind, TEXT)
-            elif entity.kind in _PICTURES:
-                self._lose(layer, entity.kind, _PICTURE)
-            elif entity.shapes and not hidden:
+            elif kind in _ANNOTATION or (kind.startswith("AECC") and "LABEL" in kind):
+                self._lose(layer, kind, TEXT)
+            elif kind in _PICTURES:
+                self._lose(layer, kind, _PICTURE)
+            elif not hidden and self._shapes_of(entity):
                 self._add(entity, layer, place)
-            elif entity.kind != "VIEWPORT":
-                is_custom = entity.kind.startswith(("AEC", "ACAD_PROXY"))
-                self._lose(layer, self._kind(entity), hidden or (_CUSTOM if is_custom else _UNREAD))
+            elif kind == "ACAD_PROXY_ENTITY":  # which gives its class by number, counted from 500
+                index = entity.acdb_proxy_entity.get_first_value(91, 0) - 500 if entity.acdb_proxy_entity else -1
+                kind += f" ({self._classes[index]})" if 0 <= index < len(self._classes) else ""
+                self._lose(layer, kind, hidden or _CUSTOM)
+            elif kind != "VIEWPORT":
+                self._lose(layer, kind, hidden or (_CUSTOM if kind.startswith("AEC") else _UNREAD))
 
-    def _kind(self, entity: Record) -> str:
-        # A proxy gives its class by number, counted from 500.
-        index = int(entity.number(91)) - 500 if entity.kind == "ACAD_PROXY_ENTITY" else -1
-        names = self.file.class_names
-        return f"{entity.kind} ({names[index]})" if 0 <= index < len(names) else entity.kind
-
-    def _why_hidden(self, entity: Record, layer: str, place: _Place) -> Reason | None:
-        if not place.blocks and entity.number(67):
-            return _PAPER
-        if entity.number(60):
+    def _why_hidden(self, kind: str, is_invisible: bool, layer: str, place: _Place) -> Reason | None:
+        if is_invisible:
             return _OTHER_STATE if place.blocks and place.blocks[-1].startswith("*U") else _INVISIBLE
         # A frozen layer hides all of a block on it. One that is off hides only what is drawn on that layer.
-        return _HIDDEN if layer in self._frozen or (layer in self._off and entity.kind != "INSERT") else None
+        return _HIDDEN if layer in self._frozen or (layer in self._off and kind != "INSERT") else None
 
     def _lose(self, layer: str, kind: str, reason: Reason, reaches: tuple[str, ...] = ()) -> None:
         self.drawing.losses[Loss(layer, kind, reason, reaches)] += 1
 
-    def _add(self, entity: Record, layer: str, place: _Place) -> None:
-        shapes = [_moved(each, place.matrix) for each in entity.shapes]
+    def _add(self, entity: Any, layer: str, place: _Place) -> None:
+        kind, shapes = entity.dxftype(), [_moved(each, place.matrix) for each in self._shapes_of(entity)]
         if place.clip is not None and not shapely.covers(place.clip, shapes).all():
-            self._lose(layer, entity.kind, _CLIPPED)
+            self._lose(layer, kind, _CLIPPED)
         for shape in shapes:
-            piece = Piece(layer, shape, entity, place.top or entity, place.clip, entity.kind in ("POINT", "CIRCLE"))
+            piece = Piece(layer, shape, entity, place.top or entity, place.clip, kind in ("POINT", "CIRCLE"))
             self.drawing.pieces.append(piece)
             if piece.in_symbol:
                 centre = shapely.minimum_bounding_circle(shape).centroid if shape.length else shape.centroid
                 self.drawing.symbols.append(replace(piece, shape=centre))
 
-    def _insert(self, insert: Record, place: _Place) -> None:
-        name, layer = self.file.text(insert, 2), place.layer
-        key, block = name.upper(), self.file.blocks.get(name.upper())
-        for _ in (each for each in insert.followers if each.kind == "ATTRIB"):
+    def _insert(self, insert: Any, place: _Place) -> None:
+        name, layer, block = self._text(insert.dxf.name), place.layer, insert.block()
+        key = name.upper()
+        for _ in insert.attribs:
             self._lose(layer, "ATTRIB", TEXT)
         if block is None or key in place.blocks:
-            words = f"the block {name}, which {'holds itself' if block else 'is not defined'}"
+            words = f"the block {name}, which {'holds itself' if key in place.blocks else 'is not defined'}"
             return self._lose(layer, "INSERT", Reason(words, "Run AUDIT in CAD, and save again."))
-        if int(block.number(70)) & 12 and not block.followers:
+        if (block.block.is_xref or block.block.is_xref_overlay) and not len(block):
             reason = Reason(
-                f"the external reference {name} ({self.file.text(block, 1)}), whose linework is not in this file",
+                f"the external reference {name} ({block.block.dxf.xref_path}), whose linework is not in this file",
                 "Bind it with XREF, or detach it.",
             )
             own = tuple(each for each in self._names.values() if each.upper().startswith(f"{key}|"))
             return self._lose(layer, "INSERT", reason, () if place.hidden else own or ("*",))
-        if math.hypot(insert.number(210), insert.number(220)) > 1e-6 * abs(insert.number(230, 1)):
+        if insert.dxf.extrusion.magnitude_xy > 1e-6 * abs(insert.dxf.extrusion.z):
             place = replace(place, hidden=place.hidden or _TILTED)
-        if not block.followers and (place.hidden or layer in self._off):
+        if not len(block) and (place.hidden or layer in self._off):
             self._lose(layer, "INSERT", place.hidden or _HIDDEN)
-        own_clip = self.file.clip_of(insert)
-        for own_matrix in _matrices(insert, block):
-            matrix, clip = own_matrix if place.matrix is None else place.matrix @ own_matrix, place.clip
+        own_clip = clip_of(insert)
+        for copy in insert.multi_insert() if insert.mcount > 1 else [insert]:
+            matrix, clip = copy.matrix44() if place.matrix is None else copy.matrix44() * place.matrix, place.clip
+            if not all(map(math.isfinite, matrix)):
+                raise ValueError("a block is at no place")
             if own_clip is not None:
                 clip = _moved(own_clip, matrix) if clip is None else clip.intersection(_moved(own_clip, matrix))
             firsts = len(self.drawing.pieces), len(self.drawing.symbols)
-            self.show(block.followers, replace(place, matrix=matrix, clip=clip, blocks=(*place.blocks, key)))
+            self.show(block, replace(place, matrix=matrix, clip=clip, blocks=(*place.blocks, key)))
             if not place.hidden and layer not in self._off:
-                point = shapely.Point((matrix @ (block.number(10), block.number(20), 1))[:2])
+                point = shapely.Point(matrix.transform(block.base_point).xyz[:2])
                 self._mark(Piece(layer, point, insert, place.top or insert, place.clip), *firsts)
         return None
 
@@ -225,21 +214,30 @@ class _Viewer:
 
 
 def read_drawing(path: Path, what: str) -> Drawing:
+    import ezdxf
+
     if not path.is_file():
         raise ReviewError(f"{what} does not exist. Check the path.")
     limits.DXF_BYTES.enforce(path.stat().st_size, what)
     try:
-        file = DxfFile(path, what)
-        viewer = _Viewer(file)
-        # Every layout but the current one is stored as a block.
-        sheets = [
-            each for name, block in file.blocks.items() if name.startswith("*PAPER_SPACE") for each in block.followers
-        ]
-        limits.FEATURES.enforce(viewer.size([*file.entities, *sheets]), f"{what}, with its blocks expanded,")
-        viewer.show(file.entities, _Place())
-        viewer.show(sheets, _Place(hidden=_PAPER))
+        with path.open(encoding="utf-8-sig", errors="replace") as text, path.open("rb") as raw:
+            has_mark = raw.read(3) == codecs.BOM_UTF8  # as Notepad saves, and readfile refuses
+            document = ezdxf.read(text) if has_mark else ezdxf.readfile(path, errors="replace")
+    except MemoryError:
+        raise
+    except Exception as error:  # on a damaged file ezdxf raises errors of many types, even assertions
+        if isinstance(error, OSError) and error.strerror:
+            raise ReviewError(f"{what} cannot be opened: {error.strerror}. Check the file.") from error
+        raise ReviewError(
+            f"{what} cannot be read as DXF: it is cut short, damaged or in another format. Save it from CAD again."
+        ) from error
+    try:
+        viewer, layouts = _Viewer(document), [block for block in document.blocks if block.is_any_layout]
+        limits.FEATURES.enforce(sum(map(viewer.size, layouts)), f"{what}, with its blocks expanded,")
+        for layout in layouts:
+            viewer.show(layout, _Place(hidden=None if layout.is_modelspace else _PAPER))
     except RecursionError as error:
         raise ReviewError(f"{what} has blocks nested hundreds deep. Explode them, and save again.") from error
-    except (ValueError, OverflowError, shapely.errors.GEOSException) as error:
+    except (ezdxf.DXFError, ValueError, TypeError, ArithmeticError, shapely.errors.GEOSException) as error:
         raise ReviewError(f"{what} has a damaged entity. Run AUDIT in CAD, and save again.") from error
     return viewer.drawing

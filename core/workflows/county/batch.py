@@ -143,7 +143,7 @@ def review_folder(
                 (scratch / FINGERPRINT).write_text(fingerprint)
                 before_swap(scratch, partial(_unmark, marker))
             return _row(path, folder, "reviewed")
-        except Cancelled:
+        except (Cancelled, ModuleNotFoundError):
             raise
         except Exception as error:  # noqa: BLE001 - whatever one submittal does, the rest go on
             return Row(

@@ -1,5 +1,6 @@
 """Every entity of a DXF is imported as CAD shows it, or is counted."""
 
+import codecs
 import math
 import sqlite3
 
@@ -8,7 +9,7 @@ import pytest
 from ezdxf import xclip
 from ezdxf.disassemble import recursive_decompose
 from ezdxf.path import make_path
-from shapely import Polygon, box, union_all
+from shapely import Point, Polygon, box, union_all
 
 from stormwater_review.core.inputs.formats.dxf_drawing import read_drawing
 from support import EAST, NORTH, Refused, local, read, run
@@ -152,8 +153,8 @@ def drawn_elsewhere(plan):
 
 
 def undrawable(plan):
-    """GDAL cannot draw a spline that has only fit points. What follows it must still be read."""
-    plan.space.add_spline([ORIGIN, (EAST + 9, NORTH + 5), (EAST + 20, NORTH)], dxfattribs=PAVED)
+    """What follows it must still be read."""
+    plan.space.add_spline(dxfattribs=PAVED)
 
 
 def custom(plan):
@@ -240,6 +241,45 @@ def test_a_filter_chooses_layers(plan):
     ring(plan.space, 0, 0, 100, 100), invisible(plan), plan.imported()
     results = plan.straight("|layername=entities|subset=\"Layer\" LIKE 'IMP%'")
     assert results["IMPERVIOUS_POST_SQFT"] == pytest.approx(10_000) and "invisible" in results["warnings"]
+
+
+def test_a_filter_chooses_by_class_and_linetype(plan):
+    ring(plan.space, 0, 0, 100, 100, linetype="DASHED"), ring(plan.space, 200, 0, 210, 10)
+    plan.space.add_circle((EAST + 500, NORTH + 500), 50, {**PAVED, "linetype": "DASHED"}), plan.imported()
+    results = plan.straight("|layername=entities|subset=SubClasses LIKE '%Polyline' AND Linetype = 'DASHED'")
+    assert results["IMPERVIOUS_POST_SQFT"] == pytest.approx(10_000)
+
+
+@pytest.mark.parametrize("bulge", [1, -1])
+def test_a_round_hatch_has_the_area_of_its_circle(plan, bulge):
+    hatch = plan.space.add_hatch(dxfattribs=PAVED)
+    hatch.paths.add_polyline_path([(EAST + 100, NORTH + 300, bulge), (EAST + 500, NORTH + 300, bulge)])
+    hatch.paths.add_polyline_path([(EAST, NORTH)])  # a leftover loop that encloses nothing
+    assert plan.imported() == (pytest.approx(math.pi * 200**2, rel=2e-5), "")
+
+
+def test_splines(plan):
+    """A parabola holds two thirds of its triangle, and a spline that has only fit points goes through them."""
+    corners = [(EAST, NORTH), (EAST + 100, NORTH + 300), (EAST + 200, NORTH)]
+    plan.space.add_open_spline(corners, 2, dxfattribs=PAVED), plan.space.add_line(corners[0], corners[2], PAVED)
+    plan.space.add_spline(corners, dxfattribs={"layer": "UTILITIES"})
+    assert plan.imported() == (pytest.approx(20_000, rel=1e-4), "")
+    assert read(plan.output, "UTILITIES").distance(Point(corners[1])).item() < 0.01
+
+
+def test_a_smoothed_polyline_is_read_without_its_frame(plan):
+    line = plan.space.add_polyline2d([], close=True, dxfattribs=PAVED)
+    line.append_vertices([(EAST - 500, NORTH), (EAST + 500, NORTH + 900)], {"flags": 16})
+    line.append_vertices(box(EAST, NORTH, EAST + 10, NORTH + 10).exterior.coords[:-1], {"flags": 8})
+    assert plan.imported() == (pytest.approx(100), "")
+
+
+def test_a_bare_file_saved_by_notepad_has_no_unit(tmp_path):
+    text = "0 SECTION 2 ENTITIES 0 LINE 8 A 10 0 20 0 11 3 21 4 0 ODD 8 B 0 ENDSEC 0 EOF ".replace(" ", "\r\n")
+    (tmp_path / "plan.dxf").write_bytes(codecs.BOM_UTF8 + text.encode())
+    drawing = read_drawing(tmp_path / "plan.dxf", "")
+    assert (drawing.units, [each.shape.length for each in drawing.pieces]) == (0, [5])
+    assert [(loss.kind, loss.layer) for loss in drawing.losses] == [("ODD", "B")]
 
 
 def test_a_header_in_metres_rescales_nothing(plan):

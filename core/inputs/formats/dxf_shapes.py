@@ -1,0 +1,78 @@
+"""One DXF entity as flat shapes. ezdxf is slow to import, so each function imports what it needs."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+
+from .. import repair
+
+if TYPE_CHECKING:
+    from ezdxf.path import Path
+
+_CURVES = ("LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE")
+# A curve is drawn within this many drawing units, or a millionth of its size if that is more.
+_SAG = 0.001
+
+
+def _points(path: "Path") -> np.ndarray:
+    corners = np.array([vertex.xyz[:2] for vertex in path.control_vertices()])
+    if not abs(corners).max() < 1e15:  # also where it is not a number
+        raise ValueError("an entity is at no place")
+    sag = max(_SAG, np.ptp(corners, axis=0).max() / 1e6)
+    return np.array([vertex.xyz[:2] for vertex in path.flattening(sag)]) if path.has_curves else corners
+
+
+def _filled(hatch: Any) -> shapely.Geometry:
+    """A hatch fills every other ring inwards; style 1 stops at the first island, and style 2 ignores islands."""
+    from ezdxf.path import from_hatch
+
+    hatch.paths.all_to_line_edges(num=720, spline_factor=64)  # from_hatch would draw arcs 0.03% too wide
+    paths = from_hatch(hatch, hatch.dxf.offset_vector) if hatch.dxftype() == "MPOLYGON" else from_hatch(hatch)
+    rings = [repair.repaired(shapely.Polygon(_points(path)), (2,)) for path in paths if len(path) > 1]
+    style = hatch.dxf.hatch_style if hatch.dxf.hasattr("hatch_style") else 0
+    areas = [area for area in (rings if style == 2 else repair.with_holes(rings)) if not area.is_empty]
+    if style == 1:
+        inside = set(shapely.STRtree(areas).query(rings, "contains_properly")[1])
+        areas = [area for index, area in enumerate(areas) if index not in inside]
+    return shapely.union_all(areas)
+
+
+def _drawn(entity: Any) -> list[shapely.Geometry]:
+    from ezdxf.path import make_path
+
+    kind = entity.dxftype()
+    if kind == "MLINE" or (kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh)):
+        return [shape for part in entity.virtual_entities() for shape in _drawn(part)]
+    if kind == "POLYLINE":  # a smoothed one also stores its frame, which CAD does not show
+        entity.vertices[:] = [each for each in entity.vertices if not each.dxf.flags & each.SPLINE_FRAME_CONTROL_POINT]
+    if kind == "SPLINE":  # make_path would only approximate most kinds
+        spline = entity.construction_tool()
+        return [shapely.LineString([each.xyz[:2] for each in spline.approximate(64 * spline.count)]).simplify(_SAG)]
+    if kind in _CURVES:
+        return [shapely.LineString(_points(make_path(entity, segments=32)))]
+    if kind in ("SOLID", "TRACE", "3DFACE"):
+        return [shapely.Polygon(_points(make_path(entity)))]
+    if kind in ("HATCH", "MPOLYGON"):
+        return [_filled(entity)]
+    return [shapely.Point(entity.dxf.location.xyz[:2])] if kind == "POINT" else []
+
+
+def shapes_of(entity: Any) -> list[shapely.Geometry]:
+    """Nothing for an entity that cannot be drawn, so that it costs only itself."""
+    from ezdxf import DXFError
+
+    try:
+        return [shape for shape in _drawn(entity) if not shape.is_empty and np.isfinite(shape.bounds).all()]
+    except (DXFError, ValueError, TypeError, IndexError, ArithmeticError, shapely.errors.GEOSException):
+        return []
+
+
+def clip_of(insert: Any) -> shapely.Geometry | None:
+    """What XCLIP leaves showing of a block, in the block's coordinates."""
+    from ezdxf.xclip import XClip
+
+    clip = XClip(insert)
+    if not clip.is_clipping_enabled:
+        return None
+    return repair.repaired(shapely.Polygon([tuple(each) for each in clip.get_block_clipping_path().vertices]), (2,))
