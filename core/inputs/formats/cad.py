@@ -75,6 +75,15 @@ def _repeats(rings: list[shapely.Geometry], curb: float) -> set[int]:
     }
 
 
+def _off_edges(outlines: list[shapely.Geometry], edges: list[shapely.Geometry]) -> list[shapely.Geometry]:
+    """The outlines that do more than trace the edges. One buffer of all the edges would take quadratic time."""
+    rings, bands = shapely.boundary(objects(outlines)), shapely.buffer(shapely.boundary(objects(edges)), 0.1)
+    near = defaultdict(list)
+    for band, ring in zip(*shapely.STRtree(rings).query(bands, "intersects")):
+        near[ring].append(bands[band])
+    return [each for index, each in enumerate(outlines) if not shapely.union_all(near[index]).covers(rings[index])]
+
+
 def _polygons_of(shapes: list[shapely.Geometry], curb: float) -> Features:
     """The areas that hatches and rings outline."""
     lines = [part for shape in shapes for part in repair.parts_of(shape, 1)]
@@ -86,10 +95,8 @@ def _polygons_of(shapes: list[shapely.Geometry], curb: float) -> Features:
         shapely.Polygon(face.exterior) for face in faces.geoms
     ]
     # A hatch usually repeats its boundary, and knows better which rings are holes.
-    hatched = shapely.union_all([each.boundary for each in hatches]).buffer(0.1) if hatches else shapely.Polygon()
-    shapely.prepare(hatched)
-    outlines = [each for each in outlines if not hatched.covers(each.boundary)]
     edges = [shapely.Polygon(ring) for each in hatches for ring in shapely.get_rings(repair.parts_of(each, 2))]
+    outlines = _off_edges(outlines, edges)
     repeats = _repeats([*outlines, *edges], curb) if outlines else set()
     kept = [each for index, each in enumerate(outlines) if index not in repeats]
     # A curb line just outside a hatch adds the curb, and does not pave over the hatch's islands.
