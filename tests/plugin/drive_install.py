@@ -16,6 +16,7 @@ def press_install(desk):
     desk.actions["Settings"].trigger()
     dialog, terrain = desk.dialog, desk.dialog.terrain
     dialog.tabs.setCurrentWidget(terrain)
+    assert "libraries for letters" in terrain.status.text()
     picture(dialog, "missing")
     terrain.start({"INSTALL_FROM": str(FOLDER)})
     wait_for(lambda: not terrain.job.running)

@@ -66,7 +66,9 @@ def assert_whole_review(folder, tmp_path):
 
 @pytest.mark.usefixtures("wheels")
 def test_the_button_and_then_the_samples_review(tmp_path):
-    drive(tmp_path, "drive_install.py", **stock_qgis(tmp_path))
+    env = stock_qgis(tmp_path)
+    shutil.rmtree(next(tmp_path.rglob("plugins/stormwater_review/libraries")))  # as in a clone, whose menu must load
+    drive(tmp_path, "drive_install.py", **env)
     assert_whole_review(tmp_path / "review", tmp_path)
 
 

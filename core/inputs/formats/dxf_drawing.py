@@ -1,6 +1,5 @@
 """A drawing's model space as CAD shows it, with blocks in place, and a count of all that is left out."""
 
-import codecs
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ import shapely
 
 from ...errors import ReviewError
 from .. import limits
-from .dxf_shapes import clip_of, shapes_of
+from .dxf_shapes import clip_of, open_document, shapes_of
 
 _ANNOTATION = {"TEXT", "MTEXT", "RTEXT", "ATTDEF", "ATTRIB", "TOLERANCE", "LEADER", "MLEADER", "MULTILEADER"}
 _ANNOTATION |= {"DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "ACAD_TABLE", "ARCALIGNEDTEXT"}
@@ -220,9 +219,7 @@ def read_drawing(path: Path, what: str) -> Drawing:
         raise ReviewError(f"{what} does not exist. Check the path.")
     limits.DXF_BYTES.enforce(path.stat().st_size, what)
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as text, path.open("rb") as raw:
-            has_mark = raw.read(3) == codecs.BOM_UTF8  # as Notepad saves, and readfile refuses
-            document = ezdxf.read(text) if has_mark else ezdxf.readfile(path, errors="replace")
+        document = open_document(path)
     except MemoryError:
         raise
     except Exception as error:  # on a damaged file ezdxf raises errors of many types, even assertions

@@ -1,21 +1,44 @@
-"""One DXF entity as flat shapes. ezdxf is slow to import, so each function imports what it needs."""
+"""A DXF's entities as flat shapes. ezdxf is slow to import, so each function imports what it needs."""
 
-from typing import TYPE_CHECKING, Any
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 
 from .. import repair
 
-if TYPE_CHECKING:
-    from ezdxf.path import Path
-
 _CURVES = ("LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE")
 # A curve is drawn within this many drawing units, or a millionth of its size if that is more.
 _SAG = 0.001
 
 
-def _points(path: "Path") -> np.ndarray:
+def _completed(tags: Iterator[Any]) -> Iterator[Any]:
+    """Scripts write polylines without the class markers that ezdxf insists on, and QGIS opens them."""
+    from ezdxf.lldxf.tags import DXFTag, group_tags
+
+    for first, *rest in group_tags(tags):
+        if first.value == "LWPOLYLINE" and not any(tag.code == 100 for tag in rest):
+            rest = [DXFTag(100, "AcDbEntity"), *rest, DXFTag(100, "AcDbPolyline"), *rest]
+        yield from (first, *rest)
+
+
+def open_document(path: Path) -> Any:
+    import ezdxf
+    from ezdxf.lldxf import tagger, validator
+
+    if validator.is_binary_dxf_file(str(path)):
+        return ezdxf.readfile(path, errors="replace")
+    with path.open("rb") as file:
+        has_mark = file.read(3) == codecs.BOM_UTF8  # as Notepad saves
+    encoding = "utf-8-sig" if has_mark else ezdxf.filemanagement.dxf_file_info(path).encoding
+    with path.open(encoding=encoding, errors="replace") as text:
+        return ezdxf.document.Drawing.load(_completed(tagger.ascii_tags_loader(text)))
+
+
+def _points(path: Any) -> np.ndarray:
     corners = np.array([vertex.xyz[:2] for vertex in path.control_vertices()])
     if not abs(corners).max() < 1e15:  # also where it is not a number
         raise ValueError("an entity is at no place")

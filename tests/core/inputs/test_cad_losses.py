@@ -275,10 +275,10 @@ def test_a_smoothed_polyline_is_read_without_its_frame(plan):
 
 
 def test_a_bare_file_saved_by_notepad_has_no_unit(tmp_path):
-    text = "0 SECTION 2 ENTITIES 0 LINE 8 A 10 0 20 0 11 3 21 4 0 ODD 8 B 0 ENDSEC 0 EOF ".replace(" ", "\r\n")
-    (tmp_path / "plan.dxf").write_bytes(codecs.BOM_UTF8 + text.encode())
+    text = "0 SECTION 2 ENTITIES 0 LWPOLYLINE 8 A 70 1 10 0 20 0 10 3 20 4 10 3 20 0 0 ODD 8 B 0 ENDSEC 0 EOF "
+    (tmp_path / "plan.dxf").write_bytes(codecs.BOM_UTF8 + text.replace(" ", "\r\n").encode())
     drawing = read_drawing(tmp_path / "plan.dxf", "")
-    assert (drawing.units, [each.shape.length for each in drawing.pieces]) == (0, [5])
+    assert (drawing.units, [(each.layer, each.shape.length) for each in drawing.pieces]) == (0, [("A", 12)])
     assert [(loss.kind, loss.layer) for loss in drawing.losses] == [("ODD", "B")]
 
 
@@ -305,6 +305,13 @@ def test_a_drawing_cut_short_is_refused(plan, form):
     whole = plan.path.read_bytes()
     plan.path.write_bytes(whole[: whole.index(b"AcDbPolyline") + 40])
     with pytest.raises(Refused, match="cannot be read as DXF"):
+        plan.imported_as_saved()
+
+
+@pytest.mark.parametrize("content", [b"", b"\n", b"AC1032\0\0\xff", b"x,y\n1,2\n", b"0\nEOF\n"])
+def test_another_format_is_refused(plan, content):
+    plan.path.write_bytes(content)
+    with pytest.raises(Refused, match="cannot be read as DXF|Nothing in plan.dxf"):
         plan.imported_as_saved()
 
 
