@@ -14,8 +14,8 @@ from .widgets import file_box, paragraph, row
 _MISSING = {
     LIBRARIES: "<b>The libraries for letters, workbooks and DXF are missing.</b> No review can run without them. "
     "<b>Install</b> downloads them, about 10 MB.",
-    RASTERIO: "<b>rasterio is missing.</b> Watersheds, slopes and earthwork need it; the rest of a review does not. "
-    "<b>Install</b> downloads it, about 40 MB, into your QGIS profile. That needs no administrator.",
+    RASTERIO: "<b>rasterio is missing.</b> Watersheds, slopes and earthwork need it; the rest of a review runs "
+    "without. <b>Install</b> downloads it, about 40 MB, into your QGIS profile. That needs no administrator.",
 }
 
 

@@ -101,8 +101,7 @@ class _Viewer:
     def __init__(self, document: Any) -> None:
         from ezdxf import decode_dxf_unicode
 
-        # For a file with no header ezdxf makes one up, in metres. Such a file counts as R12, which has no units.
-        self.drawing = Drawing(document.units if document.loaded_dxfversion > "AC1009" else 0)
+        self.drawing = Drawing(document.units)
         self._text, self._shapes_of, self.size = cache(decode_dxf_unicode), cache(shapes_of), cache(self._size)
         layers = {self._text(layer.dxf.name): layer for layer in document.layers}
         self._names = {name.upper(): name for name in layers}
@@ -235,6 +234,13 @@ def read_drawing(path: Path, what: str) -> Drawing:
             viewer.show(layout, _Place(hidden=None if layout.is_modelspace else _PAPER))
     except RecursionError as error:
         raise ReviewError(f"{what} has blocks nested hundreds deep. Explode them, and save again.") from error
-    except (ezdxf.DXFError, ValueError, TypeError, ArithmeticError, shapely.errors.GEOSException) as error:
+    except (
+        ezdxf.DXFError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        shapely.errors.GEOSException,
+    ) as error:
         raise ReviewError(f"{what} has a damaged entity. Run AUDIT in CAD, and save again.") from error
     return viewer.drawing

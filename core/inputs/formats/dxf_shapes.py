@@ -16,10 +16,16 @@ _SAG = 0.001
 
 
 def _completed(tags: Iterator[Any]) -> Iterator[Any]:
-    """Scripts write polylines without the class markers that ezdxf insists on, and QGIS opens them."""
+    """Scripts leave out the header or a polyline's class markers, and QGIS opens such files.
+
+    ezdxf would take the first for R12, and then drop the layer and closure of every newer kind of entity."""
     from ezdxf.lldxf.tags import DXFTag, group_tags
 
+    version = [DXFTag(9, "$ACADVER"), DXFTag(1, "AC1015")]
+    yield from (DXFTag(0, "SECTION"), DXFTag(2, "HEADER"), *version, DXFTag(0, "ENDSEC"))  # the file's own replaces it
     for first, *rest in group_tags(tags):
+        if first.value == "SECTION" and rest[:1] == [(2, "HEADER")]:
+            rest = [rest[0], *version, *(version[1] if tag == (1, "AC1009") else tag for tag in rest[1:])]
         if first.value == "LWPOLYLINE" and not any(tag.code == 100 for tag in rest):
             rest = [DXFTag(100, "AcDbEntity"), *rest, DXFTag(100, "AcDbPolyline"), *rest]
         yield from (first, *rest)
@@ -87,7 +93,15 @@ def shapes_of(entity: Any) -> list[shapely.Geometry]:
 
     try:
         return [shape for shape in _drawn(entity) if not shape.is_empty and np.isfinite(shape.bounds).all()]
-    except (DXFError, ValueError, TypeError, IndexError, ArithmeticError, shapely.errors.GEOSException):
+    except (
+        DXFError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        shapely.errors.GEOSException,
+    ):
         return []
 
 

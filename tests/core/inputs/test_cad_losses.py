@@ -308,6 +308,17 @@ def test_a_drawing_cut_short_is_refused(plan, form):
         plan.imported_as_saved()
 
 
+@pytest.mark.parametrize("change", ["no header", "called R12", "only entities"])
+def test_a_poor_header_loses_no_layer_or_closure(plan, change):
+    ring(plan.space, 0, 0, 100, 100), plan.imported()
+    text = plan.path.read_text()
+    start = {"no header": "SECTION\n  2\nCLASSES", "only entities": "SECTION\n  2\nENTITIES"}.get(change, "SECTION")
+    plan.path.write_text("0\n" + text[text.index(start) :].replace("AC1027", "AC1009"))
+    if change == "only entities":
+        plan.path.write_text(plan.path.read_text().partition("ENDSEC")[0] + "ENDSEC\n0\nEOF\n")
+    assert plan.imported_as_saved() == (pytest.approx(10_000), "")
+
+
 @pytest.mark.parametrize("content", [b"", b"\n", b"AC1032\0\0\xff", b"x,y\n1,2\n", b"0\nEOF\n"])
 def test_another_format_is_refused(plan, content):
     plan.path.write_bytes(content)
