@@ -26,7 +26,7 @@ FEATURES = Limit("features", 10_000_000, "Split the layer, or filter it to the a
 VERTICES = Limit("vertices in one feature", 5_000_000, "Split the feature with Subdivide.")
 TEXT_BYTES = Limit("bytes of TOML", 1_000_000, "Check that this is the right file.")
 DECISIONS_BYTES = Limit("bytes of decisions", 50_000_000, "Check that this is the right file.")
-LETTERHEAD_BYTES = Limit("bytes of letterhead", 50_000_000, "Use smaller pictures in it.")
+WORD_BYTES = Limit("bytes of letterhead or letter", 50_000_000, "Use smaller pictures in it.")
 CSV_BYTES = Limit("bytes of CSV", 200_000_000, "Convert the table to a GeoPackage.")
 LANDXML_BYTES = Limit("bytes of LandXML", 500_000_000, "Export the one surface alone, or as a GeoTIFF.")
 DXF_BYTES = Limit("bytes of DXF", 500_000_000, "Export only the CAD layers that the review needs.")
@@ -40,7 +40,7 @@ ALL = (
     VERTICES,
     TEXT_BYTES,
     DECISIONS_BYTES,
-    LETTERHEAD_BYTES,
+    WORD_BYTES,
     CSV_BYTES,
     LANDXML_BYTES,
     DXF_BYTES,

@@ -15,7 +15,7 @@ from . import names
 from .findings_file import read_document, write_document
 from .html import with_letter
 from .letter.content import review_letter
-from .letterhead import Letterhead
+from .letterhead import PLAIN
 from .project_folder import copy_results, engineers_digest, finish_setting_aside
 from .word_file import write_word
 
@@ -49,7 +49,7 @@ def issue_letter(
     day: date,
     addressee: str,
     engineer: str,
-    letterhead: Letterhead | None = None,
+    letterhead: Path = PLAIN,
     last_step: Callable[[Document], object] | None = None,
 ) -> tuple[Round, Document]:
     """A blank addressee or engineer is that of the review, or of the last letter. If `last_step` fails, nothing is

@@ -1,5 +1,6 @@
 """A letter, permit or notice as plain blocks, which `word_file` and `paper.html` lay out. All text is only text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -56,3 +57,8 @@ class Paper:
     # For the file's properties and the foot of each page; it is not a block.
     title: str
     blocks: Sequence[Block]
+
+
+def legal(text: str) -> str:
+    """Without the characters that XML cannot hold, for which Word and Excel refuse a file."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)

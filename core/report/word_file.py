@@ -1,95 +1,110 @@
-"""Writes a paper as a Word file, with only the standard library."""
+"""Sets a paper in a Word file. It is formatted directly, as a village's letterhead may have any styles."""
 
-import struct
-import zipfile
+import hashlib
+from io import BytesIO
 from pathlib import Path
 
-from .letterhead import Letterhead, plain_letterhead
-from .paper import Block, Heading, Item, Paper, Paragraph, Picture, Rows, Signature
-from .word_text import runs, xml_text
+from docx.document import Document as WordFile
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.oxml.xmlchemy import BaseOxmlElement as Element
+from docx.shared import Emu, Inches, Pt
+from docx.text.paragraph import Paragraph as WordParagraph
 
-# Lengths are in twentieths of a point, and a picture's in English Metric Units.
-_HANG, _AFTER, _EMU_PER_TWIP = 480, 140, 635
-_DRAWING = "http://schemas.openxmlformats.org/drawingml/2006"
-_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-_TALLEST = 9_000
+from .letterhead import PLAIN, open_letterhead
+from .paper import Block, Heading, Item, Paper, Paragraph, Picture, Rows, Signature, legal
 
-
-def _paragraph(content: str, *, keep: bool = False, before: int = 0, after: int = _AFTER, hang: int = 0) -> str:
-    """Formatted directly, as a village's letterhead may have any styles."""
-    properties = (
-        f'{"<w:keepNext/>" * keep}<w:keepLines/><w:spacing w:before="{before}" w:after="{after}"/>'
-        f'<w:ind w:left="{hang}" w:hanging="{hang}"/><w:jc w:val="left"/>'
-    )
-    return f"<w:p><w:pPr>{properties}</w:pPr>{content}</w:p>"
+_HANG, _TALLEST, _USUAL_WIDTH = Pt(24), Inches(6.25), Inches(6.5)
+_RULE = {qn("w:val"): "single", qn("w:sz"): "4", qn("w:color"): "999999"}
 
 
-def _led(block: Paragraph | Item) -> str:
-    return (runs(f"{block.lead} ", bold=True) if block.lead else "") + runs(block.text)
+def _fill(paragraph: WordParagraph, *texts: str, keep: bool, before: float = 0, after: float = 7) -> WordParagraph:
+    """The texts are plain and bold by turns."""
+    for at, text in enumerate(texts):
+        if text:
+            paragraph.add_run(legal(text).replace("§ ", "§\N{NO-BREAK SPACE}")).bold = at % 2 == 1 or None
+    form = paragraph.paragraph_format
+    form.keep_together, form.keep_with_next, form.alignment = True, keep, WD_ALIGN_PARAGRAPH.LEFT
+    form.space_before, form.space_after, form.first_line_indent = Pt(before), Pt(after), Pt(0)
+    return paragraph
 
 
-def _table(block: Rows, width: int) -> str:
-    everything = [block.header, *block.rows]
+def _table(file: WordFile, block: Rows, width: int) -> Element:
+    rows = [block.header, *block.rows]
+    table = file.add_table(0, len(block.header))
+    table.autofit = False
     # A column is as wide as its longest word at least, and shares the rest by its longest text.
-    shares = [
-        max(min(len(row[at]), 60) ** 0.8 + 4 for row in everything if at < len(row)) for at in range(len(block.header))
-    ]
-    widths = [round(width * share / sum(shares)) for share in shares]
-    sides = ("top", "bottom", "insideH")
-    borders = "".join(f'<w:{side} w:val="single" w:sz="4" w:space="0" w:color="999999"/>' for side in sides)
-    rows = []
-    for at, row in enumerate(everything):
-        is_held = at == 0 or (at < len(everything) - 1 and len(everything) < 9)
-        cells = "".join(
-            f'<w:tc><w:tcPr><w:tcW w:w="{each}" w:type="dxa"/></w:tcPr>'
-            f"{_paragraph(runs(text, bold=at == 0), keep=is_held, before=30, after=30)}</w:tc>"
-            for text, each in zip(row, widths)
-        )
-        rows.append(f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (at == 0)}</w:trPr>{cells}</w:tr>")
-    grid = "".join(f'<w:gridCol w:w="{each}"/>' for each in widths)
-    return (
-        f'<w:tbl><w:tblPr><w:tblW w:w="{width}" w:type="dxa"/><w:tblBorders>{borders}</w:tblBorders>'
-        f'<w:tblLayout w:type="fixed"/></w:tblPr><w:tblGrid>{grid}</w:tblGrid>{"".join(rows)}</w:tbl>'
-        f"{_paragraph('', after=0)}"
-    )
+    shares = [max(min(len(row[at]), 60) ** 0.8 + 4 for row in rows if at < len(row)) for at in range(len(block.header))]
+    for column, share in zip(table.columns, shares):
+        column.width = Emu(round(width * share / sum(shares)))
+    borders = OxmlElement("w:tblBorders")
+    borders.extend(OxmlElement(f"w:{side}", _RULE) for side in ("top", "bottom", "insideH"))
+    table._tbl.tblPr.insert_element_before(borders, "w:tblLayout")
+    for at, texts in enumerate(rows):
+        row, keep = table.add_row(), at == 0 or at < len(rows) - 1 < 8
+        row._tr.get_or_add_trPr().extend(map(OxmlElement, ["w:cantSplit", *["w:tblHeader"] * (at == 0)]))
+        for cell, text in zip(row.cells, texts):
+            _fill(cell.paragraphs[0], *([text] if at else ["", text]), keep=keep, before=1.5, after=1.5)
+    return table._tbl
 
 
-def _picture(block: Picture, letterhead: Letterhead) -> str:
-    across, down = struct.unpack(">II", block.png[16:24])
-    scale = min(letterhead.text_width / across, _TALLEST / down) * _EMU_PER_TWIP
-    size, (number, link) = f'cx="{round(across * scale)}" cy="{round(down * scale)}"', letterhead.add_png(block.png)
-    named = f'id="{number}" name="Picture {number}" descr="{xml_text(block.description)}"'
-    return _paragraph(
-        f'<w:r><w:drawing><wp:inline xmlns:wp="{_DRAWING}/wordprocessingDrawing"><wp:extent {size}/>'
-        f'<wp:docPr {named}/><a:graphic xmlns:a="{_DRAWING}/main"><a:graphicData uri="{_DRAWING}/picture">'
-        f'<pic:pic xmlns:pic="{_DRAWING}/picture"><pic:nvPicPr><pic:cNvPr {named}/><pic:cNvPicPr/></pic:nvPicPr>'
-        f'<pic:blipFill><a:blip xmlns:r="{_RELATIONS}" r:embed="{link}"/><a:stretch><a:fillRect/></a:stretch>'
-        f'</pic:blipFill><pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm><a:prstGeom prst="rect"/>'
-        "</pic:spPr></pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
-    )
-
-
-def _block(block: Block, following: Block | None, letterhead: Letterhead) -> str:
-    keep = isinstance(following, Rows | Signature)
+def _element(file: WordFile, block: Block, width: int, keep: bool, before: float) -> Element:
+    if isinstance(block, Rows):
+        return _table(file, block, width)
+    paragraph = file.add_paragraph()
     match block:
         case Heading():
-            return _paragraph(runs(block.text, bold=True, size=24), keep=True, before=240, after=100)
+            for run in _fill(paragraph, "", block.text, keep=True, before=12, after=5).runs:
+                run.font.size = Pt(12)
         case Paragraph():
-            return _paragraph(_led(block), keep=keep)
+            _fill(paragraph, "", block.lead and f"{block.lead} ", block.text, keep=keep, before=before)
         case Item():
-            return _paragraph(f"{runs(block.label)}<w:r><w:tab/></w:r>{_led(block)}", keep=keep, hang=_HANG)
-        case Rows():
-            return _table(block, letterhead.text_width)
+            _fill(paragraph, f"{block.label}\t", block.lead and f"{block.lead} ", block.text, keep=keep, before=before)
+            paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = _HANG, Emu(-_HANG)
         case Picture():
-            return _picture(block, letterhead)
+            shape = _fill(paragraph, keep=keep, before=before).add_run().add_picture(BytesIO(block.png))
+            scale = min(width / shape.width, _TALLEST / shape.height)
+            shape.width, shape.height = Emu(round(shape.width * scale)), Emu(round(shape.height * scale))
+            shape._inline.docPr.set("descr", legal(block.description))
         case Signature():
-            return _paragraph(runs("\n".join([block.closing, "", "", "_" * 34, *block.lines])), before=200)
+            _fill(paragraph, "\n".join([block.closing, "", "", "_" * 34, *block.lines]), keep=False, before=10)
+    return paragraph._p
 
 
-def write_word(paper: Paper, path: Path, letterhead: Letterhead | None = None) -> None:
-    sheet = letterhead.copy() if letterhead else plain_letterhead(paper.title)
-    blocks = list(paper.blocks)
-    body = "".join(_block(each, following, sheet) for each, following in zip(blocks, [*blocks[1:], None]))
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in sheet.filled(body).items():
-            archive.writestr(name, content)
+def typeset(file: WordFile, paper: Paper, place: Element) -> list[Element]:
+    """One element for each block, put before `place`."""
+    page = file.sections[len(place.xpath("preceding::w:sectPr"))]
+    width = page.page_width - (page.left_margin or 0) - (page.right_margin or 0) if page.page_width else _USUAL_WIDTH
+    elements = []
+    for last, block, following in zip([None, *paper.blocks], paper.blocks, [*paper.blocks[1:], None]):
+        elements.append(
+            _element(file, block, width, isinstance(following, Rows | Signature), 12 * isinstance(last, Rows))
+        )
+        place.addprevious(elements[-1])
+    return elements
+
+
+def stamp_of(paper: Paper) -> str:
+    """Kept in the file's properties, it tells which text an edited file began as."""
+    return hashlib.sha256(ascii(paper).encode()).hexdigest()[:16]
+
+
+def save(file: WordFile, paper: Paper, old_title: str, path: Path) -> None:
+    """The paper's title takes the place of `old_title` at the start of a footer."""
+    footers = [each.footer for each in file.sections if not each.footer.is_linked_to_previous]
+    for line in (each for footer in footers for each in footer.paragraphs if each.text.startswith(legal(old_title))):
+        left, title = len(old_title), legal(paper.title)
+        for run in line.runs:  # Word splits text into runs as it likes
+            if left > 0:
+                run.text, left, title = title + run.text[left:], left - len(run.text), ""
+    file.core_properties.keywords = stamp_of(paper)
+    file.save(str(path))
+
+
+def write_word(paper: Paper, path: Path, letterhead: Path = PLAIN) -> None:
+    file, place = open_letterhead(letterhead)
+    typeset(file, paper, place._p)
+    if not isinstance(paper.blocks[-1], Rows):  # Word needs a paragraph after a table
+        file.element.body.remove(place._p)
+    save(file, paper, "{{title}}", path)

@@ -1,13 +1,14 @@
-"""Word files, read back by python-docx, and set in a letterhead that it made."""
+"""Papers as Word files, plain and on a letterhead."""
 
 import zipfile
+from io import BytesIO
 
 import docx
 import pytest
+from docx.shared import Inches
 
 from stormwater_review.core.base.about import ROOT
 from stormwater_review.core.errors import ReviewError
-from stormwater_review.core.report.letterhead import read_letterhead
 from stormwater_review.core.report.paper import Heading, Item, Paper, Paragraph, Picture, Rows, Signature
 from stormwater_review.core.report.word_file import write_word
 
@@ -43,7 +44,7 @@ def test_a_villages_letterhead_is_kept(tmp_path, has_mark):
         own.add_paragraph("{{let").add_run("ter}}")  # Word splits text as it is typed
         own.add_paragraph("cc: Clerk")
     own.save(tmp_path / "own.docx")
-    write_word(PAPER, tmp_path / "letter.docx", read_letterhead(tmp_path / "own.docx"))
+    write_word(PAPER, tmp_path / "letter.docx", tmp_path / "own.docx")
     read = docx.Document(tmp_path / "letter.docx")
     texts = [each.text for each in read.paragraphs]
     assert texts[:2] == ["Office of the Engineer", HOSTILE] and (texts[-1] == "cc: Clerk") == has_mark
@@ -68,5 +69,46 @@ def test_an_unreadable_letterhead_is_named_and_left(tmp_path, document):
             archive.writestr("word/document.xml", document)
     before = path.read_bytes()
     with pytest.raises(ReviewError, match=r"village\.docx"):
-        read_letterhead(path)
+        write_word(PAPER, tmp_path / "letter.docx", path)
     assert path.read_bytes() == before
+
+
+def test_a_seal_and_a_section_break_in_the_marks_paragraph_are_kept(tmp_path):
+    own = docx.Document()
+    own.sections[0].left_margin = own.sections[0].right_margin = Inches(2)
+    own.sections[0].header.paragraphs[0].text = "Village Hall"
+    own.add_section().left_margin = Inches(0.5)
+    mark = own.paragraphs[0]
+    mark.add_run().add_picture(BytesIO(PNG), Inches(1))
+    mark.add_run("{{letter}}")
+    own.add_paragraph("Enclosures")
+    own.save(tmp_path / "own.docx")
+    write_word(PAPER, tmp_path / "letter.docx", tmp_path / "own.docx")
+    read = docx.Document(tmp_path / "letter.docx")
+    assert [each.width for each in read.inline_shapes] == [Inches(1), Inches(8.5 - 2 - 2)]
+    assert [each.text for each in read.sections[1].iter_inner_content()] == ["Enclosures"]
+    assert read.sections[0].header.paragraphs[0].text == "Village Hall" and read.paragraphs[0].text == ""
+
+
+def test_word_online_names_the_main_part_otherwise(tmp_path):
+    own = docx.Document()
+    own.sections[0].header.paragraphs[0].text = "Village Hall"
+    own.save(usual := BytesIO())
+    with zipfile.ZipFile(usual) as old, zipfile.ZipFile(tmp_path / "own.docx", "w") as new:
+        for name in old.namelist():
+            content = old.read(name).replace(b"word/document.xml", b"word/document2.xml")
+            new.writestr(name.replace("document.xml", "document2.xml"), content)
+    write_word(PAPER, tmp_path / "letter.docx", tmp_path / "own.docx")
+    read = docx.Document(tmp_path / "letter.docx")
+    assert (read.sections[0].header.paragraphs[0].text, read.paragraphs[0].text) == ("Village Hall", HOSTILE)
+
+
+@pytest.mark.parametrize("where", ["in a table", "in a sentence", "twice"])
+def test_a_misplaced_mark_is_refused(tmp_path, where):
+    own = docx.Document()
+    holder = own.add_table(1, 1).cell(0, 0) if where == "in a table" else own
+    for text in {"in a sentence": ["Dear {{letter}}"], "twice": ["{{letter}}"] * 2}.get(where, ["{{letter}}"]):
+        holder.add_paragraph(text)
+    own.save(tmp_path / "own.docx")
+    with pytest.raises(ReviewError, match="once, by itself"):
+        write_word(PAPER, tmp_path / "letter.docx", tmp_path / "own.docx")

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ....report.html import templates
-from ....report.word_text import legal
+from ....report.paper import legal
 from .counts import COLUMNS, Count, YearReport
 
 _SCOPE = (
