@@ -1,6 +1,8 @@
 """Sets a paper in a Word file. It is formatted directly, as a village's letterhead may have any styles."""
 
 import hashlib
+import json
+from dataclasses import astuple
 from io import BytesIO
 from pathlib import Path
 
@@ -87,7 +89,7 @@ def typeset(file: WordFile, paper: Paper, place: Element) -> list[Element]:
 
 def stamp_of(paper: Paper) -> str:
     """Kept in the file's properties, it tells which text an edited file began as."""
-    return hashlib.sha256(ascii(paper).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(astuple(paper), default=len).encode()).hexdigest()[:16]
 
 
 def save(file: WordFile, paper: Paper, old_title: str, path: Path) -> None:

@@ -1,0 +1,101 @@
+"""A draft that the engineer has edited in Word. It stays the letter: we replace only those of our own paragraphs that
+have changed since, and never one of theirs."""
+
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from docx.oxml.xmlchemy import BaseOxmlElement as Element
+
+from ..base.ownership import Ledger, sha256_of
+from ..casefile.records import Document
+from . import names
+from .letter.content import review_letter
+from .letterhead import OBJECTS, open_word
+from .paper import Block, Paper, Paragraph, Rows
+from .word_file import save, stamp_of, typeset
+
+# Starts each note of ours to the engineer. A letter that still has one is not issued.
+CHECK = "[Check before issuing:"
+_SHOWN = ".//w:r[not(w:rPr/w:strike or w:rPr/w:vanish)]"
+
+
+def _text(element: Element) -> str:
+    return "".join(run.text for run in element.xpath(_SHOWN))
+
+
+def _key(element: Element) -> str:
+    """What a paragraph or table says, however Word has spaced it."""
+    words = "|".join(map(_text, element.xpath(".//w:p"))) if element.tag.endswith("}tbl") else _text(element)
+    return "".join(words.split()) + "\N{OBJECT REPLACEMENT CHARACTER}" * len(element.xpath(OBJECTS))
+
+
+def _differences(old: list[str], new: list[str]) -> list[tuple[str, range, range]]:
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(kind, range(start, end), range(first, last)) for kind, start, end, first, last in steps]
+
+
+class EditedLetter:
+    def __init__(self, path: Path, drafted: Paper) -> None:
+        self.sha256, self.file = sha256_of(path), open_word(path, "move it away and review the site again")
+        self.paper, self._body = drafted, self.file.element.body
+        # Word may have saved an earlier draft over this one, whose old findings would pass for edits.
+        self.is_of_review = stamp_of(drafted) in self.file.core_properties.keywords
+
+    def _set(self, paper: Paper) -> list[Element]:
+        """Elements that have no place in the letter yet."""
+        elements = typeset(self.file, paper, self._body[-1])
+        for element in elements:
+            self._body.remove(element)
+        return elements
+
+    def lacks(self, *blocks: Block) -> bool:
+        said = "".join(map(_key, self._body.xpath(".//w:p")))
+        return any(_key(each) not in said for each in self._set(Paper("", blocks)))
+
+    def flag(self, words: str, before: Element | None = None) -> None:
+        [note] = self._set(Paper("", [Paragraph("", f"{CHECK} {words} Then delete this note.]")]))
+        (self._body[0] if before is None else before).addprevious(note)
+
+    def update(self, paper: Paper) -> list[str]:
+        """Returns the passages that both the engineer and `paper` have changed. Both versions are kept, with a note."""
+        theirs = self._body.xpath("w:p | w:tbl") + self._body[-1:]
+        old, new = self._set(self.paper), self._set(paper)
+        old_keys, new_keys, their_keys = ([*map(_key, each)] for each in (old, new, theirs[:-1]))
+        # For each old block: where it stands among theirs, and either that it is untouched or what they wrote over it.
+        places, untouched, rewritten = [], set[int](), dict[int, str]()
+        for kind, ours, edited in _differences(old_keys, their_keys):
+            places += [min(edited.start + step, edited.stop) for step in range(len(ours))]
+            untouched.update(ours if kind == "equal" else ())
+            rewritten |= dict.fromkeys(ours if kind == "replace" else (), "".join(their_keys[at] for at in edited))
+        places.append(places[-1] + 1 if places[-1] < len(their_keys) else places[-1])
+        clashes, outdated = [], []
+        for kind, gone, come in _differences(old_keys, new_keys):
+            pairs = [([was], [now]) for was, now in zip(gone, come)] if len(gone) == len(come) else [([*gone], [*come])]
+            for was, now in pairs if kind != "equal" else ():
+                place, written = theirs[places[(was or [gone.start])[0]]], "".join(rewritten.get(at, "") for at in was)
+                missing = [new[at] for at in now if new_keys[at] not in written]
+                if written and (missing or not now):
+                    clashes.append(_text(missing[0] if missing else old[was[0]]).strip())
+                    self.flag("the review has changed or dropped what you reworded here. Keep what is right.", place)
+                for element in missing:
+                    place.addprevious(element)
+                outdated += [theirs[places[at]] for at in was if at in untouched]
+        for element in outdated:
+            self._body.remove(element)
+        return clashes
+
+    def save(self, paper: Paper, path: Path) -> Paper:
+        """Returns the file's own words, for the report."""
+        save(self.file, paper, self.paper.title, path)
+        blocks: list[Block] = [Paragraph("", f"These are the words of {names.LETTER}, which was edited in Word.")]
+        for element in self._body.xpath("(.//w:p | .//w:tbl)[not(ancestor::w:tbl or ancestor::w:p)]"):
+            rows = [[" ".join(map(_text, cell.p_lst)) for cell in row.tc_lst] for row in element.xpath("w:tr")]
+            blocks.append(Rows(rows[0], rows[1:]) if rows else Paragraph(_text(element)))
+        return Paper(paper.title, blocks)
+
+
+def edited_letter(folder: Path, document: Document) -> EditedLetter | None:
+    """The draft of the review in `folder`, if it has been edited, now or before that review."""
+    path = folder / names.LETTER
+    is_edited = document.get("letter_is_edited") or Ledger(folder, names.FINDINGS).changed([names.LETTER])
+    return EditedLetter(path, review_letter(document)) if is_edited and path.is_file() else None
