@@ -129,7 +129,7 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
             from .run import Job, Run
 
             job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance)
-            with Staging() as staging:
+            with Staging(feedback.pushWarning) as staging:
                 return Run(self, job, self._request, parameters, context, feedback, staging).execute()
         except (ReviewError, ImportError, MemoryError) as error:
             message = _plain_words(error)

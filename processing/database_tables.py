@@ -13,8 +13,10 @@ from qgis.core import (
     QgsProviderRegistry,
 )
 
+from ..core.base.geopackages import REGISTER_TABLE
 from ..core.errors import ReviewError
 from ..core.inputs.spec import LAYERS
+from ..core.workflows.register.tables import TABLES
 from .gather import held_layer, value_of
 
 
@@ -28,7 +30,7 @@ def table_of(uri: str) -> tuple[str, ...] | None:
     )
 
 
-def input_tables(parameters: dict[str, Any], context: QgsProcessingContext) -> Iterator[tuple[str, ...]]:
+def _input_tables(parameters: dict[str, Any], context: QgsProcessingContext) -> Iterator[tuple[str, ...]]:
     for name in LAYERS:
         given = value_of(parameters.get(name), context)
         for value in given if isinstance(given, list) else [given]:
@@ -40,14 +42,38 @@ def input_tables(parameters: dict[str, Any], context: QgsProcessingContext) -> I
 
 
 @contextmanager
+def _connected(uri: QgsDataSourceUri) -> Iterator[Any]:
+    try:
+        yield (
+            QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(uri.connectionInfo(False), {})
+        )
+    except QgsProviderConnectionException as error:
+        raise ReviewError(f"The table {uri.table()} could not be written: {error}") from error
+
+
+def refuse_stored_table(uri: QgsDataSourceUri, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+    schema, table = uri.schema() or "public", uri.table()
+    # One server has many names, so the host proves no difference.
+    for *_, name, other_schema, other in _input_tables(parameters, context):
+        if (other_schema, other) == (schema, table) and (name == uri.database() or not (name and uri.database())):
+            raise ReviewError(
+                f"The table {table} is one of the inputs, and inputs are never changed. Choose another output."
+            )
+    if table in (*TABLES, REGISTER_TABLE):
+        with _connected(uri) as database:
+            marker = QgsExpression.quotedString(f"{QgsExpression.quotedColumnRef(schema)}.{REGISTER_TABLE}")
+            if database.executeSql(f"SELECT 1 WHERE to_regclass({marker}) IS NOT NULL"):
+                raise ReviewError(
+                    f"The table {table} is part of a register, which an output never replaces. Choose another output."
+                )
+
+
+@contextmanager
 def swapped_table(staged: str, destination: str) -> Iterator[None]:
     """The staged table takes the destination's name in one transaction, or is dropped."""
     new, old = (QgsDataSourceUri(each.partition("://")[2]) for each in (staged, destination))
     schema, partial, final = map(QgsExpression.quotedColumnRef, (old.schema() or "public", new.table(), old.table()))
-    try:
-        database = (
-            QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(old.connectionInfo(False), {})
-        )
+    with _connected(old) as database:
         try:
             yield
             database.executeSql(
@@ -55,5 +81,3 @@ def swapped_table(staged: str, destination: str) -> Iterator[None]:
             )
         finally:
             database.executeSql(f"DROP TABLE IF EXISTS {schema}.{partial}")
-    except QgsProviderConnectionException as error:
-        raise ReviewError(f"The table {old.table()} could not be written: {error}") from error

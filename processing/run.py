@@ -12,11 +12,12 @@ from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingContext, QgsPro
 
 from ..core.base.about import STYLES
 from ..core.base.progress import stop_if_cancelled
-from ..core.base.staging import Staging, refuse_issued, refuse_overwriting
+from ..core.base.staging import Staging
 from ..core.errors import ReviewError
 from ..core.inputs.request import Request
+from ..core.report.protected import Guard
 from ..core.results import Table
-from .database_tables import input_tables
+from .database_tables import refuse_stored_table
 from .gather import value_of
 from .threads import Bridge
 
@@ -52,9 +53,10 @@ class Run:
         staging: Staging,
     ) -> None:
         self._algorithm, self._open, self._parameters, self.context = algorithm, request, parameters, context
-        self._job, self._feedback, self._staging = job, feedback, staging
+        self._job, self._feedback, self.staging = job, feedback, staging
         self.progress = Bridge(feedback)
         self._results: dict[str, Any] = {}
+        self._inputs: list[Path] = []
 
     def execute(self) -> dict[str, Any]:
         results = self.progress.run(self._work)
@@ -64,10 +66,13 @@ class Run:
 
     def _work(self) -> dict[str, Any]:
         try:
-            refuse_overwriting(filter(None, (sink.path for sink in self.sinks.values())), self.request.paths())
-            for path in filter(None, (sink.path for sink in self.sinks.values())):
-                refuse_issued(path)
-            self.progress.in_qgis(self._refuse_input_tables)
+            files = (each.name() for each in self._algorithm.parameterDefinitions() if each.type() == "file")
+            self.protect(*self.request.paths(), *map(Path, filter(None, map(self.text, files))))
+            for sink in self.sinks.values():
+                if sink.path:
+                    self.staging.guard(sink.path, False)
+                elif sink.table:
+                    self.progress.in_qgis(partial(refuse_stored_table, sink.uri, self._parameters, self.context))
             self._refuse_shared_outputs()
             return self._job.work(self)
         finally:  # all of core's objects end on the thread that made them
@@ -94,13 +99,9 @@ class Run:
                     "a file of its own, or a table of its own with Save to GeoPackage."
                 )
 
-    def _refuse_input_tables(self) -> None:
-        for sink in self.sinks.values():
-            if sink.table and sink.table in input_tables(self._parameters, self.context):
-                raise ReviewError(
-                    f"The table {sink.table[-1]} is one of the inputs, and inputs are never changed. "
-                    "Choose another output."
-                )
+    def protect(self, *inputs: Path) -> None:
+        self._inputs += inputs
+        self.staging.guard = Guard(self._inputs)
 
     @cached_property
     def request(self) -> Request:
@@ -157,8 +158,7 @@ class Run:
         text = self.progress.in_qgis(resolve)
         if not text:
             return None
-        refuse_overwriting([Path(text)], self.request.paths())
-        refuse_issued(Path(text))
+        self.staging.guard(Path(text), False)
         self._results[name] = text
         return Path(text)
 
@@ -168,9 +168,9 @@ class Run:
             raise ReviewError(f"Give {name}{suffix and f', as a file that ends in {suffix}'}.")
         return path
 
-    def scratch_for(self, folder: Path, replaces: tuple[str, ...] = ()) -> Path:
+    def scratch_for(self, folder: Path) -> Path:
         """Files written here move into the folder when the whole run has succeeded."""
-        return self._staging.scratch_for(folder, replaces)
+        return self.staging.stage(folder).scratch
 
     def staged_file(self, name: str) -> Path | None:
         path = self.destination(name)

@@ -1,5 +1,6 @@
 """Writes core's tables to Processing's destinations, styled. A file is written beside its place and swapped in."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -95,7 +96,9 @@ class Sink:
         given = str(value.sink.staticValue() if hasattr(value, "sink") else value or "")
         in_memory = given in ("", "TEMPORARY_OUTPUT") or given.startswith("memory:")
         self.destination = given if in_memory else algorithm.parameterAsOutputLayer(parameters, name, context)
+        self.destination = re.sub("^postgis:(//)?", "postgres://", self.destination)  # QGIS's older spelling
         self.table = table_of(self.destination)
+        self.uri = QgsDataSourceUri(self.destination.partition("://")[2])
         self._is_postgis = self.destination.startswith("postgres")
         self.path = None if in_memory or self._is_postgis else Path(self.table[2] if self.table else self.destination)
         self.is_geopackage = self.path is not None and not self.table and self.path.suffix.lower() == ".gpkg"
@@ -111,7 +114,7 @@ class Sink:
     def _staged(self, output: Output, scratch_for: Callable[[Path], Path]) -> str:
         """Where to write until the run has succeeded."""
         if self.path is None:
-            uri = QgsDataSourceUri(self.destination.partition("://")[2])
+            uri = QgsDataSourceUri(self.uri)
             uri.setTable(f"partial_{uuid.uuid4().hex[:12]}")
             return f"postgres://{uri.uri(False)}"
         staged = scratch_for(self.path.parent) / self.path.name

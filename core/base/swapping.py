@@ -7,15 +7,14 @@ import shutil
 import sqlite3
 import stat
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
 from ..errors import ReviewError
-from .geopackages import copy_geopackage
-from .units import listed
+from .geopackages import Held, connect, copy_geopackage, refusing_held
 
 # The steps that take back what has been done so far, oldest first.
 Undo = list[Callable[[], object]]
@@ -23,14 +22,23 @@ Undo = list[Callable[[], object]]
 _PAUSES_S = (0.05, 0.15, 0.5)
 
 
-class Held(ReviewError):
-    def __init__(self, *paths: Path) -> None:
-        folder, one = Path(os.path.commonpath([path.absolute().parent for path in paths])), len(paths) == 1
-        names = listed([str(path.absolute().relative_to(folder)) for path in paths])
-        super().__init__(
-            f"Close {names}, and try again. {'It is' if one else 'They are'} open in a program such as Word, a PDF "
-            f"reader or QGIS, here or on another computer, or else read-only. Nothing in {folder} was changed."
-        )
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Other writers to the folder wait. SQLite's lock holds on every platform and share, and ends with a crash."""
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if not (path := folder / ".lock").exists():
+                path.touch()
+                with suppress(OSError):
+                    path.chmod(0o666)  # for every user of a shared folder
+            stack.enter_context(connect(path, "rw")).executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except (OSError, sqlite3.Error) as error:
+            raise ReviewError(
+                f"Could not write to {folder}: {getattr(error, 'strerror', None) or error}. Check that you may write "
+                "there, and try again when nobody else is."
+            ) from error
+        yield
 
 
 def new_scratch(parent: Path) -> Path:
@@ -102,17 +110,6 @@ def is_geopackage(path: Path) -> bool:
     return path.suffix.lower() == ".gpkg"
 
 
-def _copy_into(new: Path, target: Path, kept: Path, undo: Undo) -> None:
-    try:
-        copy_geopackage(target, kept)
-        copy_geopackage(new, target)
-    except sqlite3.OperationalError as error:
-        if any(word in str(error) for word in ("locked", "readonly", "unable to open")):
-            raise Held(target) from error
-        raise
-    undo.append(partial(copy_geopackage, kept, target))
-
-
 def replace(new: Path, target: Path, kept: Path, undo: Undo) -> None:
     """`kept` is a free name, which holds the old file until the whole change has succeeded."""
     if not target.exists():
@@ -121,7 +118,10 @@ def replace(new: Path, target: Path, kept: Path, undo: Undo) -> None:
     # Replacing a GeoPackage that QGIS holds open would pair it with the old write-ahead log, and Windows
     # forbids it. SQLite's backup copies into the open file in one transaction.
     elif is_geopackage(target) and (Path(f"{target}-wal").exists() or _is_held(target)):
-        _copy_into(new, target, kept, undo)
+        with refusing_held(target):
+            copy_geopackage(target, kept)
+            copy_geopackage(new, target)
+        undo.append(partial(copy_geopackage, kept, target))
     else:
         try:
             _keep(target, kept)

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import TypedDict, cast
 
+from ..base.swapping import locked
 from ..errors import ReviewError
 from .record_check import Damaged, check
 from .records import Basis, Decision, FindingEntry
@@ -66,4 +67,5 @@ def record_decision(path: Path, finding: FindingEntry, verdict: str, reason: str
     }
     if "anchor" in finding:
         decision["anchor"] = finding["anchor"]
-    write_stored(path, _WHAT, {"format": FORMAT, "decisions": [*load_decisions(path), decision]})
+    with locked(path.parent):
+        write_stored(path, _WHAT, {"format": FORMAT, "decisions": [*load_decisions(path), decision]})

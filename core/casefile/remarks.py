@@ -1,9 +1,12 @@
 """comments.json: what the engineer adds to a review, rewords, leaves out or ticks off. It outlasts every run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypedDict
 from uuid import uuid4
 
+from ..base.swapping import locked
 from ..errors import ReviewError
 from .records import CommentEntry, ObligationEntry, Outline
 from .stored import read_stored, write_stored
@@ -52,15 +55,21 @@ def load_remarks(folder: Path) -> Remarks:
     return read_stored(folder / FILE, _WHAT, Remarks, (FORMAT,)) if (folder / FILE).exists() else no_remarks()
 
 
+@contextmanager
+def _editing(folder: Path) -> Iterator[Remarks]:
+    with locked(folder):
+        yield (remarks := load_remarks(folder))
+        write_stored(folder / FILE, _WHAT, remarks)
+
+
 def add_comment(folder: Path, citation: str, title: str, text: str, outline: Outline | None = None) -> None:
     if not text.strip():
         raise ReviewError("A comment needs its text.")
-    remarks, citation = load_remarks(folder), citation.strip().lstrip("§").strip()
-    key = f"own|{uuid4().hex[:12]}"
-    remarks["own"].append(
-        {"key": key, "citation": citation, "title": title.strip(), "text": text.strip(), "outline": outline}
-    )
-    write_stored(folder / FILE, _WHAT, remarks)
+    key, citation = f"own|{uuid4().hex[:12]}", citation.strip().lstrip("§").strip()
+    with _editing(folder) as remarks:
+        remarks["own"].append(
+            OwnComment(key=key, citation=citation, title=title.strip(), text=text.strip(), outline=outline)
+        )
 
 
 def edit_comment(
@@ -72,25 +81,25 @@ def edit_comment(
     resolved: bool | None = None,
 ) -> None:
     """Changes only what is given. Blank text restores our own wording."""
-    remarks, key, drafted = load_remarks(folder), comment["key"], comment["drafted"]
-    edit = next((each for each in remarks["edits"] if (each["key"], each["drafted"]) == (key, drafted)), None)
-    if edit is None:
-        edit = {"key": key, "drafted": drafted, "text": None, "left_out": False, "resolved": False}
-        remarks["edits"].append(edit)
-    if text is not None:
-        edit["text"] = None if text.strip() in ("", drafted) else text.strip()
-    edit["left_out"] = edit["left_out"] if left_out is None else left_out
-    edit["resolved"] = edit["resolved"] if resolved is None else resolved
-    write_stored(folder / FILE, _WHAT, remarks)
+    key, drafted = comment["key"], comment["drafted"]
+    with _editing(folder) as remarks:
+        edit = next((each for each in remarks["edits"] if (each["key"], each["drafted"]) == (key, drafted)), None)
+        if edit is None:
+            edit = {"key": key, "drafted": drafted, "text": None, "left_out": False, "resolved": False}
+            remarks["edits"].append(edit)
+        if text is not None:
+            edit["text"] = None if text.strip() in ("", drafted) else text.strip()
+        edit["left_out"] = edit["left_out"] if left_out is None else left_out
+        edit["resolved"] = edit["resolved"] if resolved is None else resolved
 
 
 def tick(folder: Path, obligation: ObligationEntry, supplied: bool | None) -> None:
     """None takes the engineer's tick or cross away."""
-    remarks, citation, title = load_remarks(folder), obligation["citation"], obligation["title"]
-    remarks["ticks"] = [each for each in remarks["ticks"] if (each["citation"], each["title"]) != (citation, title)]
-    if supplied is not None:
-        remarks["ticks"].append({"citation": citation, "title": title, "supplied": supplied})
-    write_stored(folder / FILE, _WHAT, remarks)
+    citation, title = obligation["citation"], obligation["title"]
+    with _editing(folder) as remarks:
+        remarks["ticks"] = [each for each in remarks["ticks"] if (each["citation"], each["title"]) != (citation, title)]
+        if supplied is not None:
+            remarks["ticks"].append({"citation": citation, "title": title, "supplied": supplied})
 
 
 def apply_ticks(obligations: list[ObligationEntry], remarks: Remarks) -> None:

@@ -1,12 +1,12 @@
 """Issued rounds. Each is a folder that appears whole, by one rename, and that nothing of ours writes to again."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..base.ownership import sha256_of
 from ..base.staging import ROUND, ROUNDS
 from ..base.swapping import new_scratch, patiently, remove_scratch
 from .records import Round
@@ -31,11 +31,6 @@ def issued_rounds(project: Path) -> list[Round]:
     found = (project / FOLDER).iterdir() if (project / FOLDER).is_dir() else ()
     numbers = sorted(int(each.name) for each in found if each.name.isdecimal() and each.is_dir())
     return [read_stored(folder_of(project, each) / FILE, f"Round {each}", Round, (FORMAT,)) for each in numbers]
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def altered_files(project: Path, issued: Round) -> list[str]:

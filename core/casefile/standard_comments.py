@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TypedDict
 
+from ..base.swapping import locked
 from ..errors import ReviewError
 from .stored import read_stored, write_stored
 
@@ -30,10 +31,13 @@ def save_standard(path: Path, citation: str, title: str, text: str) -> StandardC
     if not text.strip():
         raise ReviewError("A comment needs its text.")
     comment = StandardComment(citation=citation.strip().lstrip("§").strip(), title=title.strip(), text=text.strip())
-    if comment not in (comments := load_standard(path)):
-        write_stored(path, _WHAT, {"format": FORMAT, "comments": [*comments, comment]})
+    with locked(path.parent):
+        if comment not in (comments := load_standard(path)):
+            write_stored(path, _WHAT, {"format": FORMAT, "comments": [*comments, comment]})
     return comment
 
 
 def remove_standard(path: Path, comment: StandardComment) -> None:
-    write_stored(path, _WHAT, {"format": FORMAT, "comments": [each for each in load_standard(path) if each != comment]})
+    with locked(path.parent):
+        kept = [each for each in load_standard(path) if each != comment]
+        write_stored(path, _WHAT, {"format": FORMAT, "comments": kept})

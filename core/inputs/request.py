@@ -64,10 +64,8 @@ class Request:
 
     def paths(self) -> list[Path]:
         found = [source.path for sources in (*self.layers.values(), *self.base_layers.values()) for source in sources]
-        found += [self.submittal, *(raster.path for raster in (*self.rasters.values(), *self.base_rasters.values()))]
-        found += [
-            Path(self.settings[name])
-            for name in ("rule_pack", "mapping", "decisions", "model", "rainfall_file", "letterhead", "register")
-            if self.settings.get(name)
-        ]
+        for raster in (*self.rasters.values(), *self.base_rasters.values()):
+            found += [raster.path, Path(raster.location), *map(Path, raster.tiles)]
+        files = ("rule_pack", "mapping", "decisions", "model", "rainfall_file", "letterhead", "register")
+        found += [self.submittal, *(Path(given) for name in files if (given := self.setting(name)))]
         return [path for path in found if path is not None]

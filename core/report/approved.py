@@ -9,6 +9,7 @@ from typing import Any
 import shapely
 
 from ..base.geopackages import connect
+from ..base.ownership import sha256_of
 from ..base.units import listed
 from ..casefile import rounds
 from ..casefile.records import Document, Round
@@ -18,6 +19,7 @@ from ..inputs.formats.gdal_sources import GdalSource
 from ..inputs.frame import Frame
 from . import names
 from .findings_file import read_document
+from .project_folder import refuse_half_swapped
 
 Row = dict[str, Any]
 _APPROVED = ("approved", "approved_with_conditions")
@@ -68,13 +70,14 @@ def approved_folder(folder: Path) -> tuple[Path, Round | None]:
 def open_approved(given: Path) -> Approved:
     """`given` is a round's folder or a project's."""
     folder, issued = approved_folder(given)
+    refuse_half_swapped(folder)
     if lacking := [name for name in _READ if not (folder / name).is_file()]:
         raise ReviewError(
             f"REVIEW ({folder}) has no {listed(lacking)}. Choose the project's folder, or review the approved plan "
             "again into a new one."
         )
     digests = {each["name"]: each["sha256"] for each in issued["files"]} if issued else {}
-    if altered := [name for name in _READ if issued and digests.get(name) != rounds.sha256_of(folder / name)]:
+    if altered := [name for name in _READ if issued and digests.get(name) != sha256_of(folder / name)]:
         raise ReviewError(
             f"In {folder}, {listed(altered)} changed after the round was issued. Restore it from a backup."
         )

@@ -16,7 +16,7 @@ from .findings_file import read_document, write_document
 from .html import with_letter
 from .letter.content import review_letter
 from .letterhead import Letterhead
-from .project_folder import copy_results, engineers_digest, finish_setting_aside
+from .project_folder import copy_results, engineers_digest, refuse_half_swapped
 from .word_file import write_word
 
 _REWRITTEN = (names.FINDINGS, names.REPORT, names.LETTER)
@@ -24,7 +24,7 @@ _REWRITTEN = (names.FINDINGS, names.REPORT, names.LETTER)
 
 def _ready(folder: Path, day: date) -> Document:
     refuse_issued(folder)
-    finish_setting_aside(folder)
+    refuse_half_swapped(folder)
     document, issued = read_document(folder / names.FINDINGS), rounds.issued_rounds(folder)
     if "round" not in document or not (folder / names.REPORT).is_file():
         raise ReviewError(f"The review in {folder} has no letter. Review the site again, and then issue it.")
@@ -94,6 +94,6 @@ def issue_letter(
 
 def replace_drafts(folder: Path, number: int) -> None:
     """So that nobody sends the draft for the letter that was issued."""
-    with staged(folder) as scratch:
+    with staged(folder, _REWRITTEN) as scratch:
         for name in _REWRITTEN:
             shutil.copyfile(rounds.folder_of(folder, number) / name, scratch / name)

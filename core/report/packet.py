@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.progress import Progress, step, stop_if_cancelled
-from ..base.staging import before_swap
+from ..base.staging import Stage
 from ..casefile.decisions import load_decisions
 from ..casefile.outlines import Outliner
 from ..casefile.records import Document, LetterEntry, Round
@@ -26,7 +26,7 @@ from .letter.content import review_letter
 from .letterhead import letterhead_of
 from .moved import add_moved
 from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, LETTER, PLAN, REPORT
-from .plan_file import replaceable, write_plan
+from .plan_file import write_plan
 from .project_folder import add_comments, open_project
 from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
@@ -72,18 +72,17 @@ def _draft_letter(review: Review, request: Request, issued: list[Round]) -> Lett
 def write_review(
     review_with: Callable[[Decided], Review],
     request: Request,
-    scratch: Path,
-    folder: Path,
+    stage: Stage,
     qgis_version: str,
     draw_exhibit: DrawExhibit | None,
     progress: Progress,
 ) -> Document:
-    """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
+    """Writes a review into a stage, which the caller swaps into the project's folder.
 
     Another site's review there is set aside with that move. Returns findings.json's content."""
-    review = review_with({})
+    review, scratch, folder = review_with({}), stage.scratch, stage.folder
     letterhead = letterhead_of(request)
-    project = open_project(folder, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
+    project = open_project(stage, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
     decisions_path = project.decisions_path(request.setting("decisions"))
     decisions = load_decisions(decisions_path) if decisions_path else []
     previous = (
@@ -97,13 +96,15 @@ def write_review(
     review = replace(review, layers=review.layers | add_moved(document, review, folder, issued))
     add_comments(document, project.own)
     document["letter"] = _draft_letter(review, request, issued)
-    if PLAN in replaceable(folder):
+    if PLAN in stage.result:
         write_plan(scratch / PLAN, review.plan, frame)
     else:
         review.notes.add(
             f"This folder has a {PLAN} that no review wrote, so no copy of the plan was kept for the next round to "
             "be compared with. Move or rename that file."
         )
+    for text in stage.notice():
+        review.notes.add(text)
     review.layers["comments"] = comments_table(review, document)
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
@@ -128,5 +129,4 @@ def write_review(
         write_report()
     write_document(document, scratch / FINDINGS)
     stop_if_cancelled(progress)
-    before_swap(scratch, project.make_room)
     return document

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,7 @@ import shapely
 from osgeo import gdal, ogr
 
 from ..base.arrays import objects
-from ..base.geopackages import connect
-from ..base.swapping import Held
+from ..base.geopackages import reading
 from ..errors import ReviewError
 from ..inputs.formats import submittal
 from ..inputs.formats.gdal_sources import gdal_errors
@@ -41,15 +41,12 @@ class _Part:
 
 def replaceable(folder: Path) -> tuple[str, ...]:
     """The files that a review may write there. An applicant's own file may well be called plan.gpkg."""
-    try:
-        if (folder / names.PLAN).exists():
-            with connect(folder / names.PLAN) as database:
-                database.execute("SELECT options FROM stormwater_submittal")
-    except sqlite3.Error as error:
-        if "locked" in str(error):
-            raise Held(folder / names.PLAN) from error
-        return tuple(name for name in names.ALL if name != names.PLAN)
-    return names.ALL
+    is_ours = not (folder / names.PLAN).exists()
+    with suppress(sqlite3.Error):
+        if not is_ours:
+            with reading(folder / names.PLAN) as database:
+                is_ours = bool(database.execute("SELECT options FROM stormwater_submittal"))
+    return tuple(name for name in names.ALL if is_ours or name != names.PLAN)
 
 
 def _parts(layer: Layer) -> list[_Part]:

@@ -3,17 +3,13 @@
 A review of another site takes none of them: they are set aside, whole, in a folder of their own."""
 
 import hashlib
-import os
 import re
-import shutil
-import sqlite3
 from dataclasses import dataclass
-from functools import partial
-from itertools import count
 from pathlib import Path
 
-from ..base.geopackages import copy_geopackage
-from ..base.swapping import Undo, move, new_scratch, patiently, refuse_held, remove_scratch
+from ..base.geopackages import copy_file
+from ..base.ownership import CHANGED, SET_ASIDE, Ledger, place_aside, sha256_of
+from ..base.staging import Stage
 from ..base.units import listed
 from ..casefile import remarks, rounds
 from ..casefile.comments import number_comments
@@ -27,10 +23,7 @@ from .findings_file import read_document
 from .letter.drafts import draft_comments
 from .review_file import site_outline
 
-SET_ASIDE = "set-aside"
-# While it exists, it names the folder to which the engineer's files are being moved.
-_MOVING = ".setting-aside"
-_ENGINEERS = (names.DECISIONS, remarks.FILE, rounds.FOLDER, names.LAYOUT, names.EARLIER_LAYOUTS)
+_ENGINEERS = (names.DECISIONS, remarks.FILE, names.LAYOUT, names.EARLIER_LAYOUTS, rounds.FOLDER)
 _SAME_SITE_SHARE = 0.5
 
 
@@ -57,67 +50,27 @@ def _occupant_of(folder: Path) -> Occupant | None:
     return None
 
 
-def _move_engineers_files(folder: Path, target: Path, undo: Undo) -> None:
-    for name in _ENGINEERS:
-        if (folder / name).exists():
-            move(folder / name, target / name, undo)
-    if (folder / names.FINDINGS).exists():
-        patiently(os.unlink, folder / names.FINDINGS)
-        undo.append(partial(shutil.copyfile, target / names.FINDINGS, folder / names.FINDINGS))
-
-
-def _refuse_held(folder: Path) -> None:
-    refuse_held(folder / name for name in (*_ENGINEERS, names.FINDINGS))
-
-
-def finish_setting_aside(folder: Path) -> None:
-    """Ends a move that was killed half way."""
-    if not (marker := folder / _MOVING).is_file():
-        return
-    target = folder / SET_ASIDE / Path(marker.read_text(encoding="utf-8")).name
-    if target != folder / SET_ASIDE and target.is_dir():
-        _refuse_held(folder)
-        _move_engineers_files(folder, target, [])
-    marker.unlink()
-
-
-def _place_aside(folder: Path, occupant: Occupant) -> Path:
-    stem = re.sub(r"[^\w-]+", " ", f"{occupant.date} {occupant.name}")[:60].strip()
-    places = (folder / SET_ASIDE / f"{stem}{f' ({number})' * (number > 1)}" for number in count(1))
-    return next(each for each in places if not each.exists())
-
-
-def _set_aside(folder: Path, target: Path, undo: Undo) -> None:
-    """The results are copied, as QGIS may hold them open; the new review then replaces them."""
-    _refuse_held(folder)
-    marker = folder / _MOVING
-    try:
-        if not target.parent.exists():
-            target.parent.mkdir()
-            undo.append(target.parent.rmdir)
-        scratch = new_scratch(target.parent)
-        undo.append(partial(remove_scratch, scratch))
-        copy_results(folder, scratch)
-        if (folder / names.CHOICES).is_file():
-            shutil.copyfile(folder / names.CHOICES, scratch / names.CHOICES)
-        if (folder / names.MAPPINGS).is_dir():
-            shutil.copytree(folder / names.MAPPINGS, scratch / names.MAPPINGS)
-        move(scratch, target, undo)
-        undo.append(partial(marker.unlink, missing_ok=True))
-        marker.write_text(target.name, encoding="utf-8")
-        _move_engineers_files(folder, target, undo)
-        patiently(os.unlink, marker)
-    except (OSError, sqlite3.Error) as error:
+def refuse_half_swapped(folder: Path) -> None:
+    if Ledger(folder, names.FINDINGS).is_half_swapped:
         raise ReviewError(
-            f"The earlier review in {folder} could not be set aside: {getattr(error, 'strerror', None) or error}. "
-            "Close any program that has its files open, or choose another folder."
-        ) from error
+            f"The last review into {folder} was cut short, so its files may be of two different plans. "
+            "Review the site again."
+        )
+
+
+def _half_set_aside(folder: Path) -> Path | None:
+    """Where a review that was killed had begun to move this one."""
+    if not Ledger(folder, names.FINDINGS).is_half_swapped or not (folder / names.FINDINGS).is_file():
+        return None
+    places = (each.parent for each in folder.glob(f"{SET_ASIDE}/[!.]*/{names.FINDINGS}"))
+    whole = (each for each in places if not each.name.partition(" ")[2].startswith(CHANGED))
+    digest = sha256_of(folder / names.FINDINGS)
+    return next((each for each in whole if sha256_of(each / names.FINDINGS) == digest), None)
 
 
 def copy_results(folder: Path, target: Path) -> None:
     for path in (folder / name for name in names.ALL if (folder / name).is_file()):
-        has_log = Path(f"{path}-wal").exists()
-        (copy_geopackage if has_log else shutil.copyfile)(path, target / path.name)
+        copy_file(path, target / path.name)
 
 
 @dataclass(frozen=True)
@@ -135,17 +88,13 @@ class Project:
         path = Path(given) if given else self.folder / names.DECISIONS
         return None if self.aside and path.resolve() == (self.folder / names.DECISIONS).resolve() else path
 
-    def make_room(self, undo: Undo) -> None:
-        if self.aside:
-            _set_aside(self.folder, self.aside, undo)
 
-
-def open_project(folder: Path, name: str, outline: Outline, notes: Notes) -> Project:
-    finish_setting_aside(folder)
-    occupant = _occupant_of(folder)
+def open_project(stage: Stage, name: str, outline: Outline, notes: Notes) -> Project:
+    folder = stage.folder
+    occupant, aside = _occupant_of(folder), _half_set_aside(folder)
     if occupant is None:
         return Project(folder, None)
-    if occupant.is_site(name, outline):
+    if occupant.is_site(name, outline) and not aside:
         if occupant.name != name and any((folder / each).exists() for each in _ENGINEERS):
             notes.add(
                 f"This folder's decisions, comments and rounds were made for {occupant.name}, on the same land, and "
@@ -155,7 +104,9 @@ def open_project(folder: Path, name: str, outline: Outline, notes: Notes) -> Pro
             if altered := rounds.altered_files(folder, issued):
                 notes.add(f"In round {issued['number']}, {listed(altered)} changed or went after it was issued.")
         return Project(folder, None)
-    aside = _place_aside(folder, occupant)
+    aside = aside or place_aside(folder, re.sub(r"[^\w-]+", " ", f"{occupant.date} {occupant.name}")[:60].strip())
+    results = [*names.ALL, names.CHOICES, names.MAPPINGS, Ledger(folder, names.FINDINGS).written.name]
+    stage.set_aside_whole(aside, results, [*_ENGINEERS])
     notes.add(
         f"This folder held the review of another site. It is now in {SET_ASIDE}/{aside.name}, whole, and none of "
         "its decisions or comments is used. Give each project a folder of its own."
@@ -171,7 +122,7 @@ def open_project(folder: Path, name: str, outline: Outline, notes: Notes) -> Pro
 def engineers_digest(folder: Path | None) -> str:
     """Tells whether the engineer has decided, commented or issued since a review was run."""
     paths = [folder / names.DECISIONS, folder / remarks.FILE] if folder else []
-    digests = [f"{path.name} {rounds.sha256_of(path)}" for path in paths if path.is_file()]
+    digests = [f"{path.name} {sha256_of(path)}" for path in paths if path.is_file()]
     return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 

@@ -53,7 +53,6 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name, f"Number of checks: {name.replace('_', ' ').lower()}"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.base.staging import refuse_overwriting
         from ...core.report.approved import open_approved
         from ...core.workflows.asbuilt.comparison import write_comparison
         from ...core.workflows.asbuilt.survey import open_survey
@@ -61,10 +60,9 @@ class Algorithm(StormwaterAlgorithm):
         if not (review := run.request.setting("review")):
             raise ReviewError("Give REVIEW, the folder of the approved review.")
         folder = run.required_destination("OUTPUT_FOLDER")
-        refuse_overwriting([folder / name for name in as_built.FILES], run.request.paths())
         with closing(open_survey(open_approved(Path(review)), run.request, run.progress)) as survey:
             run.progress.report(20, "Comparing the survey with the approved plan")
-            document = write_comparison(survey, run.scratch_for(folder, replaces=as_built.FILES))
+            document = write_comparison(survey, run.staging.stage(folder, as_built.FILES).scratch)
         run.warn(*document["warnings"])
         return {
             "RESULT": document["result"],

@@ -33,16 +33,13 @@ class Algorithm(StormwaterAlgorithm):
         )
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.base.staging import refuse_overwriting
         from ...core.inputs.mappings import mappings_text
         from ...core.submittals.layer_guesses import Proposal
 
         if not run.text("INPUT"):
             raise ReviewError("Give INPUT: the applicant's GeoPackage, geodatabase, folder or DXF.")
-        source = Path(run.text("INPUT"))
-        outputs = (run.sinks["OUTPUT"].path, run.destination("OUTPUT_MAPPING"))
-        proposal = Proposal(source, run.request.mappings)
-        refuse_overwriting(filter(None, outputs), [source, *(each.path for each in proposal.layers)])
+        proposal = Proposal(Path(run.text("INPUT")), run.request.mappings)
+        run.protect(*(each.path for each in proposal.layers))
         mappings = proposal.mappings()
         # The last plan's coordinate system is no evidence of this one's.
         mappings.crs = run.request.setting("source_crs") or ""

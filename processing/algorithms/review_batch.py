@@ -60,14 +60,15 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name, f"Submittals {name.lower()}"))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.workflows.county.batch import review_folder
+        from ...core.workflows.county.batch import SUMMARIES, review_folder
         from ..exhibit import write_exhibit
 
         def draw(scratch: Path, own: Path | None) -> list[str]:
             return run.progress.in_qgis(lambda: write_exhibit(scratch, own, run.progress), on_main_thread=True)
 
         folder = run.required_destination("OUTPUT_FOLDER")
-        rows = review_folder(Path(run.text("SUBMITTALS")), run.request, folder, draw, run.qgis_version, run.progress)
+        submittals, summary = Path(run.text("SUBMITTALS")), run.staging.stage(folder, SUMMARIES)
+        rows = review_folder(submittals, run.request, summary, draw, run.qgis_version, run.progress, run.warn)
         run.warn(*(f"{row.submittal} was not reviewed. {row.error}" for row in rows if row.error))
         counts = {name: sum(row.status == name.lower() for row in rows) for name in _COUNTS}
         return {**counts, "INDEX": str(folder / "index.html"), "SUMMARY_CSV": str(folder / "summary.csv")}

@@ -50,7 +50,6 @@ class Algorithm(StormwaterAlgorithm):
             self.addOutput(QgsProcessingOutputString(name, name.replace("_", " ").capitalize()))
 
     def work(self, run: "Run") -> dict[str, Any]:
-        from ...core.base.staging import refuse_overwriting
         from ...core.report.packet import write_review
         from ...core.report.plan_file import replaceable
         from ...core.report.wording import summary
@@ -58,8 +57,6 @@ class Algorithm(StormwaterAlgorithm):
         from ..exhibit import warm_up, write_exhibit
 
         folder = run.required_destination("OUTPUT_FOLDER")
-        written = replaceable(folder)
-        refuse_overwriting([folder / name for name in written], run.request.paths())
         decisions = run.request.setting("decisions")
         if decisions and not Path(decisions).is_file():
             raise ReviewError(f"DECISIONS ({decisions}) does not exist. Check the path.")
@@ -69,14 +66,14 @@ class Algorithm(StormwaterAlgorithm):
             return run.progress.in_qgis(lambda: write_exhibit(scratch, own, run.progress), on_main_thread=True)
 
         run.progress.meanwhile(warm_up)
-        study, scratch = run.study, run.scratch_for(folder, replaces=written)
+        study, stage = run.study, run.staging.stage(folder, replaceable(folder))
         exhibit = None if run.request.setting("skip_exhibit") else draw
         document = write_review(
-            partial(review_site, study), run.request, scratch, folder, run.qgis_version, exhibit, run.progress
+            partial(review_site, study), run.request, stage, run.qgis_version, exhibit, run.progress
         )
         run.say(text := summary(document))
         return {
             "SUMMARY": text,
             **{name.upper(): outcome for name, outcome in document["determinations"].items()},
-            **{output: str(folder / name) for output, (name, _) in _FILES.items() if (scratch / name).exists()},
+            **{output: str(folder / name) for output, (name, _) in _FILES.items() if (stage.scratch / name).exists()},
         }

@@ -52,7 +52,8 @@ class Project:
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 @pytest.fixture
@@ -203,7 +204,9 @@ _KILLED = """
 import os, signal, sys
 from datetime import date
 from pathlib import Path
-from stormwater_review.core.report import issuing, project_folder
+from stormwater_review.core.base.staging import Staging
+from stormwater_review.core.inputs.notes import Notes
+from stormwater_review.core.report import issuing, names, project_folder
 
 folder, left, work = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
 
@@ -218,12 +221,18 @@ sys.addaudithook(kill)
 if work == "issue":
     issuing.issue_letter(folder, "approved", date.today(), "Owner", "")
 else:
-    project_folder.Project(folder, folder / "set-aside" / "old").make_room([])
+    with Staging() as staging:
+        stage = staging.stage(folder, names.ALL)
+        project_folder.open_project(stage, "Another", "POLYGON ((0 0, 1 0, 1 1, 0 0))", Notes())
+        for name in names.ALL:
+            (stage.scratch / name).write_text("new")
 """
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it kills by signal")
-@pytest.mark.parametrize(("work", "steps"), [("issue", 2), ("issue", 6), ("aside", 3), ("aside", 7), ("aside", 8)])
+@pytest.mark.parametrize(
+    ("work", "steps"), [("issue", 2), ("issue", 6), *(("aside", steps) for steps in (3, 8, 9, 10, 12))]
+)
 def test_a_kill_loses_no_round(project, work, steps):
     remarks.add_comment(project.folder, "", "", "Add a bar scale.")
     project.review().issue()

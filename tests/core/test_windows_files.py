@@ -219,5 +219,5 @@ def test_outputs_in_two_folders_change_together(tmp_path, windows, monkeypatch, 
     before = contents(tmp_path)
     with pytest.raises(ReviewError, match="Close table.csv.*read-only"), Staging() as staging:
         for name in ("new", "a", "b"):
-            (staging.scratch_for(tmp_path / name) / "table.csv").write_text("new")
+            (staging.stage(tmp_path / name).scratch / "table.csv").write_text("new")
     assert contents(tmp_path) == before and not (tmp_path / "b" / "table.csv").stat().st_mode & stat.S_IWUSR

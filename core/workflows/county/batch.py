@@ -2,15 +2,17 @@
 
 import csv
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
+from ...base.ownership import Ledger
 from ...base.progress import Progress, Silent, step, stop_if_cancelled
-from ...base.staging import before_swap, refuse_overwriting, staged
-from ...base.swapping import Undo, refuse_held
+from ...base.staging import Stage, Staging
+from ...base.swapping import refuse_held
 from ...errors import Cancelled, ReviewError
 from ...inputs.formats.memory import MemorySource
 from ...inputs.request import Request
@@ -22,15 +24,15 @@ from ...report.formulas import as_text
 from ...report.html import templates
 from ...report.packet import DrawExhibit, write_review
 from ...report.plan_file import replaceable
+from ...report.protected import Guard
 from ...report.wording import still_needed
 from ...results.review import review_site
 from ...rules.standards import pack_for
 from ...rules.study import Study
 from .fingerprints import review_fingerprint, shared_fingerprint
 
-# Moves into place last, so a review that was cut short has none, and is done again.
 FINGERPRINT = ".fingerprint"
-_SUMMARY, _INDEX = "summary.csv", "index.html"
+SUMMARIES = _SUMMARY, _INDEX = "summary.csv", "index.html"
 _HELD_FEATURES = 100_000
 _MOST_THREADS = 4
 
@@ -78,38 +80,29 @@ def _row(submittal: Path, folder: Path, status: str) -> Row:
     )
 
 
-def _unmark(marker: Path, undo: Undo) -> None:
-    if marker.exists():
-        undo.append(partial(marker.write_bytes, marker.read_bytes()))
-        marker.unlink()
-
-
 def _folder_name(submittal: Path) -> str:
     """Windows cannot end a folder's name with a dot or a space."""
     name = submittal.stem.strip(".")
     return name if name and not name.endswith(" ") else submittal.name
 
 
-def _write_summary(output: Path, rows: list[Row]) -> None:
-    with staged(output) as scratch:
-        with (scratch / _SUMMARY).open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(
-                [
-                    [each.name for each in fields(Row)],
-                    *([as_text(value) for value in asdict(row).values()] for row in rows),
-                ]
-            )
-        (scratch / _INDEX).write_text(templates().get_template("index.html").render(rows=rows), encoding="utf-8")
+def _write_summary(scratch: Path, rows: list[Row]) -> None:
+    with (scratch / _SUMMARY).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerow(each.name for each in fields(Row))
+        csv.writer(file).writerows(map(as_text, asdict(row).values()) for row in rows)
+    (scratch / _INDEX).write_text(templates().get_template("index.html").render(rows=rows), encoding="utf-8")
 
 
 def review_folder(
     submittals: Path,
     shared: Request,
-    output: Path,
+    summary: Stage,
     draw_exhibit: DrawExhibit,
     qgis_version: str,
     progress: Progress,
+    warn: Callable[[str], object],
 ) -> list[Row]:
+    output = summary.folder
     paths = (
         sorted(each for each in submittals.iterdir() if each.suffix.lower() == ".gpkg") if submittals.is_dir() else []
     )
@@ -132,16 +125,16 @@ def review_folder(
         try:
             fingerprint, marker = review_fingerprint(base, path, folder), folder / FINGERPRINT
             finished = all((folder / name).is_file() for name in (*expected, FINGERPRINT))
+            finished = finished and not Ledger(folder, names.FINDINGS).is_half_swapped
             if finished and marker.read_text() == fingerprint and not shared.setting("redo"):
                 return _row(path, folder, "unchanged")
-            written = replaceable(folder)
-            refuse_overwriting([folder / name for name in written], request.paths())
-            with closing(Site(request)) as site, staged(folder, (FINGERPRINT, *written)) as scratch:
+            with closing(Site(request)) as site, Staging(warn) as staging:
+                staging.guard = Guard(request.paths())
+                stage = staging.stage(folder, replaceable(folder))
                 reviewed = partial(review_site, Study(site, pack_for(site), Silent(progress)))
                 draw = draw_exhibit if with_exhibit else None
-                write_review(reviewed, request, scratch, folder, qgis_version, draw, Silent(progress))
-                (scratch / FINGERPRINT).write_text(fingerprint)
-                before_swap(scratch, partial(_unmark, marker))
+                write_review(reviewed, request, stage, qgis_version, draw, Silent(progress))
+                (stage.scratch / FINGERPRINT).write_text(fingerprint)
             return _row(path, folder, "reviewed")
         except Cancelled:
             raise
@@ -151,10 +144,9 @@ def review_folder(
             )
 
     rows = []
-    output.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MOST_THREADS)) as pool:
         for row in pool.map(review, paths):
             rows.append(row)
             step(progress, 2 + 96 * len(rows) / len(paths), f"{row.submittal}: {row.status}")
-    _write_summary(output, rows)
+    _write_summary(summary.scratch, rows)
     return rows

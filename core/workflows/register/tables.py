@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from ...base.geopackages import REGISTER_TABLE
 from ...inputs.events import EVENTS
 from ...inputs.spec import LAYERS, Field, Kind
 
 FORMAT = 1
-FORMAT_TABLE = "stormwater_register"
+FORMAT_TABLE = REGISTER_TABLE
 
 
 @dataclass(frozen=True)
