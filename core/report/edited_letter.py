@@ -1,6 +1,7 @@
 """A draft that the engineer has edited in Word. It stays the letter: we replace only those of our own paragraphs that
 have changed since, and never one of theirs."""
 
+from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -8,14 +9,16 @@ from docx.oxml.xmlchemy import BaseOxmlElement as Element
 
 from ..base.ownership import Ledger, sha256_of
 from ..casefile.records import Document
+from ..errors import ReviewError
 from . import names
+from .findings_file import read_document
 from .letter.content import review_letter
 from .letterhead import OBJECTS, open_word
 from .paper import Block, Paper, Paragraph, Rows
 from .word_file import save, stamp_of, typeset
 
 # Starts each note of ours to the engineer. A letter that still has one is not issued.
-CHECK = "[Check before issuing:"
+_CHECK = "[Check before issuing:"
 _SHOWN = ".//w:r[not(w:rPr/w:strike or w:rPr/w:vanish)]"
 
 
@@ -40,6 +43,11 @@ class EditedLetter:
         self.paper, self._body = drafted, self.file.element.body
         # Word may have saved an earlier draft over this one, whose old findings would pass for edits.
         self.is_of_review = stamp_of(drafted) in self.file.core_properties.keywords
+        self.has_markup = bool(self._body.xpath(".//w:ins | .//w:del | .//w:moveTo | .//w:commentReference"))
+
+    @property
+    def is_flagged(self) -> bool:
+        return any(_CHECK in _text(each) for each in self._body.xpath(".//w:p"))
 
     def _set(self, paper: Paper) -> list[Element]:
         """Elements that have no place in the letter yet."""
@@ -48,17 +56,18 @@ class EditedLetter:
             self._body.remove(element)
         return elements
 
-    def lacks(self, *blocks: Block) -> bool:
-        said = "".join(map(_key, self._body.xpath(".//w:p")))
-        return any(_key(each) not in said for each in self._set(Paper("", blocks)))
+    def lacks(self, block: Block) -> list[str]:
+        """The block's words, unless the letter has them."""
+        [element], said = self._set(Paper("", [block])), "".join(map(_key, self._body.xpath(".//w:p")))
+        return [] if _key(element) in said else [_text(element).strip()]
 
     def flag(self, words: str, before: Element | None = None) -> None:
-        [note] = self._set(Paper("", [Paragraph("", f"{CHECK} {words} Then delete this note.]")]))
+        [note] = self._set(Paper("", [Paragraph("", f"{_CHECK} {words} Then delete this note.]")]))
         (self._body[0] if before is None else before).addprevious(note)
 
     def update(self, paper: Paper) -> list[str]:
         """Returns the passages that both the engineer and `paper` have changed. Both versions are kept, with a note."""
-        theirs = self._body.xpath("w:p | w:tbl") + self._body[-1:]
+        theirs = [each for each in self._body.xpath("w:p | w:tbl") if _CHECK not in _text(each)] + self._body[-1:]
         old, new = self._set(self.paper), self._set(paper)
         old_keys, new_keys, their_keys = ([*map(_key, each)] for each in (old, new, theirs[:-1]))
         # For each old block: where it stands among theirs, and either that it is untouched or what they wrote over it.
@@ -68,7 +77,8 @@ class EditedLetter:
             untouched.update(ours if kind == "equal" else ())
             rewritten |= dict.fromkeys(ours if kind == "replace" else (), "".join(their_keys[at] for at in edited))
         places.append(places[-1] + 1 if places[-1] < len(their_keys) else places[-1])
-        clashes, outdated = [], []
+        # One of ours that they have only moved is outdated too.
+        clashes, outdated = [], {at for at, key in enumerate(their_keys) if key in old_keys and key not in new_keys}
         for kind, gone, come in _differences(old_keys, new_keys):
             pairs = [([was], [now]) for was, now in zip(gone, come)] if len(gone) == len(come) else [([*gone], [*come])]
             for was, now in pairs if kind != "equal" else ():
@@ -79,9 +89,9 @@ class EditedLetter:
                     self.flag("the review has changed or dropped what you reworded here. Keep what is right.", place)
                 for element in missing:
                     place.addprevious(element)
-                outdated += [theirs[places[at]] for at in was if at in untouched]
-        for element in outdated:
-            self._body.remove(element)
+                outdated.update(places[at] for at in was if at in untouched)
+        for at in outdated:
+            self._body.remove(theirs[at])
         return clashes
 
     def save(self, paper: Paper, path: Path) -> Paper:
@@ -99,3 +109,19 @@ def edited_letter(folder: Path, document: Document) -> EditedLetter | None:
     path = folder / names.LETTER
     is_edited = document.get("letter_is_edited") or Ledger(folder, names.FINDINGS).changed([names.LETTER])
     return EditedLetter(path, review_letter(document)) if is_edited and path.is_file() else None
+
+
+def carry_edits(folder: Path, document: Document) -> EditedLetter | None:
+    """The folder's edited draft, brought up to date with a new review of the same round, whose date it then sets.
+
+    A file that cannot be carried on is left to be set aside."""
+    with suppress(ReviewError, KeyError, TypeError):  # the earlier findings or letter may be damaged
+        earlier = read_document(folder / names.FINDINGS)
+        is_same_round = earlier["round"]["number"] == document["round"]["number"]
+        if is_same_round and (draft := edited_letter(folder, earlier)) and draft.is_of_review:
+            document["letter"]["date"], document["letter_is_edited"] = earlier["letter"]["date"], True
+            if review_letter({**document, "letter": earlier["letter"]}) != draft.paper and not draft.is_flagged:
+                draft.flag("the findings have changed since you edited this letter. Check that your words still hold.")
+            draft.update(review_letter(document))
+            return draft
+    return None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import docx
 from docx.document import Document as WordFile
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.text.paragraph import Paragraph
 
 from ..errors import ReviewError
@@ -22,13 +23,17 @@ def open_word(path: Path, way_out: str) -> WordFile:
     try:
         with zipfile.ZipFile(path) as archive:
             limits.WORD_BYTES.enforce(sum(each.file_size for each in archive.infolist()), path.name)
-        return docx.Document(str(path))
+        file = docx.Document(str(path))
     except OSError as error:
         raise ReviewError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.") from error
     except (ValueError, KeyError, AttributeError, SyntaxError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise ReviewError(
             f"{path} is damaged, or is not a Word document (.docx). Save it again from Word as a .docx, or {way_out}."
         ) from error
+    for link in file.part.package.rels.values():
+        if link.reltype.endswith("/core-properties"):  # LibreOffice misspells it, and python-docx would add a second
+            link._reltype = RELATIONSHIP_TYPE.CORE_PROPERTIES
+    return file
 
 
 def letterhead_of(request: Request) -> Path:

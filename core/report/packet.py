@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.progress import Progress, step, stop_if_cancelled
-from ..base.staging import before_swap
+from ..base.staging import Stage
 from ..casefile.decisions import load_decisions
 from ..casefile.outlines import Outliner
 from ..casefile.records import Document, LetterEntry, Round
@@ -20,13 +20,14 @@ from ..results.review import Decided, Review
 from . import review_file
 from .comment_pins import comments_table
 from .document import build_document, exemptions_decided, findings_table
+from .edited_letter import carry_edits
 from .findings_file import previous_reviews, write_document
 from .html import render_report, with_letter
 from .letter.content import review_letter
 from .letterhead import letterhead_of
 from .moved import add_moved
 from .names import CONSTRAINTS, FINDINGS, GEOPACKAGE, LETTER, PLAN, REPORT
-from .plan_file import replaceable, write_plan
+from .plan_file import write_plan
 from .project_folder import add_comments, open_project
 from .sheets import plan_sheets
 from .vector_files import Stored, stored, write_dxf, write_geopackage
@@ -72,18 +73,16 @@ def _draft_letter(review: Review, request: Request, issued: list[Round]) -> Lett
 def write_review(
     review_with: Callable[[Decided], Review],
     request: Request,
-    scratch: Path,
-    folder: Path,
+    stage: Stage,
     qgis_version: str,
     draw_exhibit: DrawExhibit | None,
     progress: Progress,
 ) -> Document:
-    """Writes a review into `scratch`, from which the caller moves it to the project's `folder`.
+    """Writes a review into a stage, which the caller swaps into the project's folder.
 
     Another site's review there is set aside with that move. Returns findings.json's content."""
-    review = review_with({})
-    letterhead = letterhead_of(request)
-    project = open_project(folder, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
+    review, scratch, folder = review_with({}), stage.scratch, stage.folder
+    project = open_project(stage, review.name, Outliner(review.frame).of_shape(review.boundary), review.notes)
     decisions_path = project.decisions_path(request.setting("decisions"))
     decisions = load_decisions(decisions_path) if decisions_path else []
     previous = (
@@ -97,30 +96,38 @@ def write_review(
     review = replace(review, layers=review.layers | add_moved(document, review, folder, issued))
     add_comments(document, project.own)
     document["letter"] = _draft_letter(review, request, issued)
-    if PLAN in replaceable(folder):
+    if PLAN in stage.result:
         write_plan(scratch / PLAN, review.plan, frame)
     else:
         review.notes.add(
             f"This folder has a {PLAN} that no review wrote, so no copy of the plan was kept for the next round to "
             "be compared with. Move or rename that file."
         )
+    draft, letter = carry_edits(project.own, document) if project.own else None, review_letter(document)
+    if draft:
+        letter, stage.carried = draft.save(letter, scratch / LETTER), {LETTER: draft.sha256}
+        if draft.is_flagged:
+            review.notes.add(f"Your edits to {LETTER} are kept, but the review has changed it. Check it in Word.")
+    for text in stage.notice():
+        review.notes.add(text)
     review.layers["comments"] = comments_table(review, document)
     layers = {**review.layers, "findings": findings_table("findings", review, document)}
     plan = json.dumps(_exhibit(review, document))
     metadata = Stored(review_file.METADATA, "", [(None, [review_file.FORMAT, plan])])
     step(progress, 78, "Writing the layers, the letter and the report")
     write_geopackage(scratch / GEOPACKAGE, [*(stored(layer, frame) for layer in layers.values()), metadata])
-    letter = review_letter(document)
 
     def write_report() -> None:
         document["warnings"] = review.notes.texts()
-        (scratch / REPORT).write_text(with_letter(render_report(review, document), letter), encoding="utf-8")
+        report = with_letter(render_report(review, document), letter, bool(draft))
+        (scratch / REPORT).write_text(report, encoding="utf-8")
 
     with ThreadPoolExecutor(1) as pool:  # QGIS draws on one core while the rest is written on another
         drawing = pool.submit(draw_exhibit or (lambda *_: []), scratch, project.own)
         if review.has_constraints:
             write_dxf(scratch / CONSTRAINTS, layers, frame)
-        write_word(letter, scratch / LETTER, letterhead)
+        if not draft:
+            write_word(letter, scratch / LETTER, letterhead_of(request))
         write_report()
     if told := drawing.result():
         for text in told:
@@ -128,5 +135,4 @@ def write_review(
         write_report()
     write_document(document, scratch / FINDINGS)
     stop_if_cancelled(progress)
-    before_swap(scratch, project.make_room)
     return document

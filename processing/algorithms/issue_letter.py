@@ -12,7 +12,6 @@ from ...core.report import names
 from ..base import StormwaterAlgorithm
 
 if TYPE_CHECKING:
-    from ...core.casefile.records import Document
     from ..run import Run
 
 
@@ -36,7 +35,7 @@ class Algorithm(StormwaterAlgorithm):
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.casefile.comments import outstanding
         from ...core.casefile.rounds import folder_of
-        from ...core.report.issuing import issue_letter, replace_drafts
+        from ...core.report.issuing import issue_letter
         from ...core.report.letterhead import letterhead_of
 
         setting = run.request.setting
@@ -46,22 +45,20 @@ class Algorithm(StormwaterAlgorithm):
         signed = (setting("date") or date.today(), setting("addressee") or "", setting("engineer") or "")
         issue = partial(issue_letter, folder, outcome, *signed, letterhead_of(run.request))
         if setting("register"):
-            from ...core.workflows.register.letters import record_letter
+            from ...core.workflows.register.letters import recording
             from ...core.workflows.register.opening import open_register
 
-            def record(document: "Document") -> None:
-                run.warn(*record_letter(register, document, folder, setting("project"), bool(setting("confirm"))))
-
-            # The events are kept only if the round is frozen, and it is frozen only if they can be stored.
-            with open_register(setting("register"), writable=True) as register, register.writing():
-                issued, document = issue(record)
+            with open_register(setting("register"), writable=True) as register:
+                asked: list[str] = []
+                record = partial(recording, register, folder, setting("project"), bool(setting("confirm")), asked)
+                document, told = issue(record)
+                run.warn(*asked)
         else:
-            issued, document = issue()
-        frozen = folder_of(folder, issued["number"])
-        try:
-            replace_drafts(folder, issued["number"])
-        except ReviewError:
-            run.warn(f"The draft in {folder} is open, and is still a draft. Send the letter in {frozen}.")
+            document, told = issue()
+        run.warn(*told)
+        if document.get("letter_is_edited"):
+            run.say("The letter is the draft as you edited it in Word, on the draft's own letterhead.")
+        frozen = folder_of(folder, number := document["round"]["number"])
         if outcome == "approved" and (left := len(outstanding(document))):
             run.warn(f"The letter approves the plan with {left} comment{'s' * (left != 1)} still open.")
-        return {"LETTER": str(frozen / names.LETTER), "ROUND_FOLDER": str(frozen), "ROUND": issued["number"]}
+        return {"LETTER": str(frozen / names.LETTER), "ROUND_FOLDER": str(frozen), "ROUND": number}

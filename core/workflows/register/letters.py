@@ -1,5 +1,7 @@
 """Records an issued letter."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
@@ -15,8 +17,17 @@ from .tables import EVENT_LOG
 _ANSWERS = ("information_requested", "disapproved")
 
 
-def record_letter(register: Register, document: Document, folder: Path, name: str | None, confirmed: bool) -> list[str]:
-    """Within the caller's transaction. Returns the questions that were confirmed."""
+@contextmanager
+def recording(
+    register: Register, folder: Path, name: str | None, confirmed: bool, asked: list[str], document: Document
+) -> Iterator[None]:
+    """The events are kept if the block succeeds. The questions that were confirmed are added to `asked`."""
+    with register.writing():
+        asked += _record(register, document, folder, name, confirmed)
+        yield
+
+
+def _record(register: Register, document: Document, folder: Path, name: str | None, confirmed: bool) -> list[str]:
     letter, number, crs_wkt = document["letter"], document["round"]["number"], register.crs_wkt()
     project = project_row(document, crs_wkt, rounds.folder_of(folder, number))
     if not name:
@@ -41,5 +52,7 @@ def record_letter(register: Register, document: Document, folder: Path, name: st
         "person": letter["engineer"] or None,
         "note": f"Round {number}: {rounds.OUTCOMES[letter['outcome'] or ''].lower()}.",
     }
+    if any((each["date"], each["note"]) == (letter["date"], answer["note"]) for each in history):
+        return []  # by a run that was then cut short
     entries.append(Entry(answer, project, facility_rows(document, folder, crs_wkt) if outcome == "approved" else None))
     return [question for each in entries for question in add_event(register, each, confirmed)[1]]

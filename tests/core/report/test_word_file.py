@@ -90,17 +90,20 @@ def test_a_seal_and_a_section_break_in_the_marks_paragraph_are_kept(tmp_path):
     assert read.sections[0].header.paragraphs[0].text == "Village Hall" and read.paragraphs[0].text == ""
 
 
-def test_word_online_names_the_main_part_otherwise(tmp_path):
+def test_word_online_and_libreoffice_name_their_parts_otherwise(tmp_path):
     own = docx.Document()
     own.sections[0].header.paragraphs[0].text = "Village Hall"
     own.save(usual := BytesIO())
     with zipfile.ZipFile(usual) as old, zipfile.ZipFile(tmp_path / "own.docx", "w") as new:
         for name in old.namelist():
             content = old.read(name).replace(b"word/document.xml", b"word/document2.xml")
+            content = content.replace(b"package/2006/relationships/meta", b"officedocument/2006/relationships/meta")
             new.writestr(name.replace("document.xml", "document2.xml"), content)
     write_word(PAPER, tmp_path / "letter.docx", tmp_path / "own.docx")
     read = docx.Document(tmp_path / "letter.docx")
     assert (read.sections[0].header.paragraphs[0].text, read.paragraphs[0].text) == ("Village Hall", HOSTILE)
+    with zipfile.ZipFile(tmp_path / "letter.docx") as written:
+        assert written.namelist().count("docProps/core.xml") == 1
 
 
 @pytest.mark.parametrize("where", ["in a table", "in a sentence", "twice"])
