@@ -1,6 +1,7 @@
 """What every algorithm shares: parameters from the declarations, core on its own thread, and plain errors."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
@@ -129,7 +130,8 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
             from .run import Job, Run
 
             job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance)
-            with Staging(feedback.pushWarning) as staging:
+            # A review and its swap both name what is set aside, and the cache says it once.
+            with Staging(cache(feedback.pushWarning)) as staging:
                 return Run(self, job, self._request, parameters, context, feedback, staging).execute()
         except (ReviewError, ImportError, MemoryError) as error:
             message = _plain_words(error)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from uuid import uuid4
 
 from qgis.core import (
     QgsDataSourceUri,
@@ -69,13 +70,13 @@ def refuse_stored_table(uri: QgsDataSourceUri, parameters: dict[str, Any], conte
 
 
 @contextmanager
-def swapped_table(staged: str, destination: str) -> Iterator[None]:
-    """The staged table takes the destination's name in one transaction, or is dropped."""
-    new, old = (QgsDataSourceUri(each.partition("://")[2]) for each in (staged, destination))
+def swapped_table(old: QgsDataSourceUri) -> Iterator[QgsDataSourceUri]:
+    """A table to fill, which takes the old one's name in one transaction, or is dropped."""
+    (new := QgsDataSourceUri(old)).setTable(f"partial_{uuid4().hex[:12]}")
     schema, partial, final = map(QgsExpression.quotedColumnRef, (old.schema() or "public", new.table(), old.table()))
     with _connected(old) as database:
         try:
-            yield
+            yield new
             database.executeSql(
                 f"DROP TABLE IF EXISTS {schema}.{final}; ALTER TABLE {schema}.{partial} RENAME TO {final}"
             )

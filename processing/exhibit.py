@@ -43,10 +43,9 @@ def write_exhibit(folder: Path, own: Path | None = None, progress: Progress | No
         options = QgsLayoutExporter.PdfExportSettings()
         options.forceVectorOutput, options.appendGeoreference, options.exportMetadata = True, False, False
         options.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
-        if (
-            QgsLayoutExporter(layout).exportToPdf(str(folder / EXHIBIT), options)
-            != QgsLayoutExporter.ExportResult.Success
-        ):
+        result = QgsLayoutExporter(layout).exportToPdf(str(pdf := folder / EXHIBIT), options)
+        # Qt reports success for a file that the disk cut short.
+        if result != QgsLayoutExporter.ExportResult.Success or b"%%EOF" not in pdf.read_bytes()[-32:]:
             raise ReviewError(f"{EXHIBIT} could not be written. Check that the disk is not full.")
     finally:  # the GeoPackage must be closed before it can be moved
         sip.delete(layout)

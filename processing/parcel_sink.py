@@ -65,14 +65,7 @@ def write_with_own_fields(
     ):
         from ..core.workflows.county.parcel_file import write_parcel_file
 
-        write_parcel_file(
-            run.scratch_for(sink.path.parent) / sink.path.name,
-            screening.source,
-            output,
-            screening.columns,
-            only,
-            run.progress,
-        )
+        write_parcel_file(run.staging.file(sink.path), screening.source, output, screening.columns, only, run.progress)
         run.style_on_loading(sink.destination, output.name)
         return {sink_name: sink.destination}
 
@@ -115,6 +108,6 @@ def write_with_own_fields(
                     wkb = _wkb(feature.geometry(), kind)
                     yield storable(wkb) if problem else wkb, [*feature.attributes(), *values]
 
-        return sink.stream(output, fields, kind, screening.source.crs_wkt, rows(), run.scratch_for)
+        return sink.stream(output, fields, kind, screening.source.crs_wkt, rows())
 
     return {sink_name: run.progress.in_qgis(stream)}

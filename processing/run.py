@@ -124,12 +124,11 @@ class Run:
     def sinks(self) -> dict[str, "Sink"]:
         from .sinks import Sink
 
-        return self.progress.in_qgis(
-            lambda: {name: Sink(self._algorithm, name, self._parameters, self.context) for name in self._job.sinks}
-        )
+        sink = partial(Sink, self._algorithm, parameters=self._parameters, context=self.context, staging=self.staging)
+        return self.progress.in_qgis(lambda: {name: sink(name) for name in self._job.sinks})
 
     def warn(self, *texts: str) -> None:
-        self.progress.in_qgis(lambda: [self._feedback.pushWarning(text) for text in texts])
+        self.progress.in_qgis(lambda: [self.staging.warn(text) for text in texts])
 
     def warn_if_lacking(self, *names: str) -> None:
         self.warn(
@@ -168,13 +167,9 @@ class Run:
             raise ReviewError(f"Give {name}{suffix and f', as a file that ends in {suffix}'}.")
         return path
 
-    def scratch_for(self, folder: Path) -> Path:
-        """Files written here move into the folder when the whole run has succeeded."""
-        return self.staging.stage(folder).scratch
-
     def staged_file(self, name: str) -> Path | None:
         path = self.destination(name)
-        return path and self.scratch_for(path.parent) / path.name
+        return path and self.staging.file(path)
 
     def staged_raster(self, name: str, style: str) -> Path | None:
         """With its style beside it, where QGIS finds it."""
@@ -205,4 +200,4 @@ class Run:
         for name, sink in self.sinks.items():
             if sink.destination and (layer := by_name.get(self._job.sinks[name])):
                 stop_if_cancelled(self.progress)
-                self._results[name] = self.progress.in_qgis(partial(sink.write, layer, self.scratch_for))
+                self._results[name] = self.progress.in_qgis(partial(sink.write, layer))

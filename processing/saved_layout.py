@@ -7,7 +7,6 @@ import re
 from itertools import count
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from qgis.core import (
     QgsGeometry,
@@ -22,6 +21,7 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtXml import QDomDocument
 
+from ..core.base.staging import staged
 from ..core.base.units import listed
 from ..core.errors import ReviewError
 from ..core.report.names import EARLIER_LAYOUTS, LAYOUT
@@ -86,12 +86,8 @@ def save(layout: QgsPrintLayout, ids: dict[str, str], folder: Path) -> None:
     text = document.toString()
     for name, layer_id in ids.items():
         text = text.replace(layer_id, _STAND_IN.format(name))
-    partial = folder / f".partial-{uuid4().hex}"
-    try:
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(folder / LAYOUT)
-    finally:
-        partial.unlink(missing_ok=True)
+    with staged(folder) as scratch:
+        (scratch / LAYOUT).write_text(text, encoding="utf-8")
 
 
 def put_away(folder: Path) -> None:

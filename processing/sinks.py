@@ -1,9 +1,9 @@
 """Writes core's tables to Processing's destinations, styled. A file is written beside its place and swapped in."""
 
 import re
-import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +29,10 @@ from qgis.PyQt.QtCore import QMetaType
 
 from ..core.base.about import STYLES
 from ..core.base.geopackages import copy_geopackage
+from ..core.base.staging import Staging
 from ..core.errors import ReviewError
 from ..core.report.formulas import as_text
-from ..core.report.vector_files import Stored, describe_layers, editing, write_geopackage
+from ..core.report.vector_files import Stored, describe_layers, editing, through_memory, write_geopackage
 from ..core.results import Output
 from .database_tables import swapped_table, table_of
 
@@ -86,12 +87,18 @@ def _without_warnings(context: QgsProcessingContext) -> Iterator[None]:
 
 
 class Sink:
-    """One output layer. `scratch_for` gives the staging folder for a file's own folder."""
+    """One output layer."""
 
     def __init__(
-        self, algorithm: QgsProcessingAlgorithm, name: str, parameters: dict[str, Any], context: QgsProcessingContext
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        name: str,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        staging: Staging,
     ) -> None:
-        self._algorithm, self._name, self._parameters, self._context = algorithm, name, parameters, context
+        self._as_sink = partial(algorithm.parameterAsSink, parameters, name, context)
+        self._context, self._staging = context, staging
         value: Any = parameters.get(name)
         given = str(value.sink.staticValue() if hasattr(value, "sink") else value or "")
         in_memory = given in ("", "TEMPORARY_OUTPUT") or given.startswith("memory:")
@@ -103,54 +110,46 @@ class Sink:
         self.path = None if in_memory or self._is_postgis else Path(self.table[2] if self.table else self.destination)
         self.is_geopackage = self.path is not None and not self.table and self.path.suffix.lower() == ".gpkg"
 
-    def write(self, layer: Stored, scratch_for: Callable[[Path], Path]) -> str:
+    def write(self, layer: Stored) -> str:
         if self.path and self.is_geopackage:
-            write_geopackage(scratch_for(self.path.parent) / self.path.name, [layer], self.path.stem)
+            write_geopackage(self._staging.file(self.path), [layer], self.path.stem)
             style_on_loading(self._context, self.destination, layer.output.name)
             return self.destination
         kind = QgsWkbTypes.parseType(layer.output.geometry) if layer.output.geometry else Qgis.WkbType.NoGeometry
-        return self.stream(layer.output, fields_of(layer.output), kind, layer.crs_wkt, layer.rows, scratch_for)
+        return self.stream(layer.output, fields_of(layer.output), kind, layer.crs_wkt, layer.rows)
 
-    def _staged(self, output: Output, scratch_for: Callable[[Path], Path]) -> str:
+    @contextmanager
+    def _staged(self, output: Output) -> Iterator[str]:
         """Where to write until the run has succeeded."""
         if self.path is None:
-            uri = QgsDataSourceUri(self.uri)
-            uri.setTable(f"partial_{uuid.uuid4().hex[:12]}")
-            return f"postgres://{uri.uri(False)}"
-        staged = scratch_for(self.path.parent) / self.path.name
+            with swapped_table(self.uri) as uri:
+                yield f"postgres://{uri.uri(False)}"
+            return
+        staged = self._staging.file(self.path)
         if self.table:  # one layer of a GeoPackage, whose others must stay
             if self.path.exists() and not staged.exists():
                 copy_geopackage(self.path, staged)
             uri = QgsDataSourceUri(self.destination.removeprefix("ogr:"))
             uri.setDatabase(str(staged))
-            return f"ogr:{uri.uri(False)}"
-        if output.symbols and self.path.suffix.lower() != ".csv":
-            staged.with_suffix(".qml").write_bytes((STYLES / f"{output.name}.qml").read_bytes())
-        return str(staged)
+            yield f"ogr:{uri.uri(False)}"
+        else:
+            if output.symbols and staged.suffix.lower() != ".csv":
+                staged.with_suffix(".qml").write_bytes((STYLES / f"{output.name}.qml").read_bytes())
+            with through_memory(staged) as place:
+                yield place
+        if staged.suffix.lower() == ".gpkg":
+            with editing(staged) as database:
+                describe_layers(database, {self.table[-1] if self.table else staged.stem: output})
 
-    def stream(
-        self,
-        output: Output,
-        fields: QgsFields,
-        kind: Qgis.WkbType,
-        crs_wkt: str,
-        rows: Rows,
-        scratch_for: Callable[[Path], Path],
-    ) -> str:
+    def stream(self, output: Output, fields: QgsFields, kind: Qgis.WkbType, crs_wkt: str, rows: Rows) -> str:
         crs, destination = QgsCoordinateReferenceSystem.fromWkt(crs_wkt), self.destination
         is_csv = self.path is not None and self.path.suffix.lower() == ".csv"
-        with ExitStack() as stack:
+        with _without_warnings(self._context), ExitStack() as stack:
             if self.path or self._is_postgis:
-                staged = self._staged(output, scratch_for)
-                if self._is_postgis:
-                    stack.enter_context(swapped_table(staged, destination))
-                with _without_warnings(self._context):
-                    sink = QgsProcessingUtils.createFeatureSink(staged, self._context, fields, kind, crs)[0]
+                staged = stack.enter_context(self._staged(output))
+                sink = QgsProcessingUtils.createFeatureSink(staged, self._context, fields, kind, crs)[0]
             else:
-                with _without_warnings(self._context):
-                    sink, destination = self._algorithm.parameterAsSink(
-                        self._parameters, self._name, self._context, fields, kind, crs
-                    )
+                sink, destination = self._as_sink(fields, kind, crs)
             stack.callback(sip.delete, sink)  # closes the file
             for wkb, values in rows:
                 feature, geometry = QgsFeature(fields), QgsGeometry()
@@ -162,9 +161,5 @@ class Sink:
                     raise ReviewError(f"{output.title} could not be written: {sink.lastError()}")
             if not sink.flushBuffer() and sink.lastError():
                 raise ReviewError(f"{output.title} could not be written: {sink.lastError()}")
-        if self.path and self.path.suffix.lower() == ".gpkg":
-            table = self.table[-1] if self.table else self.path.stem
-            with editing(scratch_for(self.path.parent) / self.path.name) as database:
-                describe_layers(database, {table: output})
         style_on_loading(self._context, destination, output.name)
         return destination

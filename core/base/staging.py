@@ -94,10 +94,10 @@ class Stage:
 class Staging:
     """Scratch folders whose files all move into place if the block succeeds. If one cannot, none does."""
 
-    def __init__(self, warn: Callable[[str], object] | None = None) -> None:
+    def __init__(self, warn: Callable[[str], object] = lambda text: None) -> None:
         # Refuses a file that must not be replaced. It is told whether the file is one of a result's.
         self.guard: Callable[[Path, bool], None] = lambda path, in_result: None
-        self._warn = warn
+        self.warn = warn
         self._stages: dict[Path, Stage] = {}
         self._created: list[Path] = []
         self._folder: Path | None = None
@@ -111,6 +111,10 @@ class Staging:
             self._created += [folder] * (not folder.exists())
             self._stages[folder] = Stage(folder, result)
         return self._stages[folder]
+
+    def file(self, path: Path) -> Path:
+        """Where to write it."""
+        return self.stage(path.parent).scratch / path.name
 
     def _swap(self, undo: Undo) -> None:
         told = []
@@ -129,9 +133,8 @@ class Staging:
                 take_back(undo)
                 raise
         undo.clear()
-        if self._warn:
-            for text in told:
-                self._warn(text)
+        for text in told:
+            self.warn(text)
 
     def __enter__(self) -> "Staging":
         return self

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from osgeo import gdal, ogr
+from osgeo import ogr
 
 from ..base.arrays import objects
 from ..base.geopackages import reading
 from ..errors import ReviewError
 from ..inputs.formats import submittal
-from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.frame import Frame
 from ..inputs.layer import Layer
 from ..inputs.mappings import Mappings
@@ -23,7 +22,7 @@ from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
 from ..results.plan import Plan
 from . import names
-from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
+from .vector_files import add_rows, field_definition, new_geopackage, reference
 
 # A feature's id in the applicant's own file, by which findings cite it.
 _SOURCE_ID = "source_id"
@@ -73,15 +72,8 @@ def _wkb(shape: shapely.Geometry, kind: str) -> bytes:
 
 
 def write_plan(path: Path, plan: Plan, frame: Frame) -> None:
-    with (
-        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
-        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
-    ):
-        dataset, crs = (
-            gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown),
-            reference(frame.site_wkt),
-        )
-        dataset.StartTransaction()
+    crs = reference(frame.site_wkt)
+    with new_geopackage(path) as dataset:
         for part in (part for layer in plan.layers.values() for part in _parts(layer)):
             layer, fields, shape = part.layer, LAYERS[part.layer.name].fields, part.shape
             table = dataset.CreateLayer(
@@ -96,8 +88,6 @@ def write_plan(path: Path, plan: Plan, frame: Frame) -> None:
             [field_definition("format", int), *(field_definition(each, str) for each in ("options", "doubts"))]
         )
         add_rows(table, [(None, [submittal.FORMAT, json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)])])
-        dataset.CommitTransaction()
-        dataset.Close()
 
 
 def read_plan(path: Path, frame: Frame) -> dict[str, Layer]:

@@ -3,18 +3,19 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import shapely
 from osgeo import gdal, ogr, osr
 
 from ..base.about import STYLES
 from ..base.geopackages import connect
-from ..errors import ReviewError
 from ..inputs.formats.gdal_sources import gdal_errors
+from ..inputs.formats.virtual_files import bytes_of, size_of
 from ..inputs.frame import Frame
 from ..inputs.repair import parts_of
 from ..results import LINE, POINT, POLYGON, Output, Table
@@ -27,7 +28,6 @@ _GEOMETRY = {
 # The metres in the foot, the metre and the US survey foot, by their codes in a DXF.
 _INSUNITS = {2: 0.3048, 6: 1.0, 21: 1200 / 3937}
 _FIELD = {str: ogr.OFTString, float: ogr.OFTReal, int: ogr.OFTInteger64, bool: ogr.OFTInteger}
-DISK_ADVICE = "Check that the disk is not full."
 _STYLE_COLUMNS = (
     "f_table_catalog",
     "f_table_schema",
@@ -113,21 +113,46 @@ def add_rows(layer: Any, rows: Iterable[tuple[bytes | None, list[Any]]]) -> None
         layer.CreateFeature(feature)
 
 
+def _writing(path: Path) -> AbstractContextManager[None]:
+    return gdal_errors(f"{path.name} could not be written", "Check that the disk is not full.")
+
+
 def _insert(database: sqlite3.Connection, table: str, layer: Stored) -> None:
     names = ['"{}"'.format(each.replace('"', '""')) for each in (table, *layer.output.columns)]
     statement = f"INSERT INTO {names[0]} ({', '.join(names[1:])}) VALUES ({', '.join('?' * len(names[1:]))})"  # nosec B608
     database.executemany(statement, (values for _, values in layer.rows))
 
 
+@contextmanager
+def new_geopackage(path: Path) -> Iterator[Any]:
+    """A staged GeoPackage, to fill through GDAL in one transaction."""
+    with _writing(path), gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"):
+        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
+        dataset.StartTransaction()
+        yield dataset
+        dataset.CommitTransaction()
+        dataset.Close()
+
+
+@contextmanager
+def through_memory(path: Path) -> Iterator[str]:
+    """Where GDAL is to write a file and its side files. Most drivers say nothing of a full disk as they close."""
+    folder = f"/vsimem/{uuid4().hex}"
+    gdal.Mkdir(folder, 0o755)
+    try:
+        yield f"{folder}/{path.name}"
+        for name in gdal.ReadDirRecursive(folder) or ():
+            if (size := size_of(f"{folder}/{name}")) is not None:
+                (target := path.parent / name).parent.mkdir(exist_ok=True)
+                target.write_bytes(bytes_of(f"{folder}/{name}", 0, size))
+    finally:
+        gdal.RmdirRecursive(folder)
+
+
 def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> None:
     """`name` is for a file of one layer, which QGIS names after the file."""
     written, plain = dict[str, Output](), dict[str, Stored]()
-    with (
-        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
-        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
-    ):
-        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
-        dataset.StartTransaction()
+    with new_geopackage(path) as dataset:
         for each in layers:
             output = each.output
             kind = _GEOMETRY[output.geometry][2] if output.geometry else ogr.wkbNone
@@ -138,8 +163,6 @@ def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> No
             else:  # SQLite takes these several times faster than GDAL does
                 plain[layer.GetName()] = each
             written[layer.GetName()] = output
-        dataset.CommitTransaction()
-        dataset.Close()
     with editing(path) as database:
         for table, each in plain.items():
             _insert(database, table, each)
@@ -200,8 +223,8 @@ def write_dxf(path: Path, layers: dict[str, Table], frame: Frame) -> None:
     ]
     shapes += [("ENCROACHMENT", row["geometry"]) for row in layers["encroachments"].rows if not row["exempt_under"]]
     shapes.append(("SITE", layers["site"].rows[0]["geometry"]))
-    with gdal_errors(f"{path.name} could not be written", DISK_ADVICE), gdal.config_option("DXF_WRITE_HATCH", "NO"):
-        dataset = gdal.GetDriverByName("DXF").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
+    with through_memory(path) as place, _writing(path), gdal.config_option("DXF_WRITE_HATCH", "NO"):
+        dataset = gdal.GetDriverByName("DXF").Create(place, 0, 0, 0, gdal.GDT_Unknown)
         layer = dataset.CreateLayer("entities")
         for name, shape in shapes:
             placed = (
@@ -219,11 +242,8 @@ def _declare_unit(path: Path, metres: float) -> None:
 
     Older GDAL has no option for it, so the header is edited."""
     code = next((code for code, size in _INSUNITS.items() if abs(metres - size) < 1e-9), 0)
-    try:
-        text = re.sub(rb" *9\r?\n\$(INSUNITS|MEASUREMENT)\r?\n.*\n.*\n", b"", path.read_bytes())
-        declared = b"  9\n$INSUNITS\n 70\n%d\n  9\n$MEASUREMENT\n 70\n%d\n" % (code, metres == 1)
-        # After the version, which readers look for first.
-        version = rb"\$ACADVER(\r?\n).*\n.*\n"
-        path.write_bytes(re.sub(version, lambda found: found[0] + declared.replace(b"\n", found[1]), text, count=1))
-    except OSError as error:
-        raise ReviewError(f"{path.name} could not be written: {error.strerror}. {DISK_ADVICE}") from error
+    text = re.sub(rb" *9\r?\n\$(INSUNITS|MEASUREMENT)\r?\n.*\n.*\n", b"", path.read_bytes())
+    declared = b"  9\n$INSUNITS\n 70\n%d\n  9\n$MEASUREMENT\n 70\n%d\n" % (code, metres == 1)
+    # After the version, which readers look for first.
+    version = rb"\$ACADVER(\r?\n).*\n.*\n"
+    path.write_bytes(re.sub(version, lambda found: found[0] + declared.replace(b"\n", found[1]), text, count=1))

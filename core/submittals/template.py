@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from osgeo import gdal, ogr
+from osgeo import ogr
 
 from ..errors import ReviewError
 from ..hydrology.covers import tr55
-from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.formats.submittal import CHECKLIST, FORMAT, FORMAT_TABLE
 from ..inputs.frame import horizontal_crs
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, SUBMITTAL_LAYERS, Field, Kind
-from ..report.vector_files import DISK_ADVICE, add_rows, editing, embed_styles, field_definition, reference, style_of
+from ..report.vector_files import add_rows, editing, embed_styles, field_definition, new_geopackage, reference, style_of
 
 Rows = list[tuple[shapely.Geometry, dict[str, Any]]]
 _TYPES = {POINT: ogr.wkbPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}
@@ -65,9 +64,8 @@ def write_submittal(
             "A submittal needs a coordinate system. Give CRS, such as EPSG:6609 for southern Wisconsin in feet."
         )
     styles = {CHECKLIST: style_of("submittal/checklist")}
-    with gdal_errors(f"{path.name} could not be written", DISK_ADVICE):
-        dataset, crs = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown), reference(crs_wkt)
-        dataset.StartTransaction()
+    with new_geopackage(path) as dataset:
+        crs = reference(crs_wkt)
         for name in SUBMITTAL_LAYERS:
             spec = LAYERS[name]
             given = [
@@ -91,7 +89,5 @@ def write_submittal(
         version = dataset.CreateLayer(FORMAT_TABLE, None, ogr.wkbNone)
         version.CreateField(field_definition("format", int))
         add_rows(version, [(None, [FORMAT])])
-        dataset.CommitTransaction()
-        dataset.Close()
     with editing(path) as database:
         embed_styles(database, styles)

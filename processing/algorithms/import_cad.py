@@ -30,13 +30,8 @@ class Algorithm(StormwaterAlgorithm):
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.submittals.cad_import import import_drawing
 
-        path = run.required_destination("OUTPUT", ".gpkg")
-        imported = import_drawing(
-            Path(run.text("INPUT")),
-            run.request.setting("crs") or "",
-            run.request.mappings,
-            run.scratch_for(path.parent) / path.name,
-        )
+        path, crs = run.staging.file(run.required_destination("OUTPUT", ".gpkg")), run.request.setting("crs") or ""
+        imported = import_drawing(Path(run.text("INPUT")), crs, run.request.mappings, path)
         run.say("Imported: " + ", ".join(f"{count:,} in {name}" for name, count in imported.counts.items()))
         run.warn(*imported.warnings, *(f"Left out: {text}" for text in imported.left_out))
         return {"LEFT_OUT": "\n".join(imported.left_out)}

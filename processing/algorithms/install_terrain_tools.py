@@ -35,7 +35,7 @@ class Algorithm(StormwaterAlgorithm):
         if source and target:
             raise ReviewError("Give INSTALL_FROM or SAVE_TO, not both.")
         if target:
-            save_wheels(run.scratch_for(Path(target)), run.progress)
+            save_wheels(run.staging.stage(Path(target)).scratch, run.progress)
             run.say(f"The terrain tools are saved in {target}. Take that folder to the other computer.")
             return {"INSTALLED": False}
         if is_missing := not has_rasterio():

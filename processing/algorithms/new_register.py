@@ -45,5 +45,5 @@ class Algorithm(StormwaterAlgorithm):
         path = run.required_destination("OUTPUT", ".gpkg")
         if path.exists() and path.stat().st_size:
             raise ReviewError(f"{path.name} exists already, and a register never replaces a file. Choose another name.")
-        create_geopackage(run.scratch_for(path.parent) / path.name, crs)
+        create_geopackage(run.staging.file(path), crs)
         return {}

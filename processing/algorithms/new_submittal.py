@@ -29,5 +29,5 @@ class Algorithm(StormwaterAlgorithm):
 
         path = run.required_destination("OUTPUT", ".gpkg")
         none = tuple(name.upper() for name in run.request.setting("none_present") or ())
-        write_submittal(run.scratch_for(path.parent) / path.name, run.request.setting("crs") or "", none=none)
+        write_submittal(run.staging.file(path), run.request.setting("crs") or "", none=none)
         return {}

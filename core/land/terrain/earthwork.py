@@ -50,11 +50,13 @@ class Earthwork:
     def write_depths(self, path: Path, with_crs: bool) -> None:
         rows, columns = self.depth_ft.shape
         crs, transform = self.grid.link.crs.to_wkt() if with_crs else None, self.window.placed(self.grid.transform)
-        with rasterio.open(
-            path, "w", "GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate"
-        ) as dataset:
-            dataset.write(np.nan_to_num(self.depth_ft, nan=-9999), 1)
-            dataset.set_band_unit(1, "ft")
+        with rasterio.MemoryFile() as memory:  # GDAL says nothing of a full disk as it closes a file
+            with memory.open(
+                "GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate"
+            ) as dataset:
+                dataset.write(np.nan_to_num(self.depth_ft, nan=-9999), 1)
+                dataset.set_band_unit(1, "ft")
+            path.write_bytes(memory.getbuffer())
 
 
 def _patches(grid: Surface, mask: np.ndarray, window: Window) -> shapely.Geometry:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow
-from osgeo import gdal, ogr
+from osgeo import ogr
 
 from ...base.progress import Progress, stop_if_cancelled
-from ...inputs.formats.gdal_sources import GdalSource, gdal_errors
+from ...inputs.formats.gdal_sources import GdalSource
 from ...inputs.formats.wkb import as_multipolygon, storable
-from ...report.vector_files import DISK_ADVICE, describe_layers, editing, embed_styles, reference, style_of
+from ...report.vector_files import describe_layers, editing, embed_styles, new_geopackage, reference, style_of
 from ...results import LINE, Output
 from .screening import own_names
 
@@ -35,14 +35,9 @@ def write_parcel_file(
     }
     names = own_names(source.field_names, output)
     fid = next(name for name in ("fid", "fid_1", "parcel_fid") if name not in map(str.lower, names))
-    with (
-        source.opened() as parcels,
-        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
-        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
-    ):
+    with source.opened() as parcels, new_geopackage(path) as dataset:
         parcels.SetIgnoredFields([])
         parcels.SetSpatialFilter(None)
-        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
         kind = parcels.GetGeomType()
         # A shapefile says Polygon and holds multipolygons too; a layer of mixed shapes is still one of polygons.
         promote = kind == ogr.wkbUnknown or (ogr.GT_Flatten(kind) == single and not parcels.GetFIDColumn())
@@ -53,7 +48,6 @@ def write_parcel_file(
         )
         layer = dataset.CreateLayer(path.stem, reference(source.crs_wkt), multi if promote else kind, [f"FID={fid}"])
         id_column, geometry = parcels.GetFIDColumn() or "OGC_FID", parcels.GetGeometryColumn() or "wkb_geometry"
-        dataset.StartTransaction()
         for whole in parcels.GetArrowStreamAsPyArrow(["MAX_FEATURES_IN_BATCH=20000"]):
             stop_if_cancelled(progress)
             batch = whole if only is None else whole.filter(np.isin(whole.field(id_column).to_numpy(), only))
@@ -72,8 +66,6 @@ def write_parcel_file(
                 shapes = pyarrow.array([*map(as_multi, kept)] if promote else kept, pyarrow.binary())
             table = pyarrow.RecordBatch.from_pydict({fid: ids, "geom": getattr(shapes, "storage", shapes), **columns})
             layer.WritePyArrow(table, [f"FID={fid}", "GEOMETRY_NAME=geom"])
-        dataset.CommitTransaction()
-        dataset.Close()
     with editing(path) as database:
         describe_layers(database, {path.stem: output})
         embed_styles(database, {path.stem: style_of(output.name)})

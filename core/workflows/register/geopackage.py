@@ -28,6 +28,15 @@ _GUARDS = {
     "projects_kept": (f"DELETE ON projects WHEN {_HAS_EVENTS}", HAS_EVENTS),
     "projects_named": (f"UPDATE ON projects WHEN NEW.name IS NOT OLD.name AND {_HAS_EVENTS}", HAS_EVENTS),
 }
+_READ_ONLY = "Check that you may write to the file and to its folder."
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: "Someone else is using it; try again.",
+    sqlite3.SQLITE_FULL: "Free some space on its disk.",
+    sqlite3.SQLITE_IOERR: "Its disk may be full, or its drive disconnected.",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
+    sqlite3.SQLITE_CORRUPT: "The file is damaged. Restore it from a backup.",
+}
 
 
 class GeoPackageRegister(Register):
@@ -48,8 +57,7 @@ class GeoPackageRegister(Register):
         try:
             yield
         except sqlite3.Error as error:
-            is_busy = "locked" in str(error)
-            advice = "Someone else is writing to it; try again." if is_busy else "Check that this is the right file."
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "Check that this is the right file.")
             raise ReviewError(f"The register ({self.name}) cannot be used: {error}. {advice}") from error
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
@@ -86,15 +94,13 @@ class GeoPackageRegister(Register):
 
 
 def create_geopackage(path: Path, crs_wkt: str) -> None:
-    from osgeo import gdal, ogr
+    from osgeo import ogr
 
-    from ...inputs.formats.gdal_sources import gdal_errors
-    from ...report.vector_files import DISK_ADVICE, add_rows, editing, embed_styles, field_definition, reference
+    from ...report.vector_files import add_rows, editing, embed_styles, field_definition, new_geopackage, reference
 
     types = {Kind.NUMBER: ogr.OFTReal, Kind.DATE: ogr.OFTDate, Kind.FILE: ogr.OFTBinary}
     shapes = {"POINT": ogr.wkbPoint, "MULTIPOLYGON": ogr.wkbMultiPolygon}
-    with gdal_errors(f"{path.name} could not be written", DISK_ADVICE):
-        dataset = gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown)
+    with new_geopackage(path) as dataset:
         for table in TABLES.values():
             # A spatial index has triggers that only GDAL can run.
             options = [f"DESCRIPTION={table.description}", "SPATIAL_INDEX=NO", "GEOMETRY_NAME=geom"]
@@ -107,7 +113,6 @@ def create_geopackage(path: Path, crs_wkt: str) -> None:
         version = dataset.CreateLayer(FORMAT_TABLE, None, ogr.wkbNone)
         version.CreateField(field_definition("format", int))
         add_rows(version, [(None, [FORMAT])])
-        dataset.Close()
     with editing(path) as database:
         embed_styles(database, forms())
         database.execute("CREATE UNIQUE INDEX projects_by_name ON projects (name)")

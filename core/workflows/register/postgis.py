@@ -8,6 +8,7 @@ from typing import Any
 
 import psycopg2
 import shapely
+from psycopg2 import errorcodes
 from psycopg2.extensions import parse_dsn, quote_ident
 from pyproj import CRS
 
@@ -20,6 +21,11 @@ from .tables import FORMAT, FORMAT_TABLE, HAS_EVENTS, ONLY_ADDED, TABLES
 USUAL_SCHEMA = "stormwater"
 _WAIT_S = 20
 _TYPES = {Kind.NUMBER: "double precision", Kind.DATE: "date", Kind.FILE: "bytea"}
+_ADVICE = {
+    errorcodes.DISK_FULL: "Free some space on the server's disk.",
+    errorcodes.READ_ONLY_SQL_TRANSACTION: "The database is read-only; ask its administrator.",
+    errorcodes.LOCK_NOT_AVAILABLE: "Someone else is using it; try again.",
+}
 _SCHEMA = re.compile(r"""[\s?&]schema=(?:'([^']*)'|"([^"]*)"|([^\s&]+))""")
 _GUARDS = (
     "CREATE UNIQUE INDEX ON projects (name)",
@@ -69,9 +75,8 @@ class PostGisRegister(Register):
             yield
         except psycopg2.Error as error:
             cause = str(error).strip().splitlines()[0]
-            raise ReviewError(
-                f"The register ({self.name}) cannot be used: {cause}. Check the connection, the schema and your rights."
-            ) from error
+            advice = _ADVICE.get(error.pgcode, "Check the connection, the schema and your rights.")
+            raise ReviewError(f"The register ({self.name}) cannot be used: {cause}. {advice}") from error
 
     def execute(self, sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         with self._plain_errors(), self._database.cursor() as cursor:
