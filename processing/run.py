@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
 
-from ..core.base.about import STYLES
 from ..core.base.progress import stop_if_cancelled
 from ..core.base.staging import Staging
 from ..core.errors import ReviewError
@@ -172,12 +171,13 @@ class Run:
         return path and self.staging.file(path)
 
     def staged_raster(self, name: str, style: str) -> Path | None:
-        """With its style beside it, where QGIS finds it."""
+        from .sinks import write_style
+
         path = self.staged_file(name)
         if path and path.suffix.lower() not in (".tif", ".tiff"):
             raise ReviewError(f"{name} must be a GeoTIFF. Give a name that ends in .tif.")
         if path:
-            path.with_suffix(".qml").write_bytes((STYLES / f"{style}.qml").read_bytes())
+            write_style(self.staging, Path(self._results[name]), style)
             self.style_on_loading(self._results[name], style)
         return path
 

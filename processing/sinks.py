@@ -32,7 +32,7 @@ from ..core.base.geopackages import copy_geopackage
 from ..core.base.staging import Staging
 from ..core.errors import ReviewError
 from ..core.report.formulas import as_text
-from ..core.report.vector_files import Stored, describe_layers, editing, through_memory, write_geopackage
+from ..core.report.vector_files import Stored, editing, through_memory, write_geopackage
 from ..core.results import Output
 from .database_tables import swapped_table, table_of
 
@@ -66,6 +66,13 @@ def style_on_loading(context: QgsProcessingContext, destination: str, style: str
     if path.exists() and context.willLoadLayerOnCompletion(destination):
         _stylers[:] = [*_stylers[-50:], _Styler(path)]
         context.layerToLoadOnCompletionDetails(destination).setPostProcessor(_stylers[-1])
+
+
+def write_style(staging: Staging, layer: Path, style: str) -> None:
+    """Beside the layer, where QGIS finds it. The user's own style stays, as it may also be an input's."""
+    qml = layer.with_suffix(".qml")
+    if not qml.is_file() or qml.read_bytes() in map(Path.read_bytes, STYLES.glob("*.qml")):
+        staging.file(qml).write_bytes((STYLES / f"{style}.qml").read_bytes())
 
 
 def fields_of(output: Output) -> QgsFields:
@@ -134,12 +141,13 @@ class Sink:
             yield f"ogr:{uri.uri(False)}"
         else:
             if output.symbols and staged.suffix.lower() != ".csv":
-                staged.with_suffix(".qml").write_bytes((STYLES / f"{output.name}.qml").read_bytes())
+                write_style(self._staging, self.path, output.name)
             with through_memory(staged) as place:
                 yield place
         if staged.suffix.lower() == ".gpkg":
             with editing(staged) as database:
-                describe_layers(database, {self.table[-1] if self.table else staged.stem: output})
+                about = output.description, self.table[-1] if self.table else staged.stem
+                database.execute("UPDATE gpkg_contents SET description = ? WHERE table_name = ?", about)
 
     def stream(self, output: Output, fields: QgsFields, kind: Qgis.WkbType, crs_wkt: str, rows: Rows) -> str:
         crs, destination = QgsCoordinateReferenceSystem.fromWkt(crs_wkt), self.destination

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from osgeo import ogr
 
 from ..base.arrays import objects
 from ..base.geopackages import reading
@@ -22,13 +21,11 @@ from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
 from ..results.plan import Plan
 from . import names
-from .vector_files import add_rows, field_definition, new_geopackage, reference
+from .vector_files import add_record, add_rows, add_table, field_definition, multi_wkb, new_geopackage, reference
 
 # A feature's id in the applicant's own file, by which findings cite it.
 _SOURCE_ID = "source_id"
 _SHAPES = (POINT, LINE, POLYGON)
-_TYPES = {POINT: ogr.wkbMultiPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}
-_MULTI = {POINT: shapely.multipoints, LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}
 
 
 @dataclass(frozen=True)
@@ -66,28 +63,18 @@ def _plain(value: Any) -> str | float | None:
     return ", ".join(value) if isinstance(value, tuple) else str(value)
 
 
-def _wkb(shape: shapely.Geometry, kind: str) -> bytes:
-    parts = shapely.get_parts(shapely.get_parts(shape))
-    return _MULTI[kind](parts[shapely.get_dimensions(parts) == _SHAPES.index(kind)]).wkb
-
-
 def write_plan(path: Path, plan: Plan, frame: Frame) -> None:
     crs = reference(frame.site_wkt)
     with new_geopackage(path) as dataset:
         for part in (part for layer in plan.layers.values() for part in _parts(layer)):
             layer, fields, shape = part.layer, LAYERS[part.layer.name].fields, part.shape
-            table = dataset.CreateLayer(
-                part.table, crs if shape else None, _TYPES[shape] if shape else ogr.wkbNone, ["SPATIAL_INDEX=NO"]
-            )
             kinds = {each.name: float if each.kind is Kind.NUMBER else str for each in fields} | {_SOURCE_ID: str}
-            table.CreateFields([field_definition(name, kind) for name, kind in kinds.items()])
+            definitions = [field_definition(name, kind) for name, kind in kinds.items()]
+            table = add_table(dataset, part.table, definitions, shape, crs, "SPATIAL_INDEX=NO")
             rows = zip(frame.site_link.from_feet(layer.shapes), *(layer[each.name] for each in fields), layer.ids)
-            add_rows(table, ((_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
-        table = dataset.CreateLayer(submittal.FORMAT_TABLE, None, ogr.wkbNone)
-        table.CreateFields(
-            [field_definition("format", int), *(field_definition(each, str) for each in ("options", "doubts"))]
-        )
-        add_rows(table, [(None, [submittal.FORMAT, json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)])])
+            add_rows(table, ((multi_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
+        options, doubts = json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)
+        add_record(dataset, submittal.FORMAT_TABLE, format=submittal.FORMAT, options=options, doubts=doubts)
 
 
 def read_plan(path: Path, frame: Frame) -> dict[str, Layer]:

@@ -28,37 +28,10 @@ _GEOMETRY = {
 # The metres in the foot, the metre and the US survey foot, by their codes in a DXF.
 _INSUNITS = {2: 0.3048, 6: 1.0, 21: 1200 / 3937}
 _FIELD = {str: ogr.OFTString, float: ogr.OFTReal, int: ogr.OFTInteger64, bool: ogr.OFTInteger}
-_STYLE_COLUMNS = (
-    "f_table_catalog",
-    "f_table_schema",
-    "f_table_name",
-    "f_geometry_column",
-    "styleName",
-    "styleQML",
-    "styleSLD",
-    "description",
-    "owner",
-    "ui",
-)
-# The GeoPackage standard's tables for what fields mean, and their entries in its list of extensions.
-_SCHEMA_EXTENSION = (
-    """CREATE TABLE IF NOT EXISTS gpkg_data_columns (
-        table_name TEXT NOT NULL, column_name TEXT NOT NULL, name TEXT, title TEXT, description TEXT, mime_type TEXT,
-        constraint_name TEXT,
-        CONSTRAINT pk_gdc PRIMARY KEY (table_name, column_name), CONSTRAINT gdc_tn UNIQUE (table_name, name))""",
-    """CREATE TABLE IF NOT EXISTS gpkg_data_column_constraints (
-        constraint_name TEXT NOT NULL, constraint_type TEXT NOT NULL, value TEXT, min NUMERIC,
-        min_is_inclusive BOOLEAN, max NUMERIC, max_is_inclusive BOOLEAN, description TEXT,
-        CONSTRAINT gdcc_ntv UNIQUE (constraint_name, constraint_type, value))""",
-    """CREATE TABLE IF NOT EXISTS gpkg_extensions (
-        table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL, definition TEXT NOT NULL, scope TEXT NOT NULL,
-        CONSTRAINT ge_tce UNIQUE (table_name, column_name, extension_name))""",
-    """INSERT INTO gpkg_extensions (table_name, extension_name, definition, scope)
-        SELECT name, 'gpkg_schema', 'http://www.geopackage.org/spec121/#extension_schema', 'read-write'
-        FROM sqlite_master
-        WHERE name IN ('gpkg_data_columns', 'gpkg_data_column_constraints')
-        AND NOT EXISTS (SELECT 1 FROM gpkg_extensions WHERE table_name = name AND extension_name = 'gpkg_schema')""",
-)
+_STYLES_TABLE = """CREATE TABLE IF NOT EXISTS layer_styles (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, f_table_catalog TEXT, f_table_schema TEXT, f_table_name TEXT,
+    f_geometry_column TEXT, styleName TEXT, styleQML TEXT, styleSLD TEXT, description TEXT, owner TEXT, ui TEXT,
+    useAsDefault BOOLEAN, update_time DATETIME)"""
 
 
 @dataclass(frozen=True)
@@ -76,10 +49,8 @@ def stored(table: Table, frame: Frame | None) -> Stored:
     for row in table.rows:
         wkb = None
         if frame and output.geometry and row.get("geometry") is not None:
-            dimension, multi, _ = _GEOMETRY[output.geometry]
             shape = frame.site_link.from_feet(row["geometry"])
-            parts = parts_of(shape if shape.is_valid else shapely.make_valid(shape), dimension)
-            wkb = multi(parts).wkb if parts else None
+            wkb = multi_wkb(shape if shape.is_valid else shapely.make_valid(shape), output.geometry)
         values = [None if row.get(name) is None else column.type(row[name]) for name, column in output.columns.items()]
         rows.append((wkb, values))
     return Stored(output, frame.site_wkt if frame else "", rows)
@@ -94,11 +65,31 @@ def reference(crs_wkt: str) -> Any:
     return result
 
 
-def field_definition(name: str, kind: type) -> Any:
+def multi_wkb(shape: shapely.Geometry, kind: str) -> bytes | None:
+    dimension, multi, _ = _GEOMETRY[kind]
+    return multi(parts).wkb if (parts := parts_of(shape, dimension)) else None
+
+
+def field_definition(name: str, kind: type, comment: str = "") -> Any:
     definition = ogr.FieldDefn(name, _FIELD[kind])
+    definition.SetComment(comment)
     if kind is bool:
         definition.SetSubType(ogr.OFSTBoolean)
     return definition
+
+
+def add_table(
+    dataset: Any, name: str, fields: list[Any], kind: str | None = None, crs: Any = None, *options: str
+) -> Any:
+    layer = dataset.CreateLayer(name, crs if kind else None, _GEOMETRY[kind][2] if kind else ogr.wkbNone, [*options])
+    layer.CreateFields(fields)
+    return layer
+
+
+def add_record(dataset: Any, table: str, **values: int | str) -> None:
+    """A table of one row."""
+    fields = [field_definition(name, type(value)) for name, value in values.items()]
+    add_rows(add_table(dataset, table, fields), [(None, [*values.values()])])
 
 
 def add_rows(layer: Any, rows: Iterable[tuple[bytes | None, list[Any]]]) -> None:
@@ -155,9 +146,9 @@ def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> No
     with new_geopackage(path) as dataset:
         for each in layers:
             output = each.output
-            kind = _GEOMETRY[output.geometry][2] if output.geometry else ogr.wkbNone
-            layer = dataset.CreateLayer(name or output.name, reference(each.crs_wkt) if output.geometry else None, kind)
-            layer.CreateFields([field_definition(column.name, column.type) for column in output.columns.values()])
+            fields = [field_definition(column.name, column.type, column.comment) for column in output.columns.values()]
+            crs, about = reference(each.crs_wkt if output.geometry else ""), f"DESCRIPTION={output.description}"
+            layer = add_table(dataset, name or output.name, fields, output.geometry, crs, about)
             if output.geometry:
                 add_rows(layer, each.rows)
             else:  # SQLite takes these several times faster than GDAL does
@@ -166,7 +157,6 @@ def write_geopackage(path: Path, layers: Iterable[Stored], name: str = "") -> No
     with editing(path) as database:
         for table, each in plain.items():
             _insert(database, table, each)
-        describe_layers(database, written)
         embed_styles(database, {table: style_of(output.name) for table, output in written.items() if output.symbols})
 
 
@@ -179,29 +169,13 @@ def editing(path: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def describe_layers(database: sqlite3.Connection, outputs: dict[str, Output]) -> None:
-    """Store each table's description and its fields' comments."""
-    for statement in _SCHEMA_EXTENSION:
-        database.execute(statement)
-    for table, output in outputs.items():
-        database.execute("UPDATE gpkg_contents SET description = ? WHERE table_name = ?", (output.description, table))
-        database.executemany(
-            "INSERT OR REPLACE INTO gpkg_data_columns (table_name, column_name, description) VALUES (?, ?, ?)",
-            [(table, column.name, column.comment) for column in output.columns.values()],
-        )
-
-
 def style_of(name: str) -> str:
     return (STYLES / f"{name}.qml").read_text(encoding="utf-8")
 
 
 def embed_styles(database: sqlite3.Connection, styles: dict[str, str]) -> None:
     """Store each layer's QML where QGIS looks for a GeoPackage layer's default style."""
-    columns = ", ".join(f"{name} TEXT" for name in _STYLE_COLUMNS)
-    database.execute(
-        f"CREATE TABLE IF NOT EXISTS layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT, {columns}, "
-        "useAsDefault BOOLEAN, update_time DATETIME)"
-    )
+    database.execute(_STYLES_TABLE)
     database.execute(
         "INSERT OR IGNORE INTO gpkg_contents (table_name, data_type, identifier) VALUES "
         "('layer_styles', 'attributes', 'layer_styles')"

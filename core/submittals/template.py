@@ -11,7 +11,17 @@ from ..hydrology.covers import tr55
 from ..inputs.formats.submittal import CHECKLIST, FORMAT, FORMAT_TABLE
 from ..inputs.frame import horizontal_crs
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, SUBMITTAL_LAYERS, Field, Kind
-from ..report.vector_files import add_rows, editing, embed_styles, field_definition, new_geopackage, reference, style_of
+from ..report.vector_files import (
+    add_record,
+    add_rows,
+    editing,
+    embed_styles,
+    field_definition,
+    multi_wkb,
+    new_geopackage,
+    reference,
+    style_of,
+)
 
 Rows = list[tuple[shapely.Geometry, dict[str, Any]]]
 _TYPES = {POINT: ogr.wkbPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}
@@ -50,11 +60,6 @@ def _text(value: Any) -> Any:
     return value if value is None or isinstance(value, float | int) else str(value)
 
 
-def _stored(shape: shapely.Geometry, kind: str) -> bytes:
-    multi = {LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}.get(kind)
-    return (multi(shapely.get_parts(shape)) if multi else shape).wkb
-
-
 def write_submittal(
     path: Path, crs_wkt: str, content: dict[str, Rows] | None = None, none: tuple[str, ...] = ()
 ) -> None:
@@ -81,13 +86,14 @@ def write_submittal(
                 if rows or kind == spec.geometry[0]:
                     table = name if kind == spec.geometry[0] else f"{name}_{kind}s"
                     layer = _create(dataset, table, crs, _TYPES[kind], spec.help, spec.fields)
-                    add_rows(layer, ((_stored(shape, kind), values) for shape, values in rows))
+                    add_rows(
+                        layer,
+                        ((shape.wkb if kind == POINT else multi_wkb(shape, kind), values) for shape, values in rows),
+                    )
                     styles[table] = style_of(f"submittal/{table.lower()}")
         about = "An empty layer counts as not supplied. Set there_are_none to yes once you know that there are none."
         checklist = _create(dataset, CHECKLIST, None, ogr.wkbNone, about, CHECKLIST_FIELDS)
         add_rows(checklist, ((None, [name, "yes" if name in none else "no"]) for name in SUBMITTAL_LAYERS[1:]))
-        version = dataset.CreateLayer(FORMAT_TABLE, None, ogr.wkbNone)
-        version.CreateField(field_definition("format", int))
-        add_rows(version, [(None, [FORMAT])])
+        add_record(dataset, FORMAT_TABLE, format=FORMAT)
     with editing(path) as database:
         embed_styles(database, styles)

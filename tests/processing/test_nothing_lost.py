@@ -122,11 +122,9 @@ def test_no_output_replaces_part_of_an_input(tmp_path, inputs):
     gdal.BuildVRT(str(mosaic := tmp_path / "all.vrt"), [str(west), str(east)]).Close()
     site, drawing = save(tmp_path / "site.shp", SQUARE), shutil.copy(inputs["importcad"]["INPUT"], tmp_path)
     register, before = shutil.copy(REGISTER, tmp_path), contents(tmp_path)
+    grading = {**inputs["earthwork"], "Z_UNIT": "feet", "OUTPUT": east}
     for algorithm, given in [
-        *(
-            ("earthwork", {**inputs["earthwork"], "DEM": each, "OUTPUT": east})
-            for each in (tiles, [west, east], mosaic)
-        ),
+        *(("earthwork", {**grading, "DEM": each}) for each in (tiles, [west, east], mosaic)),
         ("sitemetrics", {"SITE": site, "OUTPUT": site.with_suffix(".dbf")}),
         ("mapsubmittal", {"INPUT": tmp_path, "OUTPUT": site}),
         ("mapsubmittal", {"INPUT": drawing, "OUTPUT": drawing}),
@@ -222,7 +220,7 @@ def disk_with_room_for(most_bytes):
         ("reviewsite", "OUTPUT_FOLDER", "review"),
     ],
 )
-def test_a_full_disk_is_an_error_and_leaves_the_old_file(tmp_path, monkeypatch, capfd, inputs, algorithm, output, name):
+def test_a_full_disk_is_an_error_and_leaves_the_old_file(tmp_path, monkeypatch, inputs, algorithm, output, name):
     (folder := tmp_path / "out").mkdir()
     monkeypatch.chdir(folder)
     given = {**inputs[algorithm], output: name if ":" in name else folder / name}

@@ -51,11 +51,9 @@ class Earthwork:
         rows, columns = self.depth_ft.shape
         crs, transform = self.grid.link.crs.to_wkt() if with_crs else None, self.window.placed(self.grid.transform)
         with rasterio.MemoryFile() as memory:  # GDAL says nothing of a full disk as it closes a file
-            with memory.open(
-                "GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate"
-            ) as dataset:
-                dataset.write(np.nan_to_num(self.depth_ft, nan=-9999), 1)
-                dataset.set_band_unit(1, "ft")
+            with memory.open("GTiff", columns, rows, 1, crs, transform, "float32", -9999, compress="deflate") as tiff:
+                tiff.write(np.nan_to_num(self.depth_ft, nan=-9999), 1)
+                tiff.set_band_unit(1, "ft")
             path.write_bytes(memory.getbuffer())
 
 

@@ -10,7 +10,7 @@ from osgeo import ogr
 from ...base.progress import Progress, stop_if_cancelled
 from ...inputs.formats.gdal_sources import GdalSource
 from ...inputs.formats.wkb import as_multipolygon, storable
-from ...report.vector_files import describe_layers, editing, embed_styles, new_geopackage, reference, style_of
+from ...report.vector_files import editing, embed_styles, field_definition, new_geopackage, reference, style_of
 from ...results import LINE, Output
 from .screening import own_names
 
@@ -46,7 +46,8 @@ def write_parcel_file(
             if is_line
             else ogr.wkbMultiPolygon
         )
-        layer = dataset.CreateLayer(path.stem, reference(source.crs_wkt), multi if promote else kind, [f"FID={fid}"])
+        options = [f"FID={fid}", f"DESCRIPTION={output.description}"]
+        layer = dataset.CreateLayer(path.stem, reference(source.crs_wkt), multi if promote else kind, options)
         id_column, geometry = parcels.GetFIDColumn() or "OGC_FID", parcels.GetGeometryColumn() or "wkb_geometry"
         for whole in parcels.GetArrowStreamAsPyArrow(["MAX_FEATURES_IN_BATCH=20000"]):
             stop_if_cancelled(progress)
@@ -56,8 +57,12 @@ def write_parcel_file(
             found = values_of(ids.to_numpy())
             columns |= {name: pyarrow.array(values, ours[name], from_pandas=True) for name, values in found.items()}
             if not layer.GetLayerDefn().GetFieldCount():
-                for name, column in columns.items():
-                    layer.CreateFieldFromPyArrowSchema(pyarrow.field(name, column.type))
+                for name in names:
+                    layer.CreateFieldFromPyArrowSchema(pyarrow.field(name, columns[name].type))
+                for column in (output.columns[name] for name in found):
+                    layer.CreateField(
+                        field_definition(column.name, float if column.type is float else str, column.comment)
+                    )
             if not len(ids):
                 continue
             problems = found.get("problem", np.zeros(len(ids), dtype=bool))
@@ -67,5 +72,4 @@ def write_parcel_file(
             table = pyarrow.RecordBatch.from_pydict({fid: ids, "geom": getattr(shapes, "storage", shapes), **columns})
             layer.WritePyArrow(table, [f"FID={fid}", "GEOMETRY_NAME=geom"])
     with editing(path) as database:
-        describe_layers(database, {path.stem: output})
         embed_styles(database, {path.stem: style_of(output.name)})

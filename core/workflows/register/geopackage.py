@@ -96,7 +96,7 @@ class GeoPackageRegister(Register):
 def create_geopackage(path: Path, crs_wkt: str) -> None:
     from osgeo import ogr
 
-    from ...report.vector_files import add_rows, editing, embed_styles, field_definition, new_geopackage, reference
+    from ...report.vector_files import add_record, editing, embed_styles, new_geopackage, reference
 
     types = {Kind.NUMBER: ogr.OFTReal, Kind.DATE: ogr.OFTDate, Kind.FILE: ogr.OFTBinary}
     shapes = {"POINT": ogr.wkbPoint, "MULTIPOLYGON": ogr.wkbMultiPolygon}
@@ -110,9 +110,7 @@ def create_geopackage(path: Path, crs_wkt: str) -> None:
                 definition = ogr.FieldDefn(field.name, kind)
                 definition.SetAlternativeName(field.label)
                 layer.CreateField(definition)
-        version = dataset.CreateLayer(FORMAT_TABLE, None, ogr.wkbNone)
-        version.CreateField(field_definition("format", int))
-        add_rows(version, [(None, [FORMAT])])
+        add_record(dataset, FORMAT_TABLE, format=FORMAT)
     with editing(path) as database:
         embed_styles(database, forms())
         database.execute("CREATE UNIQUE INDEX projects_by_name ON projects (name)")

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -84,9 +85,10 @@ def write_workbook(report: YearReport, path: Path) -> None:
     }
     # The cautions come first, where they cannot be missed.
     sheets = {"About": (["About this report"], [[line] for line in about]), **sheets}
-    with pd.ExcelWriter(path, engine="openpyxl") as writer:
+    with pd.ExcelWriter(workbook := BytesIO(), engine="openpyxl") as writer:
         for name, (headings, rows) in sheets.items():
             if rows:
                 table = pd.DataFrame([[_cell(value) for value in row] for row in rows], columns=headings, dtype=object)
                 table.to_excel(writer, sheet_name=name, index=False)
                 _set_out(writer.sheets[name], headings)
+    path.write_bytes(workbook.getvalue())
