@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
 
-from ..core.base.about import STYLES
 from ..core.base.progress import stop_if_cancelled
 from ..core.base.staging import Staging
 from ..core.errors import ReviewError
@@ -124,12 +123,11 @@ class Run:
     def sinks(self) -> dict[str, "Sink"]:
         from .sinks import Sink
 
-        return self.progress.in_qgis(
-            lambda: {name: Sink(self._algorithm, name, self._parameters, self.context) for name in self._job.sinks}
-        )
+        sink = partial(Sink, self._algorithm, parameters=self._parameters, context=self.context, staging=self.staging)
+        return self.progress.in_qgis(lambda: {name: sink(name) for name in self._job.sinks})
 
     def warn(self, *texts: str) -> None:
-        self.progress.in_qgis(lambda: [self._feedback.pushWarning(text) for text in texts])
+        self.progress.in_qgis(lambda: [self.staging.warn(text) for text in texts])
 
     def warn_if_lacking(self, *names: str) -> None:
         self.warn(
@@ -168,21 +166,18 @@ class Run:
             raise ReviewError(f"Give {name}{suffix and f', as a file that ends in {suffix}'}.")
         return path
 
-    def scratch_for(self, folder: Path) -> Path:
-        """Files written here move into the folder when the whole run has succeeded."""
-        return self.staging.stage(folder).scratch
-
     def staged_file(self, name: str) -> Path | None:
         path = self.destination(name)
-        return path and self.scratch_for(path.parent) / path.name
+        return path and self.staging.file(path)
 
     def staged_raster(self, name: str, style: str) -> Path | None:
-        """With its style beside it, where QGIS finds it."""
+        from .sinks import write_style
+
         path = self.staged_file(name)
         if path and path.suffix.lower() not in (".tif", ".tiff"):
             raise ReviewError(f"{name} must be a GeoTIFF. Give a name that ends in .tif.")
         if path:
-            path.with_suffix(".qml").write_bytes((STYLES / f"{style}.qml").read_bytes())
+            write_style(self.staging, Path(self._results[name]), style)
             self.style_on_loading(self._results[name], style)
         return path
 
@@ -205,4 +200,4 @@ class Run:
         for name, sink in self.sinks.items():
             if sink.destination and (layer := by_name.get(self._job.sinks[name])):
                 stop_if_cancelled(self.progress)
-                self._results[name] = self.progress.in_qgis(partial(sink.write, layer, self.scratch_for))
+                self._results[name] = self.progress.in_qgis(partial(sink.write, layer))
