@@ -71,8 +71,6 @@ class Algorithm(StormwaterAlgorithm):
 
     def work(self, run: "Run") -> dict[str, Any]:
         from ...core.base.swapping import refuse_held
-        from ...core.report.letterhead import letterhead_of
-        from ...core.report.word_file import write_word
         from ...core.rules.standards import packs_at_hand
         from ...core.workflows.register.opening import open_register
         from ...core.workflows.register.recording import record
@@ -89,16 +87,18 @@ class Algorithm(StormwaterAlgorithm):
             raise ReviewError("Give PAPER, as a file that ends in .docx.")
         if paper:  # afterwards, the event would be stored without its paper
             refuse_held([run.required_destination("PAPER")])
-        packs, letterhead = packs_at_hand(run.request), letterhead_of(run.request)
+        packs = packs_at_hand(run.request)
         with open_register(setting("register"), writable=not is_draft) as register:
             entry = _entry(run, event, register.crs_wkt())
             event |= {"date": setting("date") or date.today(), "review": entry.project.get("review")}
             event["supersedes"] = None if number is None else int(number)
             entry = replace(entry, event=event, pack_named=packs)
             if paper:
+                from ...core.report.letterhead import letterhead_of
+                from ...core.report.word_file import write_word
                 from ...core.workflows.register.papers import draft_paper
 
-                write_word(draft_paper(register, entry, setting("engineer") or ""), paper, letterhead)
+                write_word(draft_paper(register, entry, setting("engineer") or ""), paper, letterhead_of(run.request))
             if is_draft:
                 return {}
             stored, confirmed = record(register, entry, bool(setting("confirm")))

@@ -133,6 +133,15 @@ def register(tmp_path):
     return run("newregister", CRS="EPSG:6609", OUTPUT=tmp_path / "register.gpkg")["OUTPUT"]
 
 
+def test_a_permit_says_that_its_letter_was_edited(project, register, tmp_path):
+    with in_word(project) as file:
+        file.add_paragraph(TYPED)
+    project.issue(OUTCOME="approved_with_conditions", REGISTER=register, CONFIRM=True)
+    paper = tmp_path / "permit.docx"
+    run("recordevent", REGISTER=register, PROJECT="Mill Pond", EVENT="permit_issued", PAPER=paper, DRAFT_ONLY=True)
+    assert any("was edited in Word" in each for each in texts(paper))
+
+
 def test_a_letter_that_cannot_be_recorded_is_not_issued(project, register):
     with closing(sqlite3.connect(register, isolation_level=None)) as reader:
         reader.execute("BEGIN")

@@ -52,6 +52,8 @@ def _letters_conditions(case: Case) -> Iterator[Block]:
     dated = long_date(letter["date"])
     if approval and approval["date"] != letter["date"]:
         yield Paragraph(f"[The approving letter at hand is of {dated}, not of the day on record. Check which applies.]")
+    if document.get("letter_is_edited"):
+        yield Paragraph(f"[The letter of {dated} was edited in Word. Make the conditions here agree with it.]")
     if letter["outcome"] == "approved_with_conditions":
         yield Heading(f"Conditions of the approval of {dated}")
         for each in comments:
