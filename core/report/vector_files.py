@@ -14,6 +14,7 @@ from osgeo import gdal, ogr, osr
 
 from ..base.about import STYLES
 from ..base.geopackages import connect
+from ..inputs import spec
 from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.formats.virtual_files import bytes_of, size_of
 from ..inputs.frame import Frame
@@ -25,6 +26,7 @@ _GEOMETRY = {
     LINE: (1, shapely.MultiLineString, ogr.wkbMultiLineString),
     POINT: (0, shapely.MultiPoint, ogr.wkbMultiPoint),
 }
+_GEOMETRY |= {spec.POLYGON: _GEOMETRY[POLYGON], spec.LINE: _GEOMETRY[LINE], spec.POINT: _GEOMETRY[POINT]}
 # The metres in the foot, the metre and the US survey foot, by their codes in a DXF.
 _INSUNITS = {2: 0.3048, 6: 1.0, 21: 1200 / 3937}
 _FIELD = {str: ogr.OFTString, float: ogr.OFTReal, int: ogr.OFTInteger64, bool: ogr.OFTInteger}

@@ -39,6 +39,7 @@ class Plan:
         return self.imported_as_saved()
 
     def imported_as_saved(self):
+        self.output.unlink(missing_ok=True)
         results = run("importcad", INPUT=self.path, CRS="EPSG:6609", OUTPUT=self.output)
         return read(self.output, "IMPERVIOUS").union_all().area, results["warnings"]
 
