@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
 
-from ..core.base.about import STYLES
 from ..core.base.progress import stop_if_cancelled
-from ..core.base.staging import Staging, refuse_issued, refuse_overwriting
+from ..core.base.staging import Staging
 from ..core.errors import ReviewError
 from ..core.inputs.request import Request
+from ..core.report.protected import Guard
 from ..core.results import Table
-from .database_tables import input_tables
+from .database_tables import refuse_stored_table
 from .gather import value_of
 from .threads import Bridge
 
@@ -53,9 +53,10 @@ class Run:
         staging: Staging,
     ) -> None:
         self._algorithm, self._open, self._parameters, self.context = algorithm, request, parameters, context
-        self._job, self._feedback, self._staging = job, feedback, staging
+        self._job, self._feedback, self.staging = job, feedback, staging
         self.progress = Bridge(feedback)
         self._results: dict[str, Any] = {}
+        self._inputs: list[Path] = []
 
     def execute(self) -> dict[str, Any]:
         results = self.progress.run(self._work)
@@ -65,10 +66,13 @@ class Run:
 
     def _work(self) -> dict[str, Any]:
         try:
-            refuse_overwriting(filter(None, (sink.path for sink in self.sinks.values())), self.request.paths())
-            for path in filter(None, (sink.path for sink in self.sinks.values())):
-                refuse_issued(path)
-            self.progress.in_qgis(self._refuse_input_tables)
+            files = (each.name() for each in self._algorithm.parameterDefinitions() if each.type() == "file")
+            self.protect(*self.request.paths(), *map(Path, filter(None, map(self.text, files))))
+            for sink in self.sinks.values():
+                if sink.path:
+                    self.staging.guard(sink.path, False)
+                elif sink.table:
+                    self.progress.in_qgis(partial(refuse_stored_table, sink.uri, self._parameters, self.context))
             self._refuse_shared_outputs()
             return self._job.work(self)
         finally:  # all of core's objects end on the thread that made them
@@ -95,13 +99,9 @@ class Run:
                     "a file of its own, or a table of its own with Save to GeoPackage."
                 )
 
-    def _refuse_input_tables(self) -> None:
-        for sink in self.sinks.values():
-            if sink.table and sink.table in input_tables(self._parameters, self.context):
-                raise ReviewError(
-                    f"The table {sink.table[-1]} is one of the inputs, and inputs are never changed. "
-                    "Choose another output."
-                )
+    def protect(self, *inputs: Path) -> None:
+        self._inputs += inputs
+        self.staging.guard = Guard(self._inputs)
 
     @cached_property
     def request(self) -> Request:
@@ -124,12 +124,11 @@ class Run:
     def sinks(self) -> dict[str, "Sink"]:
         from .sinks import Sink
 
-        return self.progress.in_qgis(
-            lambda: {name: Sink(self._algorithm, name, self._parameters, self.context) for name in self._job.sinks}
-        )
+        sink = partial(Sink, self._algorithm, parameters=self._parameters, context=self.context, staging=self.staging)
+        return self.progress.in_qgis(lambda: {name: sink(name) for name in self._job.sinks})
 
     def warn(self, *texts: str) -> None:
-        self.progress.in_qgis(lambda: [self._feedback.pushWarning(text) for text in texts])
+        self.progress.in_qgis(lambda: [self.staging.warn(text) for text in texts])
 
     def warn_if_lacking(self, *names: str) -> None:
         self.warn(
@@ -158,8 +157,7 @@ class Run:
         text = self.progress.in_qgis(resolve)
         if not text:
             return None
-        refuse_overwriting([Path(text)], self.request.paths())
-        refuse_issued(Path(text))
+        self.staging.guard(Path(text), False)
         self._results[name] = text
         return Path(text)
 
@@ -169,21 +167,18 @@ class Run:
             raise ReviewError(f"Give {name}{suffix and f', as a file that ends in {suffix}'}.")
         return path
 
-    def scratch_for(self, folder: Path, replaces: tuple[str, ...] = ()) -> Path:
-        """Files written here move into the folder when the whole run has succeeded."""
-        return self._staging.scratch_for(folder, replaces)
-
     def staged_file(self, name: str) -> Path | None:
         path = self.destination(name)
-        return path and self.scratch_for(path.parent) / path.name
+        return path and self.staging.file(path)
 
     def staged_raster(self, name: str, style: str) -> Path | None:
-        """With its style beside it, where QGIS finds it."""
+        from .sinks import write_style
+
         path = self.staged_file(name)
         if path and path.suffix.lower() not in (".tif", ".tiff"):
             raise ReviewError(f"{name} must be a GeoTIFF. Give a name that ends in .tif.")
         if path:
-            path.with_suffix(".qml").write_bytes((STYLES / f"{style}.qml").read_bytes())
+            write_style(self.staging, Path(self._results[name]), style)
             self.style_on_loading(self._results[name], style)
         return path
 
@@ -206,4 +201,4 @@ class Run:
         for name, sink in self.sinks.items():
             if sink.destination and (layer := by_name.get(self._job.sinks[name])):
                 stop_if_cancelled(self.progress)
-                self._results[name] = self.progress.in_qgis(partial(sink.write, layer, self.scratch_for))
+                self._results[name] = self.progress.in_qgis(partial(sink.write, layer))

@@ -301,6 +301,8 @@ class Document(Tables):
     round: NotRequired[RoundEntry]
     comments: NotRequired[list[CommentEntry]]
     letter: NotRequired[LetterEntry]
+    # Only where letter.docx holds edits made in Word.
+    letter_is_edited: NotRequired[bool]
     # Only where the plan was compared with the last issued round's.
     moved: NotRequired[list[LayerRow]]
     model: NotRequired[dict[str, Any] | None]

@@ -1,12 +1,12 @@
 """Issued rounds. Each is a folder that appears whole, by one rename, and that nothing of ours writes to again."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..base.ownership import sha256_of
 from ..base.staging import ROUND, ROUNDS
 from ..base.swapping import new_scratch, patiently, remove_scratch
 from .records import Round
@@ -33,11 +33,6 @@ def issued_rounds(project: Path) -> list[Round]:
     return [read_stored(folder_of(project, each) / FILE, f"Round {each}", Round, (FORMAT,)) for each in numbers]
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def altered_files(project: Path, issued: Round) -> list[str]:
     folder = folder_of(project, issued["number"])
     files = ((each, folder / Path(each["name"]).name) for each in issued["files"])
@@ -60,3 +55,10 @@ def freezing(project: Path, issued: Round) -> Iterator[Path]:
         patiently(os.rename, scratch, folder_of(project, issued["number"]))
     finally:
         remove_scratch(scratch)
+
+
+def withdraw(project: Path, number: int) -> None:
+    """Takes back, whole, a round that was frozen a moment ago."""
+    scratch = new_scratch(project / FOLDER)
+    patiently(os.rename, folder_of(project, number), scratch / str(number))
+    remove_scratch(scratch)

@@ -23,7 +23,7 @@ from .paper import Paper
 from .routing_figures import routing_figures
 from .wording import STATUS_WORDS, attention, status_words, still_needed
 
-_LETTER_START, _LETTER_END = "<!-- letter -->", "<!-- end of letter -->"
+_EDITED = '<p>The letter was edited in Word. Its comments are <a href="#letter">in the letter</a>.</p>'
 
 
 def _number(value: float | None, places: int = 0) -> str:
@@ -95,11 +95,15 @@ def _facts(review: Review) -> list[tuple[str, str]]:
     return [(label, stated(fact, unit)) for fact, label, unit in described]
 
 
-def with_letter(report: str, letter: Paper) -> str:
-    """The report with this letter between its marks, which no user's text can imitate once it is escaped."""
+def _between_marks(report: str, name: str, content: str) -> str:
+    """No user's text can imitate a mark once it is escaped."""
+    before, start, rest = report.partition(f"<!-- {name} -->")
+    return "".join([before, start, content, *rest.partition(f"<!-- end of {name} -->")[1:]]) if start else report
+
+
+def with_letter(report: str, letter: Paper, is_edited: bool) -> str:
     page = templates().get_template("paper.html").render(blocks=[(type(each).__name__, each) for each in letter.blocks])
-    before, _, rest = report.partition(_LETTER_START)
-    return f"{before}{_LETTER_START}{page}{_LETTER_END}{rest.partition(_LETTER_END)[2]}"
+    return _between_marks(_between_marks(report, "comments", _EDITED) if is_edited else report, "letter", page)
 
 
 def render_report(review: Review, document: Document) -> str:

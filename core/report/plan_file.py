@@ -2,19 +2,17 @@
 
 import json
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import shapely
-from osgeo import gdal, ogr
 
 from ..base.arrays import objects
-from ..base.geopackages import connect
-from ..base.swapping import Held
+from ..base.geopackages import reading
 from ..errors import ReviewError
 from ..inputs.formats import submittal
-from ..inputs.formats.gdal_sources import gdal_errors
 from ..inputs.frame import Frame
 from ..inputs.layer import Layer
 from ..inputs.mappings import Mappings
@@ -23,13 +21,11 @@ from ..inputs.reader import Reader
 from ..inputs.spec import LAYERS, LINE, POINT, POLYGON, Kind
 from ..results.plan import Plan
 from . import names
-from .vector_files import DISK_ADVICE, add_rows, field_definition, reference
+from .vector_files import add_record, add_rows, add_table, field_definition, multi_wkb, new_geopackage, reference
 
 # A feature's id in the applicant's own file, by which findings cite it.
 _SOURCE_ID = "source_id"
 _SHAPES = (POINT, LINE, POLYGON)
-_TYPES = {POINT: ogr.wkbMultiPoint, LINE: ogr.wkbMultiLineString, POLYGON: ogr.wkbMultiPolygon}
-_MULTI = {POINT: shapely.multipoints, LINE: shapely.multilinestrings, POLYGON: shapely.multipolygons}
 
 
 @dataclass(frozen=True)
@@ -41,15 +37,12 @@ class _Part:
 
 def replaceable(folder: Path) -> tuple[str, ...]:
     """The files that a review may write there. An applicant's own file may well be called plan.gpkg."""
-    try:
-        if (folder / names.PLAN).exists():
-            with connect(folder / names.PLAN) as database:
-                database.execute("SELECT options FROM stormwater_submittal")
-    except sqlite3.Error as error:
-        if "locked" in str(error):
-            raise Held(folder / names.PLAN) from error
-        return tuple(name for name in names.ALL if name != names.PLAN)
-    return names.ALL
+    is_ours = not (folder / names.PLAN).exists()
+    with suppress(sqlite3.Error):
+        if not is_ours:
+            with reading(folder / names.PLAN) as database:
+                is_ours = bool(database.execute("SELECT options FROM stormwater_submittal"))
+    return tuple(name for name in names.ALL if is_ours or name != names.PLAN)
 
 
 def _parts(layer: Layer) -> list[_Part]:
@@ -70,37 +63,18 @@ def _plain(value: Any) -> str | float | None:
     return ", ".join(value) if isinstance(value, tuple) else str(value)
 
 
-def _wkb(shape: shapely.Geometry, kind: str) -> bytes:
-    parts = shapely.get_parts(shapely.get_parts(shape))
-    return _MULTI[kind](parts[shapely.get_dimensions(parts) == _SHAPES.index(kind)]).wkb
-
-
 def write_plan(path: Path, plan: Plan, frame: Frame) -> None:
-    with (
-        gdal_errors(f"{path.name} could not be written", DISK_ADVICE),
-        gdal.config_option("OGR_SQLITE_SYNCHRONOUS", "OFF"),
-    ):
-        dataset, crs = (
-            gdal.GetDriverByName("GPKG").Create(str(path), 0, 0, 0, gdal.GDT_Unknown),
-            reference(frame.site_wkt),
-        )
-        dataset.StartTransaction()
+    crs = reference(frame.site_wkt)
+    with new_geopackage(path) as dataset:
         for part in (part for layer in plan.layers.values() for part in _parts(layer)):
             layer, fields, shape = part.layer, LAYERS[part.layer.name].fields, part.shape
-            table = dataset.CreateLayer(
-                part.table, crs if shape else None, _TYPES[shape] if shape else ogr.wkbNone, ["SPATIAL_INDEX=NO"]
-            )
             kinds = {each.name: float if each.kind is Kind.NUMBER else str for each in fields} | {_SOURCE_ID: str}
-            table.CreateFields([field_definition(name, kind) for name, kind in kinds.items()])
+            definitions = [field_definition(name, kind) for name, kind in kinds.items()]
+            table = add_table(dataset, part.table, definitions, shape, crs, "SPATIAL_INDEX=NO")
             rows = zip(frame.site_link.from_feet(layer.shapes), *(layer[each.name] for each in fields), layer.ids)
-            add_rows(table, ((_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
-        table = dataset.CreateLayer(submittal.FORMAT_TABLE, None, ogr.wkbNone)
-        table.CreateFields(
-            [field_definition("format", int), *(field_definition(each, str) for each in ("options", "doubts"))]
-        )
-        add_rows(table, [(None, [submittal.FORMAT, json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)])])
-        dataset.CommitTransaction()
-        dataset.Close()
+            add_rows(table, ((multi_wkb(row[0], shape) if shape else None, [*map(_plain, row[1:])]) for row in rows))
+        options, doubts = json.dumps(plan.options), submittal.doubts_as_text(plan.doubts)
+        add_record(dataset, submittal.FORMAT_TABLE, format=submittal.FORMAT, options=options, doubts=doubts)
 
 
 def read_plan(path: Path, frame: Frame) -> dict[str, Layer]:

@@ -10,49 +10,18 @@ from datetime import date
 
 import docx
 import pytest
-from shapely import affinity, box
+from projects import CLEAR, PAVING, Project
+from shapely import box
 
 from stormwater_review.core.casefile import remarks, rounds
 from stormwater_review.core.casefile.decisions import record_decision
 from stormwater_review.core.report.findings_file import read_document
-from support import SQUARE, Refused, by_id, run, submittal
-
-LAKE, TOO_NEAR, CLEAR = box(-100, 0, 0, 500), box(30, 0, 200, 300), box(60, 0, 230, 300)
-PAVING = "384-11D(4)(b)[1]|lake"
-
-
-class Project:
-    def __init__(self, folder):
-        self.plans, self.folder = folder, folder / "review"
-
-    def plan(self, paving=TOO_NEAR, lake=LAKE, east_ft=0, status="proposed", **facts):
-        layers = {
-            "SITE": (SQUARE, {"name": "Mill Pond", "land_use": "commercial", "development": "new", **facts}),
-            "IMPERVIOUS": (paving, {"status": status, "surface": "parking"}),
-            **({"LAKES": (lake, {})} if lake else {}),
-        }
-        moved = {key: (affinity.translate(shape, east_ft), fields) for key, (shape, fields) in layers.items()}
-        return submittal(self.plans / f"plan{len(list(self.plans.iterdir()))}.gpkg", **moved)
-
-    def review(self, **changes):
-        plan = self.plan(**changes)
-        run("reviewsite", SUBMITTAL=plan, ORDINANCE="wales-384", SKIP_EXHIBIT=True, OUTPUT_FOLDER=self.folder)
-        self.document = read_document(self.folder / "findings.json")
-        return self
-
-    def issue(self, **given):
-        return run("issueletter", **{"REVIEW": self.folder, "OUTCOME": "disapproved", "ADDRESSEE": "Owner", **given})
-
-    def comment(self, number):
-        return next(each for each in self.document["comments"] if each["number"] == number)
-
-    @property
-    def on_paving(self):
-        return next(each for each in self.document["comments"] if PAVING in each["findings"])
+from support import Refused, by_id, run
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 @pytest.fixture
@@ -203,7 +172,9 @@ _KILLED = """
 import os, signal, sys
 from datetime import date
 from pathlib import Path
-from stormwater_review.core.report import issuing, project_folder
+from stormwater_review.core.base.staging import Staging
+from stormwater_review.core.inputs.notes import Notes
+from stormwater_review.core.report import issuing, names, project_folder
 
 folder, left, work = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
 
@@ -218,12 +189,18 @@ sys.addaudithook(kill)
 if work == "issue":
     issuing.issue_letter(folder, "approved", date.today(), "Owner", "")
 else:
-    project_folder.Project(folder, folder / "set-aside" / "old").make_room([])
+    with Staging() as staging:
+        stage = staging.stage(folder, names.ALL)
+        project_folder.open_project(stage, "Another", "POLYGON ((0 0, 1 0, 1 1, 0 0))", Notes())
+        for name in names.ALL:
+            (stage.scratch / name).write_text("new")
 """
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it kills by signal")
-@pytest.mark.parametrize(("work", "steps"), [("issue", 2), ("issue", 6), ("aside", 3), ("aside", 7), ("aside", 8)])
+@pytest.mark.parametrize(
+    ("work", "steps"), [("issue", 2), ("issue", 6), *(("aside", steps) for steps in (3, 8, 9, 10, 12))]
+)
 def test_a_kill_loses_no_round(project, work, steps):
     remarks.add_comment(project.folder, "", "", "Add a bar scale.")
     project.review().issue()
