@@ -251,7 +251,7 @@ def _explained(design: Design, found: Compared, others: Sequence[Compared]) -> C
             causes.append(f"their {figure.words} for {claim.subject}, {theirs}, where {against} {figure.show(used)}")
     if causes:
         return replace(found, note=f"look at {'; and at '.join(dict.fromkeys(causes))}")
-    note = "no area, curve number, time or storage that they state explains it, so look at their rain and outlets"
+    note = "no area, curve number, time or storage that they state accounts for it, so look at their rain and outlets"
     return replace(found, note=note)
 
 

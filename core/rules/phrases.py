@@ -104,9 +104,10 @@ TESTED = Phrase("{tested}")
 NEEDS = Phrase("This needs {needs:needs}.", "Please supply {needs:needs}.")
 DEPENDS = Phrase("Whether it applies depends on {needs:needs}.")
 LOWER_BOUND = Phrase("The watershed is cut short by the edge of the DEM, so these figures are lower bounds.", "")
+_RULE_TEXT = Request("{text}")
 _RULE_REQUEST = Request("{rule.text}", "{rule.request}")
 
 
 def rule_text(rule: Rule) -> Reason:
     """The pack's own words: its paraphrase for the engineer, and its request for the applicant."""
-    return _RULE_REQUEST(rule=rule) if rule.request else TEXT(text=rule.text)
+    return _RULE_REQUEST(rule=rule) if rule.request else _RULE_TEXT(text=rule.text)

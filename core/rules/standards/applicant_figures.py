@@ -16,7 +16,7 @@ from ..standard import Standard
 from ..study import Study
 
 _FAVOURABLE = Phrase("The {what} is given as {theirs}, where we find {ours}.")
-_CAUSE = Phrase("To explain it, {note}.", "")
+_CAUSE = Phrase("As to the cause, {note}.", "")
 _SHOW = Request("", "Correct it, or show how it was found.")
 _CAUTIOUS = Phrase("The {what} is given as {theirs}, which is more cautious than our {ours}.", "")
 _IMPLAUSIBLE = Phrase("The {what} is given as {theirs}, so far from our {ours} that it may be a typo.")
@@ -26,7 +26,7 @@ _AT_ODDS = Phrase(
 )
 _UNMATCHED = Phrase("{source} was not compared, as {note}.", "One of your figures was not compared, as {note}.")
 _NOT_COMPARED = Phrase("We have no figure to set beside the {what:list4}.", "")
-_AGREES = Phrase("Ours agree with the {what:list4}.", "")
+_AGREES = Phrase("We agree with the {what:list4}.", "")
 _DISPUTED = (Result.IMPOSSIBLE, Result.FAVOURABLE)
 # Depths on a plan are often rounded to the foot.
 _DEPTH_SLACK_FT = 0.5
