@@ -50,7 +50,9 @@ class GradedBasin:
         shore = outer.convex_hull.intersection(pool).buffer(step_ft).buffer(-step_ft).boundary
         starts = shapely.line_interpolate_point(shore, np.arange(0, shore.length, step_ft))
         across = shapely.shortest_line(starts, outer)[:, None]
-        points = shapely.line_interpolate_point(across, np.linspace(0, 1, int(2 * _CREST_FT / step_ft) + 2), True)
+        points = shapely.line_interpolate_point(
+            across, np.linspace(0, 1, int(2 * _CREST_FT / step_ft) + 2), normalized=True
+        )
         ground_ft = self.surface.sample(*shapely.get_coordinates(points).T).reshape(points.shape)
         return np.sort(np.where(np.isnan(ground_ft), np.inf, ground_ft).max(axis=1))
 
