@@ -10,10 +10,10 @@ from qgis.PyQt.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidget
 
 from ..core.drainage.cover_names import find_cover
 from ..core.hydrology.covers import tr55
-from ..core.inputs import headers
 from ..core.inputs.mapped import agency_fields
 from ..core.inputs.mappings import LayerMapping
 from ..core.inputs.spec import LAYERS, PROJECT_FACTS, Field
+from ..core.inputs.units import unit_choices
 from ..core.submittals.field_guesses import MOST_VALUES, Guess, guess_values, stated_unit
 from ..core.submittals.layer_guesses import Proposal, label_of
 from .listing import embolden
@@ -135,7 +135,7 @@ class IntakeTree(QTreeWidget):
         options = [(unread, None), *((each.label, each.name) for each in fields)]
         self._offer(item, OURS, options, ours, partial(self._choose_field, index, theirs))
         self.removeItemWidget(item, UNIT)
-        if ours and (units := headers.unit_choices(layer.by_name[ours])):
+        if ours and (units := unit_choices(layer.by_name[ours])):
             unit = mapping.units.setdefault(theirs, stated_unit(layer.by_name[ours], theirs))
             self._offer(item, UNIT, [(each, each) for each in units], unit, partial(mapping.units.__setitem__, theirs))
         item.takeChildren()

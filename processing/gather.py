@@ -24,7 +24,7 @@ from qgis.core import (
 
 from ..core.errors import ReviewError
 from ..core.inputs.formats.files import open_raster, open_vector
-from ..core.inputs.formats.spreadsheet import WORKBOOKS
+from ..core.inputs.formats.tables import TABLE_FILES
 from ..core.inputs.mappings import Mappings, load_mappings
 from ..core.inputs.options import SETTINGS
 from ..core.inputs.request import RasterFile, Request
@@ -34,7 +34,7 @@ from . import settings
 from .parameters import field_choices
 from .qgis_source import QgisSource, plain
 
-_OWN_READERS = (".csv", ".tsv", ".txt", ".dxf", *WORKBOOKS)
+_OWN_READERS = (".dxf", *TABLE_FILES)
 
 
 def value_of(value: Any, context: QgsProcessingContext) -> Any:

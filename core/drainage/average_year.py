@@ -12,13 +12,11 @@ from ..base.entries import Rule, WrongKey, hint
 from ..base.units import listed
 from ..errors import ReviewError
 from ..hydrology import published
-from ..inputs.formats.rain import RainRecord, read_rain
+from ..inputs import limits
+from ..inputs.formats.rain import RainRecord, read_rain, unlike_a_year
 from ..inputs.needs import NotSupplied
 from ..inputs.site import Site
 
-# Inches in 365 days. Wisconsin's years lie well inside the first pair; past the last it is not inches.
-_DRIEST_IN, _WETTEST_IN, _NOT_INCHES = 15, 70, 250
-_LEAST_STORM_IN, _WETTEST_DAY_IN = 0.75, 25
 _LONGEST_DRY_DAYS = 45
 # Dry days after each season, for the practices to drain.
 _DRAINING_DAYS = 10
@@ -126,32 +124,22 @@ def rain_for(site: Site, rule: AverageYear | None) -> Rain:
         raise NotSupplied("RAINFALL_FILE")
     record = read_rain(Path(path)) if path or rule is None else _bundled(rule)
     seasons, name = _seasons(record, rule), record.name
+    limits.RAIN_YEARS.enforce(len(seasons), name)
     depths_in = np.concatenate([_depths(record, *season) for season in seasons])
     days = sum((last - first).days + 1 for first, last in seasons)
-    total_in, wettest_in = depths_in.sum(), depths_in.reshape(-1, 1 if record.is_daily else 24).sum(axis=1).max()
-    yearly_in = total_in * 365 / days
-    if not total_in:
+    daily_in = depths_in.reshape(-1, 1 if record.is_daily else 24).sum(axis=1)
+    if not daily_in.any():
         raise ReviewError(f"{name} has no rain in it. Check its depths.")
-    if wettest_in > _WETTEST_DAY_IN or (yearly_in > _NOT_INCHES and total_in > _NOT_INCHES):
-        raise ReviewError(
-            f"{name} has {total_in:,.0f} in {days:,} days, and {wettest_in:g} in one, which is too much to be "
-            "inches. If it is in millimetres, head its column rain_mm."
-        )
-    problems = []
+    problems = [f"{name} {remark.text}" for remark in record.remarks if remark.is_doubt]
     if gaps := [gap for season in seasons for gap in _gaps(record, *season)]:
         problems.append(f"{name} has gaps, which were taken as dry: {listed(gaps, 4)}.")
-    if not _DRIEST_IN <= yearly_in <= _WETTEST_IN or days < 120:
-        problems.append(f"{name} has {total_in:.2f} in over {days:,} days, which is far from any Wisconsin year.")
-    if wettest_in < _LEAST_STORM_IN:
-        problems.append(
-            f"{name} has no storm: its wettest day has {wettest_in:.2f} in. Give a real year, not averages."
-        )
+    problems += unlike_a_year(name, daily_in.tolist(), days)
     if rule and seasons != [rule.season(date.fromisoformat(rule.first_day).year)]:
         dates = listed([f"{first} to {last}" for first, last in seasons], 4)
         problems.append(
             f"{name} was used for {dates}, but § {rule.citation} calls for {rule.first_day} to {rule.last_day}."
         )
-    for text in (*problems, *([f"{name} was read in millimetres."] if record.was_in_mm else [])):
+    for text in (*problems, *(f"{name} {remark.text}" for remark in record.remarks)):
         site.notes.add(text)
     return Rain(name, depths_in, record.is_daily, max(len(seasons), math.floor(days / 365)), tuple(problems))
 

@@ -28,6 +28,10 @@ TEXT_BYTES = Limit("bytes of TOML", 1_000_000, "Check that this is the right fil
 DECISIONS_BYTES = Limit("bytes of decisions", 50_000_000, "Check that this is the right file.")
 LETTERHEAD_BYTES = Limit("bytes of letterhead", 50_000_000, "Use smaller pictures in it.")
 CSV_BYTES = Limit("bytes of CSV", 200_000_000, "Convert the table to a GeoPackage.")
+WORKBOOK_BYTES = Limit("bytes of workbook, unzipped", 60_000_000, "Save the sheet as CSV.")
+WORKBOOK_CELLS = Limit("cells in a workbook, with empty ones", 3_000_000, "Save the sheet as CSV.")
+RAIN_ROWS = Limit("rows of rain", 2_000_000, "Cut the record to the years that are needed, or total it by the hour.")
+RAIN_YEARS = Limit("years of rain to simulate", 100, "Cut the record to the years that are needed.")
 LANDXML_BYTES = Limit("bytes of LandXML", 500_000_000, "Export the one surface alone, or as a GeoTIFF.")
 DXF_BYTES = Limit("bytes of DXF", 500_000_000, "Export only the CAD layers that the review needs.")
 SHEETS = Limit("sheets at the ordinance's scale", 60, "Review the site in phases for a map at that scale.")
@@ -42,6 +46,10 @@ ALL = (
     DECISIONS_BYTES,
     LETTERHEAD_BYTES,
     CSV_BYTES,
+    WORKBOOK_BYTES,
+    WORKBOOK_CELLS,
+    RAIN_ROWS,
+    RAIN_YEARS,
     LANDXML_BYTES,
     DXF_BYTES,
     SHEETS,

@@ -11,7 +11,7 @@ from pyproj.exceptions import CRSError
 from ..base.arrays import objects
 from ..base.units import listed
 from ..errors import ReviewError
-from . import agencies, headers, limits, values
+from . import agencies, headers, limits, units, values
 from .formats import submittal
 from .formats.memory import MemorySource
 from .formats.plan import plan_layers
@@ -75,7 +75,7 @@ def _converted(value: Any, factor: float) -> Any:
 def _column(source: Source, theirs: str, raw: np.ndarray, spec: Field, mapping: LayerMapping) -> tuple[list[Any], str]:
     """Its values, and what is to be said of them."""
     table, unit = mapping.values.get(theirs, {}), mapping.units.get(theirs)
-    factor = headers.unit_choices(spec)[unit] if unit else headers.factor(spec, theirs)
+    factor = units.unit_choices(spec)[unit] if unit else headers.factor(spec, theirs) or 1
     texts = as_text(source, look_up(source.domains, theirs) or theirs, raw)
     given = {text: table[known] for text in set(texts) if (known := look_up(table, text)) is not None}
     column = []

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ReviewError
-from . import headers, values
+from . import values
 from .spec import LAYERS, RASTERS, SUBMITTAL_LAYERS, Field
 from .text_files import read_toml
+from .units import unit_choices
 
 FORMAT = 2
 INPUTS = (*SUBMITTAL_LAYERS, *RASTERS)
@@ -118,7 +119,7 @@ class _Reader:
             for theirs in parts[part].keys() - specs.keys():
                 raise self.wrong(f"{where}.{part}.{theirs}", "is of a field that is not mapped under fields")
         for theirs, unit in parts["units"].items():
-            at, units = f"{where}.units.{theirs}", headers.unit_choices(specs[theirs])
+            at, units = f"{where}.units.{theirs}", unit_choices(specs[theirs])
             if self.text(at, unit) not in units:
                 raise self.wrong(at, f"must be one of {', '.join(units)}" if units else "is of a field with no unit")
             result.units[theirs] = unit

@@ -4,6 +4,7 @@ import copy
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..base.units import listed
 from ..errors import ReviewError
 from . import agencies, datums, headers, limits, repair, values
 from .formats import left_out, ssurgo
+from .formats.tables import TABLE_FILES
 from .formats.wkb import boxes_of, decode
 from .frame import Frame, crs_label
 from .layer import Layer
@@ -28,6 +30,7 @@ _DIMENSION = {POINT: 0, LINE: 1, POLYGON: 2}
 _SHAPEFILE_NAME_LENGTH = 10
 _CHECK_WHOLE_UP_TO = 5_000
 _MOST_VALUES_NAMED = 10
+_ROUTED_TABLES = ("STAGE_AREAS", "OUTLET_DEVICES")
 
 
 def find_field(names: list[str], *wanted: str) -> str | None:
@@ -51,6 +54,7 @@ class Reader:
         self.is_far = self.link is not None and extent is not None and not frame.is_near(self.link, extent)
         self._pass_on_remarks()
         self.unrecognised: dict[str, set[str]] = defaultdict(set)
+        self._is_table = not spec.geometry or bool(source.path and source.path.suffix.lower() in TABLE_FILES)
         self.fields = {field.name: theirs for field in spec.fields if (theirs := self._their_name(field))}
         self._schemas = [
             (schema, theirs)
@@ -66,6 +70,10 @@ class Reader:
         self._mukey = find_field(source.field_names, "mukey") if spec.name == "SOILS" else None
         wanted = [*self.fields.values(), *(theirs for _, theirs in self._schemas), self._mukey]
         self.wanted = list(dict.fromkeys(filter(None, wanted)))
+        unused = [name for name in source.field_names if name not in self.wanted and name != "fid"]
+        if self._is_table and unused:
+            known = f"Those that we read are {', '.join(spec.by_name)}." if spec.fields else ""
+            notes.add(f"{source.name} has columns that were not used: {listed(unused, 20)}. {known}".strip(), spec.name)
         self._noted: set[tuple[str, str]] = set()
         self.keeps_provenance = True
         left_out.tell(source, spec.name, notes)
@@ -93,9 +101,10 @@ class Reader:
     def _their_name(self, field: Field) -> str | None:
         mapped = self._mappings.fields.get((self.spec.name, field.name))
         found = find_field(self.source.field_names, *([mapped] if mapped else [field.name, *field.aliases]))
-        # A header that states its unit outranks one that merely begins as our name does.
-        if not mapped and (not found or values.key(found) != field.name):
-            found = headers.with_unit(field, self.source.field_names) or found
+        fitting = headers.fitting(field, self.source.field_names, self._is_table)
+        # In a GIS layer our own name outranks the rest. Any that fits outranks one that merely begins as ours does.
+        if fitting and not mapped and (self._is_table or values.key(found) != field.name):
+            found = headers.only(fitting, self.source.name, field.name)
         if mapped and not found and self.source.count():
             problem = (
                 f"{self.source.name} has no field {mapped}; its fields are "
@@ -204,13 +213,13 @@ class Reader:
             kept = {*self._mappings.values.get((self.spec.name, field.name), {}), *map(values.key, field.values)}
             labels = {code: label for code, label in domain.items() if values.key(code) not in kept}
             raw = objects([labels.get(str(each).removesuffix(".0"), each) for each in raw])
-        column = self._column(field, ids, shapes, raw)
-        if (factor := headers.factor(field, theirs)) != 1:
+        is_guessed = self._is_table and (self.spec.name, field.name) not in self._mappings.fields
+        size = headers.plain_size(field, theirs) if is_guessed else headers.factor(field, theirs) or 1
+        if size not in (1, None):
             self._notes.add(
                 f"{self.source.name}: {theirs} was converted from its unit, as {field.name}.", self.spec.name
             )
-            column = objects([None if each is None else each * factor for each in column])
-        return column
+        return self._column(field, ids, shapes, raw, size)
 
     def _note(self, text: str, ids: np.ndarray, shapes: np.ndarray | None = None) -> None:
         new = np.array([(text, each) not in self._noted for each in ids], dtype=bool)  # a feature may be read twice
@@ -296,29 +305,39 @@ class Reader:
             self._note("closed lines, read as polygons; a ring inside another is a hole.", ids[rows], shapes[rows])
             shapes[rows] = objects(repair.with_holes(rings))
 
-    def _column(self, field: Field, ids: np.ndarray, shapes: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    def _column(
+        self, field: Field, ids: np.ndarray, shapes: np.ndarray, raw: np.ndarray, size: float | None = 1
+    ) -> np.ndarray:
         mapped = self._mappings.values.get((self.spec.name, field.name), {})
         texts = [tuple(each) if isinstance(each, list | np.ndarray) else each for each in raw]
         parsed: dict[Any, Any] = {}
-        unknown = []
         for value in dict.fromkeys(texts):
-            try:
-                parsed[value] = (
-                    mapped[values.key(value)] if mapped and values.key(value) in mapped else values.parse(field, value)
-                )
-            except values.Unrecognised:
-                parsed[value] = field.unrecognised
-                unknown.append(value)
-        if unknown:
-            self.unrecognised[field.name].update(map(str, unknown))
-            outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
-            self._note_values(field.name, unknown, f"{values.accepted(field)}, so it is {outcome}", texts, ids, shapes)
-        if field.kind is Kind.NUMBER and (unclear := values.read_two_ways(parsed)):
-            parsed |= dict.fromkeys(unclear, field.unrecognised)
-            self.unrecognised[field.name].update(unclear)
-            words = "clear beside decimal commas, so it is treated as unknown. Write decimals with a point"
-            self._note_values(field.name, unclear, words, texts, ids, shapes)
+            with suppress(values.Unrecognised):
+                is_mapped = mapped and values.key(value) in mapped
+                parsed[value] = mapped[values.key(value)] if is_mapped else values.parse(field, value, size)
+        heading = self.fields[field.name] if size is None else ""
+        unclear = values.read_two_ways(parsed) if field.kind is Kind.NUMBER else []
+        for unknown, wanted in (
+            ([value for value in dict.fromkeys(texts) if value not in parsed], values.accepted(field, heading)),
+            (unclear, "clear beside decimal commas"),
+        ):
+            if unknown:
+                parsed |= dict.fromkeys(unknown, field.unrecognised)
+                self.unrecognised[field.name].update(map(str, unknown))
+                self._withhold_default(field, ids[texts.index(unknown[0])], unknown[0], wanted)
+                outcome = "ignored" if field in PROJECT_FACTS else "treated as unknown"
+                self._note_values(field.name, unknown, f"{wanted}, so it is {outcome}", texts, ids, shapes)
         return objects([parsed[value] for value in texts])
+
+    def _withhold_default(self, field: Field, fid: str, value: Any, wanted: str) -> None:
+        """A blank in a design has a meaning, such as 1 for voids, which a cell that we cannot read must not take."""
+        name, place = self.spec.name, "feature" if self.spec.geometry else "row"
+        text = f"{self.source.name}, {place} {fid}, has '{value}' for {field.name}, which is not {wanted}. Correct it."
+        if name in _ROUTED_TABLES and field.kind is Kind.NUMBER:
+            raise ReviewError(text)
+        is_design = name == "BORINGS" or not (self.spec.base or field in PROJECT_FACTS)
+        if is_design and (field.kind is Kind.NUMBER or field.name == "condition"):
+            self._notes.doubt(text, Need(name, field.name))
 
     def _note_values(
         self, field: str, unknown: list[Any], is_not: str, raw: Iterable[Any], ids: np.ndarray, shapes: np.ndarray

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
+from . import units
 from .spec import Field, Kind
 
 SYNONYMS = {
@@ -56,6 +57,9 @@ _BLANKS = {"", "null", "nan", "unknown", "n_a", "na"}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([\s']\d{3})+([.,]\d*)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+|\d{1,3}(\.\d{3})+),\d+")
+_TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_WITH_UNIT = re.compile(r"(.*?[\d.])\s*((?:[^\W\d_]|[%°\"″”′’]|'(?!\d))\D*(?:(?<=[tm^])2)?)")
+_SIGNS = {"%": "pct", "°": "deg", "''|[\"″”]": "in", "['′’](?!s)": "ft"}
 
 
 class Unrecognised(ValueError):
@@ -69,29 +73,43 @@ def key(value: object) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", str(value)).casefold()).strip("_")
 
 
+def worded(text: str) -> str:
+    """The key of a heading or a unit, with the signs for units spelt out."""
+    for sign, word in _SIGNS.items():
+        text = re.sub(sign, f" {word} ", text)
+    return key(text)
+
+
+def after(stem: str, name: str) -> str | None:
+    """The rest of a key that begins with these words."""
+    return name[len(stem) + 1 :] if f"{name}_".startswith(f"{stem}_") else None
+
+
 def is_blank(value: object) -> bool:
     return value is None or key(value) in _BLANKS
 
 
 def _digits(value: object) -> str:
-    """Without a dollar sign or a mark for feet. Between digits, a space or an apostrophe only parts thousands."""
-    text = str(value).replace("$", "").replace("\N{MINUS SIGN}", "-").strip().strip("'").strip()
+    """Without a dollar sign or Excel's mark for text. Between digits, a space or an apostrophe only parts thousands."""
+    text = str(value).replace("$", "").replace("\N{MINUS SIGN}", "-").strip().lstrip("'").strip()
     text = re.sub(r"^([+-])\s+", r"\1", text)
     return re.sub(r"[\s']", "", text) if _SPACED.fullmatch(text) else text
 
 
-def has_decimal_comma(value: object) -> bool:
-    """Whether its comma can be nothing else."""
-    text = _digits(value)
-    return bool(_DECIMAL_COMMA.fullmatch(text)) and not _THOUSANDS.fullmatch(text)
+def split_unit(value: object) -> tuple[str, str]:
+    """A cell's number, and the unit that follows it, if any."""
+    found = _WITH_UNIT.fullmatch(str(value).strip())
+    return (found[1], worded(found[2])) if found else (str(value), "")
 
 
-def read_two_ways(column: Iterable[object]) -> list[str]:
-    """Those such as 1,250 in a column where another has a decimal comma."""
-    texts = [each for each in column if isinstance(each, str) and "," in each]
-    if not any(map(has_decimal_comma, texts)):
-        return []
-    return [each for each in texts if _DECIMAL_COMMA.fullmatch(_digits(each)) and not has_decimal_comma(each)]
+def read_two_ways(cells: Iterable[object], has_semicolons: bool = False) -> list[str]:
+    """Those such as 1,250 and 1.250, beside a decimal comma, or between semicolons with no decimal point."""
+    texts = {cell: _digits(split_unit(cell)[0]) for cell in cells if isinstance(cell, str) and re.search("[.,]", cell)}
+    clear = [text for text in texts.values() if not _TWO_WAYS.fullmatch(text)]
+    has_comma = any(map(_DECIMAL_COMMA.fullmatch, clear))
+    if has_comma or (has_semicolons and not any(re.fullmatch(r"[+-]?[\d,]*\.\d+", text) for text in clear)):
+        return [cell for cell, text in texts.items() if _TWO_WAYS.fullmatch(text)]
+    return []
 
 
 def number(value: object, decimal_comma: bool = False) -> float:
@@ -132,8 +150,8 @@ def day(value: object) -> date:
         raise Unrecognised from None
 
 
-def parse(field: Field, value: Any) -> Any:
-    """Our form of a value, or None for a blank. Raises Unrecognised."""
+def parse(field: Field, value: Any, plain_size: float | None = 1) -> Any:
+    """Our form of a value, or None for a blank. Raises Unrecognised. `plain_size` is for a number with no unit."""
     if field.kind in (Kind.TEXT, Kind.FILE, Kind.FOLDER, Kind.CRS):
         text = int(value) if isinstance(value, float) and value.is_integer() else value
         return (
@@ -142,6 +160,8 @@ def parse(field: Field, value: Any) -> Any:
     if is_blank(value):
         if field.unrecognised and (key(value) == "unknown" or "?" in str(value)):
             return field.unrecognised
+        if field.kind is Kind.NUMBER and re.search(r"[#?]|unknown", str(value), re.IGNORECASE):
+            raise Unrecognised  # there is a value, but nobody knows it
         return None
     if field.kind is Kind.CHOICE:
         return _choose(field, value)
@@ -151,13 +171,17 @@ def parse(field: Field, value: Any) -> Any:
         return words(value)
     if field.kind is Kind.DATE:
         return day(value)
-    result = number(value)
-    if field.minimum is not None and result < field.minimum:
+    digits, unit = split_unit(value)
+    size = units.of(field).get(unit) if unit else plain_size
+    if size is None or (field.minimum is not None and number(digits) * size < field.minimum):
         raise Unrecognised
-    return result
+    return number(digits) if size == 1 else round(number(digits) * size, 9)
 
 
-def accepted(field: Field) -> str:
+def accepted(field: Field, heading: str = "") -> str:
+    """`heading` is one that leaves the unit unknown."""
+    if heading:
+        return f"a number with its unit, since the heading '{heading}' has none that we know"
     if field.kind is Kind.NUMBER:
         return "a number" if field.minimum is None else f"a number of {field.minimum:g} or more"
     return "a date as YYYY-MM-DD" if field.kind is Kind.DATE else "one of " + ", ".join(field.values)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..drainage.cover_names import find_cover
-from ..inputs import headers, values
+from ..inputs import units, values
 from ..inputs.mapped import agency_fields, look_up
 from ..inputs.mappings import LayerMapping
 from ..inputs.spec import LAYERS, Field, Kind
@@ -50,7 +50,7 @@ def _value(spec: Field, text: str) -> str | None:
 
 def _without_unit(spec: Field, theirs: str) -> tuple[Words, str | None]:
     words = words_of(theirs)
-    for unit in headers.unit_choices(spec):
+    for unit in units.unit_choices(spec):
         for ending in phrases(vocabulary()["units"][unit]):
             if len(words) > len(ending) and words[-len(ending) :] == ending:
                 return words[: -len(ending)], unit
@@ -59,7 +59,7 @@ def _without_unit(spec: Field, theirs: str) -> tuple[Words, str | None]:
 
 def stated_unit(spec: Field, theirs: str) -> str:
     """The unit that their field's name gives, or else our own."""
-    return _without_unit(spec, theirs)[1] or next(iter(headers.unit_choices(spec)))
+    return _without_unit(spec, theirs)[1] or next(iter(units.unit_choices(spec)))
 
 
 def _rank(name: str, spec: Field, theirs: str) -> int | None:
@@ -80,7 +80,7 @@ def _doubt_of_numbers(layer: Survey, theirs: str, spec: Field) -> str:
     if values.key(theirs) == spec.name:
         return ""
     words, unit = _without_unit(spec, theirs)
-    own = next(iter(headers.unit_choices(spec)), None)
+    own = next(iter(units.unit_choices(spec)), None)
     if not unit and layer.is_metric and own not in (None, "min"):
         return "it names no unit, and the layer is drawn in metres"
     kind = "elevation" if "elevation" in spec.label.lower() else "depth" if "depth" in spec.name else ""
@@ -90,7 +90,7 @@ def _doubt_of_numbers(layer: Survey, theirs: str, spec: Field) -> str:
         return "it is blank, so nothing shows its unit" if usual and not numbers and not (unit and not kind) else ""
     if kind == "depth" and spec.name.startswith(("groundwater", "bedrock")) and not {"depth", "dtw"} & set(words):
         return "its name does not say whether it holds depths or elevations"
-    (low, high), factor = usual["range"], headers.unit_choices(spec)[unit] if unit else 1
+    (low, high), factor = usual["range"], units.unit_choices(spec)[unit] if unit else 1
     if all(low <= each * factor <= high for each in numbers):
         return ""
     span = " to ".join(dict.fromkeys(f"{each:g}" for each in (min(numbers), max(numbers))))
@@ -140,7 +140,7 @@ def guess_fields(guess: Guess, earlier: LayerMapping) -> None:
         if ours in mapping.fields.values() or (len(found) > 1 and rank >= 0 and ours != "name"):
             continue
         mapping.fields[theirs], why = ours, "By its name."
-        if headers.unit_choices(spec):
+        if units.unit_choices(spec):
             stated, mapping.units[theirs] = _without_unit(spec, theirs)[1], stated_unit(spec, theirs)
             why = "Its name gives the unit." if stated else "By its name; the unit is by its values."
         guess.reasons["field", theirs] = why

@@ -1,98 +1,45 @@
 """Rows copied from a spreadsheet, as the values of one of the submittal's tables."""
 
-import csv
-import io
-import re
 from typing import Any
 
 from ..errors import ReviewError
-from ..inputs import values
-from ..inputs.spec import LAYERS, Field, Kind
+from ..inputs import headers, values
+from ..inputs.formats.spreadsheet import headings_of
+from ..inputs.formats.tables import text_table
+from ..inputs.spec import LAYERS, Field
+
+_NAME = "Nothing was pasted. The clipboard"
 
 
-def _check_unit(heading: str, fields: tuple[Field, ...]) -> None:
-    """For a heading that is no field's, but would be with another unit."""
-    if not (parts := re.fullmatch(r"(.+?)\s*[(\[](.+)[)\]]", heading, re.DOTALL)):
-        return
-    for field in (each for each in fields if re.search(r"_(ft|sqft|in|deg)$", each.name)):
-        if values.key(parts[1]) in (field.name.rpartition("_")[0], values.key(field.label.partition("(")[0])):
-            raise ReviewError(
-                f"Nothing was pasted: the heading '{heading}' has the unit '{parts[2]}', but the table takes "
-                f"'{field.label}'. Convert the column if it is in another unit, and head it {field.name}."
-            )
-
-
-def _columns(table: str, first: list[str]) -> list[Field | None]:
-    """The field under each heading. Columns are never taken by their order, which no two spreadsheets share."""
-    fields = LAYERS[table].fields
-    named = {values.key(text): field for field in fields for text in (field.name, field.label)}
-    columns = [named.get(values.key(cell)) for cell in first]
-    for cell in (each for each in first if values.key(each) not in named):
-        _check_unit(cell, fields)
-    names = ", ".join(field.name for field in fields)
-    if 2 * sum(map(bool, columns)) < sum(map(bool, first)):
-        raise ReviewError(f"Nothing was pasted: the first row must be headings. Head each column with one of {names}.")
-    for cell, column in zip(first, columns):
-        if cell and (column is None or columns.count(column) > 1):
-            raise ReviewError(
-                f"Nothing was pasted: the heading '{cell}' is {'there twice' if column else f'no field of {table}'}. "
-                f"Use each of these once at most: {names}."
-            )
-    return columns
-
-
-def _value(field: Field | None, cell: str, number: int) -> Any:
-    if field is None:
-        raise ReviewError(f"Nothing was pasted: row {number} has '{cell}' in a column that has no field.")
-    if field.kind not in (Kind.NUMBER, Kind.CHOICE):
-        return cell
-    start = f"Nothing was pasted: row {number} has '{cell}' for {field.name}, which takes"
+def _value(field: Field, heading: str, cell: str, number: int) -> Any:
+    start = f"{_NAME}, row {number}, has '{cell}' for {field.name}, which takes"
+    size = headers.plain_size(field, heading)
     try:
-        value = values.number(cell) if field.kind is Kind.NUMBER else str(values.parse(field, cell) or cell)
-    except ValueError:
-        raise ReviewError(f"{start} {values.accepted(field)}. Correct it.") from None
-    if field.name == "count" and not float(value).is_integer():
+        value = values.parse(field, cell, size)
+    except values.Unrecognised:
+        raise ReviewError(f"{start} {values.accepted(field, '' if size else heading)}. Correct it.") from None
+    if field.name == "count" and value and not value.is_integer():
         raise ReviewError(f"{start} a whole number. Correct it.")
+    if field.name == "practice" and value is None:
+        raise ReviewError(f"{_NAME}, row {number}, has no practice. Give its name in every row.")
     return value
 
 
-def _lines(text: str) -> list[tuple[int, list[str]]]:
-    try:
-        read = list(csv.reader(io.StringIO(text, newline=""), delimiter="\t"))
-    except csv.Error:
-        raise ReviewError("Nothing was pasted: a cell is too long. Look for a quote that is not closed.") from None
-    for number, cells in enumerate(read, 1):
-        # A cell may be wrapped, but one with a tab has taken in its neighbours.
-        if any("\t" in cell for cell in cells):
-            raise ReviewError(f"Nothing was pasted: row {number} has a quote that is not closed. Close or remove it.")
-    return [
-        (number, [cell.strip() for cell in cells]) for number, cells in enumerate(read, 1) if "".join(cells).strip()
-    ]
-
-
-def _check_marks(numbers: list[str]) -> None:
-    """Beside 900,5 nothing says whether 10.000 or 10,000 is ten, or ten thousand."""
-    commas = [each for each in numbers if values.has_decimal_comma(each)]
-    others = [each for each in numbers if re.search("[.,]", each) and not values.has_decimal_comma(each)]
-    if commas and others:
-        raise ReviewError(
-            f"Nothing was pasted: '{commas[0]}' has a decimal comma, so '{others[0]}' could be read in two ways. "
-            "Use a decimal point in every number."
-        )
-
-
-def pasted_rows(table: str, text: str) -> list[dict[str, Any]]:
-    """Cells are separated by tabs, and the first row holds the headings."""
-    lines = _lines(text)
-    columns: dict[int, Any] = dict(enumerate(_columns(table, lines[0][1]))) if lines else {}
-    if not any(len(cells) > 1 for _, cells in lines[1:]):
-        raise ReviewError("The clipboard holds no rows. Copy two or more columns from a spreadsheet, and try again.")
-    rows, numbers = [], []
-    for number, cells in lines[1:]:
-        found = {at: _value(columns.get(at), cell, number) for at, cell in enumerate(cells) if cell}
-        rows.append({columns[at].name: value for at, value in found.items()})
-        numbers += [cells[at] for at in found if columns[at].kind is Kind.NUMBER]
-        if LAYERS[table].fields[0].name == "practice" and "practice" not in rows[-1]:
-            raise ReviewError(f"Nothing was pasted: row {number} has no practice. Give its name in every row.")
-    _check_marks(numbers)
+def pasted_rows(layer: str, text: str) -> list[dict[str, Any]]:
+    """Columns are never taken by their order, which no two spreadsheets share."""
+    spec, headings = LAYERS[layer], headings_of(layer)
+    table = text_table(text.replace("\r\n", "\n").replace("\r", "\n"), _NAME, headings)
+    if not table.rows:
+        raise ReviewError(f"{_NAME} holds no rows. Copy the rows with their headings, and try again.")
+    columns, rows = table.columns(without=[]), [dict[str, Any]() for _ in table.rows]
+    for field in spec.fields:
+        if fitting := headers.fitting(field, list(columns)):
+            heading = headers.only(fitting, _NAME, field.name)
+            for row, number, cell in zip(rows, table.rows, columns.pop(heading)):
+                if (value := _value(field, heading, cell, number)) is not None:
+                    row[field.name] = value
+        elif field.name == "practice":
+            raise ReviewError(f"{_NAME} has no column headed practice. Give the practice's name in every row.")
+    for heading in columns:
+        raise ReviewError(f"{_NAME} has the column '{heading}', which is no field of {layer}. {headings.advice}")
     return rows

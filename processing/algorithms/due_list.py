@@ -46,7 +46,7 @@ class Algorithm(StormwaterAlgorithm):
         with open_register(setting("register")) as register:
             contents, crs_wkt = read_contents(register), register.crs_wkt()
         found = due_list(contents, keeper, packs_at_hand(run.request))
-        run.warn(*found.warnings)
+        run.warn(*found.warnings, *(rains.warnings if rains else ()))
         shapes = contents.projects.geometry.to_wkb()
         run.write_stored(
             Stored(DUTIES, "", [(None, [*map(row.get, DUTIES.columns)]) for row in found.duties]),

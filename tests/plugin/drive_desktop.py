@@ -183,7 +183,7 @@ def paste_a_table(desk):
     iface.setActiveLayer(table)
     QgsApplication.clipboard().setText("practice\televation_ft\tarea_sqft\r\nPond\t900\t1,200\r\nPond\t904\tlarge\r\n")
     desk.actions["Paste rows"].trigger()
-    assert "row 3 has 'large'" in message() and table.featureCount() == before, message()
+    assert "row 3, has 'large'" in message() and table.featureCount() == before, message()
     QgsApplication.clipboard().setText("practice\televation_ft\tarea_sqft\r\nPond\t900\t1,200\r\nPond\t904\t3400\r\n")
     desk.actions["Paste rows"].trigger()
     assert [row["area_sqft"] for row in table.getFeatures()][before:] == [1200, 3400] and not table.isEditable()

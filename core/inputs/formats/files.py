@@ -92,22 +92,19 @@ def open_vector(
     what = what or f"{LAYERS[name].label} ({path.name})"
     if not path.exists():
         raise ReviewError(f"{LAYERS[name].label} ({path}) does not exist. Check the path.")
-    if not LAYERS[name].geometry and path.suffix.lower() in (".csv", ".tsv", ".txt", *spreadsheet.WORKBOOKS):
-        return tables.read_table(path, name, what, layer)
-    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        return spreadsheet.read_points(path, what, crs_wkt or source_crs)
+    if path.suffix.lower() in tables.TABLE_FILES:
+        if not LAYERS[name].geometry:
+            return spreadsheet.read_rows(path, name, what, layer)
+        return spreadsheet.read_points(path, name, what, layer, crs_wkt or source_crs)
     if path.suffix.lower() == ".dxf":
         return cad.one_layer(path, name, what, crs_wkt or source_crs, layer, where)
+    locations = inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else [str(path)]
+    location, chosen = _choose(name, locations, layer, what, path.name)
     source: Source
-    if path.suffix.lower() in spreadsheet.WORKBOOKS:
-        source = spreadsheet.read_workbook(path, name, what, crs_wkt or source_crs, layer)
+    if location.lower().endswith(".kml"):
+        source = kml.read_kml(location, name, layer if len(locations) == 1 else None, what, crs_wkt)
     else:
-        locations = inside_zip(path, what) if path.suffix.lower() in (".zip", ".kmz") else [str(path)]
-        location, chosen = _choose(name, locations, layer, what, path.name)
-        if location.lower().endswith(".kml"):
-            source = kml.read_kml(location, name, layer if len(locations) == 1 else None, what, crs_wkt)
-        else:
-            source = GdalSource(location, chosen, what, crs_wkt)
+        source = GdalSource(location, chosen, what, crs_wkt)
     source.path = path
     if path.suffix.lower() in (".geojson", ".json"):
         _refuse_dropped_features(path, source)

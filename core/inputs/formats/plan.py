@@ -15,13 +15,13 @@ from ..frame import feet_per_unit, horizontal_crs
 from ..request import RasterFile
 from ..sources import Records, Remark, Source
 from ..spec import LAYERS
-from . import cad, files, left_out, spreadsheet, submittal
+from . import cad, files, left_out, spreadsheet, submittal, workbooks
 from .dxf_drawing import Drawing, read_drawing
 from .gdal_sources import GdalSource, layer_names
 from .memory import MemorySource
 
 _ONE_LAYER = (".shp", ".geojson", ".kml", ".kmz", ".csv", ".tsv")
-_MANY_LAYERS = (".gpkg", ".gdb", ".dxf", ".zip", *spreadsheet.WORKBOOKS)
+_MANY_LAYERS = (".gpkg", ".gdb", ".dxf", ".zip", *workbooks.WORKBOOKS)
 _RASTERS = (".tif", ".tiff", ".img", ".asc", ".dem", ".flt", ".bil")
 _NOT_LAYERS = ("layer_styles", "qgis_projects", submittal.CHECKLIST, submittal.FORMAT_TABLE, left_out.TABLE)
 _MOST_FILES = 2_000
@@ -90,11 +90,9 @@ def _sheet_source(path: Path, sheet: str | None, name: str | None, crs_wkt: str)
             source.name = what
             return source
     try:
-        source = files.open_vector(name or "STAGE_AREAS", path, sheet, None, "")
+        return spreadsheet.read_rows(path, name or "STAGE_AREAS", what, sheet)
     except ReviewError:  # its headings are not ours
-        source = GdalSource(str(path), sheet or 0, what)
-    source.name = what
-    return source
+        return spreadsheet.read_rows(path, None, what, sheet)
 
 
 def _gis_source(path: Path, location: str, layer: str, name: str | None, crs_wkt: str) -> Source:
@@ -132,9 +130,10 @@ def _in_file(path: Path) -> Iterator[PlanLayer]:
             yield PlanLayer(layer, path, partial(_cad_source, path, drawing, layer, part))
     elif suffix in (".csv", ".tsv"):
         yield PlanLayer(path.stem, path, partial(_sheet_source, path, None))
-    elif suffix in spreadsheet.WORKBOOKS:
-        for sheet in spreadsheet.sheets_of(path, what):
-            yield PlanLayer(sheet, path, partial(_sheet_source, path, sheet))
+    elif suffix in workbooks.WORKBOOKS:
+        for title, sheet in workbooks.sheets_of(path, what).items():
+            if not sheet.is_hidden:
+                yield PlanLayer(title, path, partial(_sheet_source, path, title))
     elif suffix in _ONE_LAYER:
         yield PlanLayer(path.stem, path, partial(_gis_source, path, str(path), path.stem))
     else:

@@ -1,167 +1,109 @@
-"""Points from a CSV file or a workbook, as people keep them."""
+"""An input layer from a table: points if it has coordinates, or rows with no shapes."""
 
-import csv
-import io
 import math
 from pathlib import Path
 
 import numpy as np
 import shapely
-from osgeo import gdal
 
 from ...base.arrays import objects
-from ...base.units import listed
 from ...errors import ReviewError
-from .. import limits, values
+from .. import headers, units, values
 from ..frame import feet_per_unit, horizontal_crs
-from ..headers import LENGTHS
-from ..sources import Records, Remark
-from ..text_files import read_text
-from .gdal_sources import gdal_errors
+from ..sources import Records, refuse_doubted_empty
+from ..spec import LAYERS
 from .memory import MemorySource
-from .submittal import layer_for
+from .tables import Headings, Table, read_table
 
-_DEGREES = (("longitude", "lon", "long", "lng", "lon_dd", "long_dd"), ("latitude", "lat", "lat_dd"))
+Axes = tuple[tuple[str, ...], ...]
+_DEGREES = (("longitude", "lon", "long", "lng"), ("latitude", "lat"))
 _PROJECTED = (("x", "easting", "east", "x_coord"), ("y", "northing", "north", "y_coord"))
-_OF_DEGREES = ("deg", "degrees", "dd", "decimal_degrees", "decimal", "wgs84", "wgs_84")
-_LINES_ABOVE_HEADER = 30
-_NO_COORDINATES = "has no columns of coordinates. Head them latitude and longitude, or x and y."
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_OF_DEGREES = ("", "deg", "degrees", "dd", "decimal_degrees", "decimal", "wgs84", "wgs_84")
 
 
-def _headings(names: tuple[str, ...]) -> dict[str, str]:
-    """Each way to head an axis, best first, with the unit that it states, if any."""
-    units = ("", *(_OF_DEGREES if names in _DEGREES else LENGTHS))
-    return {f"{name}_{unit}".rstrip("_"): unit for name in names for unit in units}
+def _axes(row: list[str], axes: Axes) -> list[dict[str, str]]:
+    """For each axis, the headings that fit it, with the unit that each states. Nothing unless both have one."""
+    known, found = _OF_DEGREES if axes is _DEGREES else ("", *units.LENGTHS), []
+    for names in axes:
+        stated = ((cell, values.after(name, values.key(cell))) for name in names for cell in row)
+        found.append({cell: unit for cell, unit in stated if unit is not None and unit in known})
+    return found if all(found) else []
 
 
-def _columns(row: list[str], names: tuple[tuple[str, ...], ...]) -> list[int] | None:
-    keys = [values.key(cell) for cell in row]
-    found = [next((keys.index(name) for name in _headings(axis) if name in keys), -1) for axis in names]
-    return None if -1 in found else found
+_COORDINATES = Headings(
+    lambda row: bool(_axes(row, _DEGREES) or _axes(row, _PROJECTED)),
+    "Head its columns of coordinates latitude and longitude, or x and y.",
+)
+# For a table that a mapping will explain.
+_ANY = Headings(lambda row: len({cell for cell in row if cell.strip()[:1].isalpha()}) > 1, "Head each of its columns.")
 
 
-def _header_row(rows: list[list[str]]) -> int | None:
-    top = enumerate(rows[:_LINES_ABOVE_HEADER])
-    return next((index for index, row in top if _columns(row, _DEGREES) or _columns(row, _PROJECTED)), None)
+def headings_of(layer: str) -> Headings:
+    fields = LAYERS[layer].fields
+    return Headings(
+        lambda row: sum(bool(headers.fitting(field, row)) for field in fields) > 1,
+        f"Head its columns with some of {', '.join(LAYERS[layer].by_name)}.",
+    )
 
 
-def _refuse_other_unit(name: str, titles: list[str], crs_wkt: str) -> None:
-    """Converting would not do: the foot and metre forms of a coordinate system can have different origins."""
-    crs = horizontal_crs(crs_wkt)
-    for title, axis in zip(titles, _PROJECTED):
-        unit = _headings(axis)[values.key(title)]
-        if unit and crs and (crs.is_geographic or not math.isclose(LENGTHS[unit], feet_per_unit(crs), rel_tol=1e-4)):
-            raise ReviewError(
-                f"{name} has the column {title}, but the unit of {crs.name} is the {crs.axis_info[0].unit_name}. "
-                "Give the SOURCE_CRS that the coordinates are in."
-            )
-
-
-def _table(text: str, name: str) -> tuple[list[list[str]], int, str]:
-    """The rows, the header's row and the separator: the first that shows coordinate columns."""
-    for separator in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            continue
-        if (top := _header_row(rows)) is not None:
-            return rows, top, separator
-    raise ReviewError(f"{name} {_NO_COORDINATES}")
-
-
-def read_points(path: Path, name: str, crs_wkt: str) -> MemorySource:
-    """Features are numbered by their row in the file. `crs_wkt` is the CRS of any x and y columns."""
-    return _points(path, name, crs_wkt, *_table(read_text(path, name, limits.CSV_BYTES), name))
-
-
-def sheets_of(path: Path, name: str) -> dict[str, list[list[str]]]:
-    """Every cell as text, with each row in its place."""
-    options = {
-        f"OGR_{driver}_{option}": value
-        for driver in ("XLSX", "XLS", "ODS")
-        for option, value in (("HEADERS", "DISABLE"), ("FIELD_TYPES", "STRING"))
-    }
-    sheets: dict[str, list[list[str]]] = {}
-    with gdal_errors(f"{name} cannot be read as a workbook", "Save it again, or as CSV."), gdal.config_options(options):
-        workbook = gdal.OpenEx(str(path), gdal.OF_VECTOR)
-        for sheet in map(workbook.GetLayer, range(workbook.GetLayerCount())):
-            rows = sheets[sheet.GetName()] = []
-            for row in sheet:
-                rows += [[]] * (row.GetFID() - 1 - len(rows))
-                rows.append([row.GetFieldAsString(index) for index in range(row.GetFieldCount())])
-    return sheets
-
-
-def read_workbook(path: Path, layer: str, name: str, crs_wkt: str, sheet: str | int | None) -> MemorySource:
-    """The sheet that was asked for, the only one with coordinates, or the one named for the input `layer`."""
-    sheets = sheets_of(path, name)
-    tops = {title: top for title, rows in sheets.items() if (top := _header_row(rows)) is not None}
-    if not tops:
-        raise ReviewError(f"{name} {_NO_COORDINATES}")
-    asked = isinstance(sheet, str)
-    own = [each for each in tops if (each == sheet if asked else len(tops) == 1 or layer_for(each) == layer)]
-    if len(own) != 1:
-        raise ReviewError(
-            f"{name} has coordinates in the sheets {listed(list(tops))}. Name one, as {path.name}|layername=NAME."
-        )
-    source = _points(path, name, crs_wkt, sheets[own[0]], tops[own[0]], "")
-    if not asked and (rest := [each for each in tops if each not in own and not layer_for(each)]):
-        text = (
-            f"was read from its sheet {own[0]}, but there are coordinates in {listed(rest)} too. Move any rows that "
-            f"belong into it, or confirm the choice with |layername={own[0]}."
-        )
-        source.remarks.append(Remark(text, is_doubt=True))
+def _source(table: Table, path: Path, crs_wkt: str, shapes: list[bytes | None], axes: list[str]) -> MemorySource:
+    columns = {heading: objects(cells) for heading, cells in table.columns(without=axes).items()}
+    records = Records(np.array(list(table.rows), dtype=np.int64), objects(shapes), columns)
+    source = MemorySource(table.name, crs_wkt, records, path)
+    source.remarks = table.remarks
+    refuse_doubted_empty(source)
     return source
 
 
-def _points(path: Path, name: str, crs_wkt: str, rows: list[list[str]], top: int, separator: str) -> MemorySource:
-    header = [cell.strip() for cell in rows[top]]
-    in_degrees = _columns(header, _DEGREES)
-    axes = in_degrees or _columns(header, _PROJECTED) or []
+def read_rows(path: Path, layer: str | None, name: str, sheet: str | int | None) -> MemorySource:
+    """Rows are numbered as in the file. With no `layer`, the headings need not be ours."""
+    table = read_table(path, name, headings_of(layer) if layer else _ANY, layer or "", sheet)
+    return _source(table, path, "", [None] * len(table.rows), [])
+
+
+def _refuse_other_unit(name: str, heading: str, unit: str, crs_wkt: str) -> None:
+    """Converting would not do: the foot and metre forms of a coordinate system can have different origins."""
+    crs = horizontal_crs(crs_wkt)
+    if unit and crs and (crs.is_geographic or not math.isclose(units.LENGTHS[unit], feet_per_unit(crs), rel_tol=1e-4)):
+        raise ReviewError(
+            f"{name} has the column {heading}, but the unit of {crs.name} is the {crs.axis_info[0].unit_name}. "
+            "Give the SOURCE_CRS that the coordinates are in."
+        )
+
+
+def _point(where: str, pair: list[str], in_degrees: bool, decimal_comma: bool) -> list[float] | None:
+    try:
+        xy = [values.number(cell, decimal_comma) for cell in pair] if any(pair) else None
+    except values.Unrecognised:
+        raise ReviewError(
+            f"{where}, has the coordinates '{pair[0]}' and '{pair[1]}'. Write both as decimal numbers."
+        ) from None
+    if xy and in_degrees and not (abs(xy[0]) <= 180 and abs(xy[1]) <= 90):
+        raise ReviewError(f"{where}: {pair[1]}, {pair[0]} is not a latitude and longitude. Correct it.")
+    return xy
+
+
+def read_points(path: Path, layer: str, name: str, sheet: str | int | None, crs_wkt: str) -> MemorySource:
+    """Features are numbered by their row in the file. `crs_wkt` is the CRS of any x and y columns."""
+    table = read_table(path, name, _COORDINATES, layer, sheet)
+    in_degrees = bool(_axes(table.headings, _DEGREES))
     if not in_degrees and not crs_wkt:
         raise ReviewError(
             f"{name} has x and y but no coordinate system. Give SOURCE_CRS, or use latitude and longitude."
         )
-    if not in_degrees:
-        _refuse_other_unit(name, [header[axis] for axis in axes], crs_wkt)
-    keys = [values.key(cell) for cell in header if cell]
-    for repeated in {each for each in keys if keys.count(each) > 1}:
-        raise ReviewError(f"{name} has two columns named {repeated}. Rename or remove one.")
-    numbers, points, kept = [], [], []
-    for number, row in enumerate(rows[top + 1 :], top + 2):
-        cells = [cell.strip() for cell in row]
-        if not any(cells) or cells == header:
-            continue
-        if separator and any(cells[len(header) :]):
-            raise ReviewError(
-                f"{name}, row {number}, has more cells than the header. Put quotes round text with '{separator}'."
-            )
-        cells += [""] * (len(header) - len(cells))
-        pair = [cells[axis] for axis in axes]
-        try:
-            xy = (
-                [values.number(cell, decimal_comma=bool(in_degrees) or separator == ";") for cell in pair]
-                if any(pair)
-                else None
-            )
-        except values.Unrecognised:
-            raise ReviewError(
-                f"{name}, row {number}, has the coordinates '{pair[0]}' and '{pair[1]}'. Write both as decimal numbers."
-            ) from None
-        if xy and in_degrees and not (abs(xy[0]) <= 180 and abs(xy[1]) <= 90):
-            raise ReviewError(
-                f"{name}, row {number}: {pair[1]}, {pair[0]} is not a latitude and longitude. Correct it."
-            )
-        numbers.append(number)
-        points.append(xy)
-        kept.append(cells)
+    axes = []
+    for found in _axes(table.headings, _DEGREES if in_degrees else _PROJECTED):
+        axes += [headers.only(list(found), name, "a coordinate")]
+        if not in_degrees:
+            _refuse_other_unit(name, axes[-1], found[axes[-1]], crs_wkt)
+    points = [
+        _point(f"{name}, row {number}", pair, in_degrees, in_degrees or table.separator == ";")
+        for number, *pair in zip(table.rows, *map(table.column, axes))
+    ]
     if in_degrees:
-        _refuse_strays(name, numbers, points)
-    wkb = objects([xy and shapely.Point(xy).wkb for xy in points])
-    columns = {title: objects([cells[index] for cells in kept]) for index, title in enumerate(header) if title}
-    records = Records(np.array(numbers, dtype=np.int64), wkb, columns)
-    return MemorySource(name, "EPSG:4326" if in_degrees else crs_wkt, records, path)
+        _refuse_strays(name, list(table.rows), points)
+    shapes = [shapely.Point(xy).wkb if xy else None for xy in points]
+    return _source(table, path, "EPSG:4326" if in_degrees else crs_wkt, shapes, axes)
 
 
 def _refuse_strays(name: str, numbers: list[int], points: list[list[float] | None]) -> None:

@@ -1,9 +1,10 @@
 """The rains in a record that call for an inspection."""
 
+from collections import defaultdict
 from datetime import date, timedelta
 from itertools import pairwise
 
-from ...inputs.formats.rain import RainRecord
+from ...inputs.formats.rain import SEASON_DAYS, RainRecord, unlike_a_year
 
 # Rain with a longer dry spell in it is two storms.
 _APART = timedelta(hours=6)
@@ -13,8 +14,15 @@ _DAY, _LONGEST_DRY = timedelta(days=1), timedelta(days=31)
 
 class Rains:
     def __init__(self, record: RainRecord) -> None:
-        days, self._is_daily = sorted({moment.date() for moment in record.depths_in}), record.is_daily
-        self._first, self._last = min(days, default=date.max), max(days, default=date.min)
+        daily_in = defaultdict[date, float](float)
+        for moment, depth_in in record.depths_in.items():
+            daily_in[moment.date()] += depth_in or 0
+        days, self._is_daily = sorted(daily_in), record.is_daily
+        self._first, self._last = days[0], days[-1]
+        span = (self._last - self._first).days + 1
+        problems = unlike_a_year(record.name, list(daily_in.values()), span)
+        self.warnings = [f"{record.name} {remark.text}" for remark in record.remarks]
+        self.warnings += problems if span >= SEASON_DAYS else []
         self._gaps = [(moment.date(),) * 2 for moment, depth_in in record.depths_in.items() if depth_in is None]
         self._gaps += [(one + _DAY, other - _DAY) for one, other in pairwise(days) if other - one > _LONGEST_DRY]
         # The day on which each ended, and its depth. In a daily record, each day is a storm.

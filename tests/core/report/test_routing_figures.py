@@ -120,28 +120,31 @@ def test_pasted_rows_go_by_their_headings():
     row = {"practice": "Pond", "elevation_ft": 900, "area_sqft": 1200}
     assert pasted_rows("STAGE_AREAS", f"{HEADINGS}Pond\t900\t1,200\t\r\n\r\n") == [row]
     assert pasted_rows("STAGE_AREAS", "Area (sq ft)\tpractice\televation_ft\n1200\tPond\t900") == [row]
+    assert pasted_rows("STAGE_AREAS", "practice\tElevation (m)\tArea (ac)\nPond\t274.32\t0.5") == [
+        pytest.approx({**row, "area_sqft": 21_780}, abs=0.01)
+    ]
     assert pasted_rows("OUTLET_DEVICES", "practice\tkind\nPond\tBroad weir")[0]["kind"] == "broad_weir"
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "no rows"),
+        ("", "no headings"),
         (HEADINGS, "no rows"),
-        ("Pond\t900\t1200\nPond\t904\t3400", "first row must be headings"),
-        (f"{HEADINGS}Pond\t900\t1200\nPond\tlow", "row 3 has 'low' for elevation_ft"),
-        ("practice\televation_ft\tarea_ac\nPond\t900\t1", "'area_ac' is no field"),
-        (f"{HEADINGS}Pond\t900\t1\textra", "has no field"),
-        ('Pond\t900\t1\t1\t"main\nPond\t905\t2', "row 1 has a quote that is not closed"),
-        ('"Pond\t900\t1\nPond\t905\t2"\t3', "row 1 has a quote that is not closed"),
+        ("Pond\t900\t1200\nPond\t904\t3400", "no headings"),
+        (f"{HEADINGS}Pond\t900\t1200\nPond\tlow", "row 3, has 'low' for elevation_ft"),
+        ("practice\televation_ft\tvolume\nPond\t900\t1", "'volume', which is no field"),
+        (f"{HEADINGS}Pond\t900\t1\textra", "more cells"),
+        (f'{HEADINGS}Pond\t900\t"main\nPond\t905\t2', "row 2, has a quote that is not closed"),
+        (f'{HEADINGS}"Pond\t900\t1\nPond\t905\t2"\t3', "row 2, has a quote that is not closed"),
         *(
             (f"{HEADINGS}Pond\t900\t{cell}", f"has '{cell}' for area_sqft")
             for cell in ("4 1", "4'6", "4_1", "1 00 000")
         ),
         *((f"{HEADINGS}Pond\t900,5\t{cell}", "could be read in two ways") for cell in ("10.000", "10,000")),
-        ("900\t10000\t0\n905\t19600\t74000", "first row must be headings"),
-        (f"{HEADINGS}Pond\t900\t1\n\t905\t2", "row 3 has no practice"),
-        ("practice\tElevation (m)\tArea (ac)\nPond\t274.3\t0.23", "has the unit 'm'"),
+        ("900\t10000\t0\n905\t19600\t74000", "no headings"),
+        (f"{HEADINGS}Pond\t900\t1\n\t905\t2", "row 3, has no practice"),
+        ("practice\tElevation (yd)\tArea (ac)\nPond\t300\t0.23", "'Elevation (yd)' has none that we know"),
     ],
 )
 def test_a_wrong_paste_is_refused(text, words):
