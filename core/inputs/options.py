@@ -39,7 +39,7 @@ _OPTIONS = (
         minimum=0.01,
     ),
     Field("rainfall_in", "Rain of an extra 24-hour storm (in)", Kind.NUMBER),
-    Field("rainfall_file", "Record of rain, by the hour or the day (CSV or SWMM)", Kind.FILE),
+    Field("rainfall_file", "Record of rain, by the hour or the day (CSV, workbook or SWMM)", Kind.FILE),
     Field("distribution", "Rainfall distribution, if not the rule pack's", Kind.CHOICE, ("mse3", "mse4", "type_ii")),
     Field("sheet_n", "Manning's n for sheet flow (from the cover if blank)", Kind.NUMBER, minimum=0.001),
     Field("channel_n", "Manning's n along mapped streams (0.05 if blank)", Kind.NUMBER, minimum=0.001),

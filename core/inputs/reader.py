@@ -219,6 +219,8 @@ class Reader:
             self._notes.add(
                 f"{self.source.name}: {theirs} was converted from its unit, as {field.name}.", self.spec.name
             )
+        elif is_guessed and size and values.key(theirs) not in (field.name, values.key(field.label)):
+            self._notes.add(f"{self.source.name}: {theirs} was read as {field.name}.", self.spec.name)
         return self._column(field, ids, shapes, raw, size)
 
     def _note(self, text: str, ids: np.ndarray, shapes: np.ndarray | None = None) -> None:
