@@ -1,10 +1,12 @@
 """What every algorithm shares: parameters from the declarations, core on its own thread, and plain errors."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
+from ..core.base.packages import lacking
 from ..core.errors import ReviewError
 from ..core.inputs.spec import SUBMITTAL_LAYERS
 from ..core.results import OUTPUTS
@@ -57,6 +59,8 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
     anchors: tuple[str, ...] = ("SITE",)
     # False for a tool that can measure without printing a legal limit or width.
     needs_ordinance = True
+    # For a tool that prints no legal limit or width: the pack whose method it follows where none is named.
+    method_of = ""
 
     def work(self, run: "Run") -> dict[str, Any]:
         """Runs on core's thread, and so touches QGIS only through `run`."""
@@ -128,8 +132,9 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
             from ..core.base.staging import Staging
             from .run import Job, Run
 
-            job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance)
-            with Staging() as staging:
+            job = Job(self.work, self.sinks, self.anchors, self.needs_ordinance, self.method_of)
+            # A review and its swap both name what is set aside, and the cache says it once.
+            with Staging(cache(feedback.pushWarning)) as staging:
                 return Run(self, job, self._request, parameters, context, feedback, staging).execute()
         except (ReviewError, ImportError, MemoryError) as error:
             message = _plain_words(error)
@@ -140,10 +145,7 @@ class StormwaterAlgorithm(QgsProcessingAlgorithm):
 
 def _plain_words(error: Exception) -> str:
     if isinstance(error, ImportError):
-        return (
-            f"Stormwater Review needs the Python package {error.name}, which this QGIS lacks. Install it with "
-            "pip, and restart QGIS."
-        )
+        return lacking(error)
     return (
         "The computer ran out of memory. Close other programs, or use a coarser DEM."
         if isinstance(error, MemoryError)

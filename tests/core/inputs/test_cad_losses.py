@@ -1,5 +1,6 @@
 """Every entity of a DXF is imported as CAD shows it, or is counted."""
 
+import codecs
 import math
 import sqlite3
 
@@ -8,7 +9,7 @@ import pytest
 from ezdxf import xclip
 from ezdxf.disassemble import recursive_decompose
 from ezdxf.path import make_path
-from shapely import Polygon, box, union_all
+from shapely import Point, Polygon, box, union_all
 
 from stormwater_review.core.inputs.formats.dxf_drawing import read_drawing
 from support import EAST, NORTH, Refused, local, read, run
@@ -39,6 +40,7 @@ class Plan:
         return self.imported_as_saved()
 
     def imported_as_saved(self):
+        self.output.unlink(missing_ok=True)
         results = run("importcad", INPUT=self.path, CRS="EPSG:6609", OUTPUT=self.output)
         return read(self.output, "IMPERVIOUS").union_all().area, results["warnings"]
 
@@ -152,8 +154,8 @@ def drawn_elsewhere(plan):
 
 
 def undrawable(plan):
-    """GDAL cannot draw a spline that has only fit points. What follows it must still be read."""
-    plan.space.add_spline([ORIGIN, (EAST + 9, NORTH + 5), (EAST + 20, NORTH)], dxfattribs=PAVED)
+    """What follows it must still be read."""
+    plan.space.add_spline(dxfattribs=PAVED)
 
 
 def custom(plan):
@@ -242,6 +244,45 @@ def test_a_filter_chooses_layers(plan):
     assert results["IMPERVIOUS_POST_SQFT"] == pytest.approx(10_000) and "invisible" in results["warnings"]
 
 
+def test_a_filter_chooses_by_class_and_linetype(plan):
+    ring(plan.space, 0, 0, 100, 100, linetype="DASHED"), ring(plan.space, 200, 0, 210, 10)
+    plan.space.add_circle((EAST + 500, NORTH + 500), 50, {**PAVED, "linetype": "DASHED"}), plan.imported()
+    results = plan.straight("|layername=entities|subset=SubClasses LIKE '%Polyline' AND Linetype = 'DASHED'")
+    assert results["IMPERVIOUS_POST_SQFT"] == pytest.approx(10_000)
+
+
+@pytest.mark.parametrize("bulge", [1, -1])
+def test_a_round_hatch_has_the_area_of_its_circle(plan, bulge):
+    hatch = plan.space.add_hatch(dxfattribs=PAVED)
+    hatch.paths.add_polyline_path([(EAST + 100, NORTH + 300, bulge), (EAST + 500, NORTH + 300, bulge)])
+    hatch.paths.add_polyline_path([(EAST, NORTH)])  # a leftover loop that encloses nothing
+    assert plan.imported() == (pytest.approx(math.pi * 200**2, rel=2e-5), "")
+
+
+def test_splines(plan):
+    """A parabola holds two thirds of its triangle, and a spline that has only fit points goes through them."""
+    corners = [(EAST, NORTH), (EAST + 100, NORTH + 300), (EAST + 200, NORTH)]
+    plan.space.add_open_spline(corners, 2, dxfattribs=PAVED), plan.space.add_line(corners[0], corners[2], PAVED)
+    plan.space.add_spline(corners, dxfattribs={"layer": "UTILITIES"})
+    assert plan.imported() == (pytest.approx(20_000, rel=1e-4), "")
+    assert read(plan.output, "UTILITIES").distance(Point(corners[1])).item() < 0.01
+
+
+def test_a_smoothed_polyline_is_read_without_its_frame(plan):
+    line = plan.space.add_polyline2d([], close=True, dxfattribs=PAVED)
+    line.append_vertices([(EAST - 500, NORTH), (EAST + 500, NORTH + 900)], {"flags": 16})
+    line.append_vertices(box(EAST, NORTH, EAST + 10, NORTH + 10).exterior.coords[:-1], {"flags": 8})
+    assert plan.imported() == (pytest.approx(100), "")
+
+
+def test_a_bare_file_saved_by_notepad_has_no_unit(tmp_path):
+    text = "0 SECTION 2 ENTITIES 0 LWPOLYLINE 8 A 70 1 10 0 20 0 10 3 20 4 10 3 20 0 0 ODD 8 B 0 ENDSEC 0 EOF "
+    (tmp_path / "plan.dxf").write_bytes(codecs.BOM_UTF8 + text.replace(" ", "\r\n").encode())
+    drawing = read_drawing(tmp_path / "plan.dxf", "")
+    assert (drawing.units, [(each.layer, each.shape.length) for each in drawing.pieces]) == (0, [("A", 12)])
+    assert [(loss.kind, loss.layer) for loss in drawing.losses] == [("ODD", "B")]
+
+
 def test_a_header_in_metres_rescales_nothing(plan):
     plan.document.units = 6
     plan.space.add_circle((EAST + 200, NORTH + 200), 50, PAVED)
@@ -265,6 +306,24 @@ def test_a_drawing_cut_short_is_refused(plan, form):
     whole = plan.path.read_bytes()
     plan.path.write_bytes(whole[: whole.index(b"AcDbPolyline") + 40])
     with pytest.raises(Refused, match="cannot be read as DXF"):
+        plan.imported_as_saved()
+
+
+@pytest.mark.parametrize("change", ["no header", "called R12", "only entities"])
+def test_a_poor_header_loses_no_layer_or_closure(plan, change):
+    ring(plan.space, 0, 0, 100, 100), plan.imported()
+    text = plan.path.read_text()
+    start = {"no header": "SECTION\n  2\nCLASSES", "only entities": "SECTION\n  2\nENTITIES"}.get(change, "SECTION")
+    plan.path.write_text("0\n" + text[text.index(start) :].replace("AC1027", "AC1009"))
+    if change == "only entities":
+        plan.path.write_text(plan.path.read_text().partition("ENDSEC")[0] + "ENDSEC\n0\nEOF\n")
+    assert plan.imported_as_saved() == (pytest.approx(10_000), "")
+
+
+@pytest.mark.parametrize("content", [b"", b"\n", b"AC1032\0\0\xff", b"x,y\n1,2\n", b"0\nEOF\n"])
+def test_another_format_is_refused(plan, content):
+    plan.path.write_bytes(content)
+    with pytest.raises(Refused, match="cannot be read as DXF|Nothing in plan.dxf"):
         plan.imported_as_saved()
 
 
