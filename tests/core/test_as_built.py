@@ -114,8 +114,8 @@ def test_a_comma_that_can_be_read_in_two_ways_gives_no_storage(project, tmp_path
     tables, layers = design(tmp_path / "survey")
     tables["STAGE_AREAS"].write_text("practice;elevation_ft;area_sqft\nPond;900;800,5\nPond;908;950,125\n")
     survey = submittal(tmp_path / "survey.gpkg", **layers)
-    found = run("checkasbuilt", REVIEW=project, SUBMITTAL=survey, OUTPUT_FOLDER=tmp_path / "out", **tables)
-    assert found["RESULT"] == "not_checked" and "'950,125' is not clear" in found["warnings"]
+    with pytest.raises(Refused, match="row 3, has '950,125' for area_sqft, which could be read in two ways"):
+        run("checkasbuilt", REVIEW=project, SUBMITTAL=survey, OUTPUT_FOLDER=tmp_path / "out", **tables)
 
 
 def test_no_release_passes_on_a_kinder_coefficient(check):
