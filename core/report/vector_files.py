@@ -30,10 +30,11 @@ _GEOMETRY |= {spec.POLYGON: _GEOMETRY[POLYGON], spec.LINE: _GEOMETRY[LINE], spec
 # The metres in the foot, the metre and the US survey foot, by their codes in a DXF.
 _INSUNITS = {2: 0.3048, 6: 1.0, 21: 1200 / 3937}
 _FIELD = {str: ogr.OFTString, float: ogr.OFTReal, int: ogr.OFTInteger64, bool: ogr.OFTInteger}
-_STYLES_TABLE = """CREATE TABLE IF NOT EXISTS layer_styles (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, f_table_catalog TEXT, f_table_schema TEXT, f_table_name TEXT,
-    f_geometry_column TEXT, styleName TEXT, styleQML TEXT, styleSLD TEXT, description TEXT, owner TEXT, ui TEXT,
-    useAsDefault BOOLEAN, update_time DATETIME)"""
+_STYLES_TABLE = (
+    "CREATE TABLE IF NOT EXISTS layer_styles (id INTEGER PRIMARY KEY AUTOINCREMENT, f_table_catalog TEXT, "
+    "f_table_schema TEXT, f_table_name TEXT, f_geometry_column TEXT, styleName TEXT, styleQML TEXT, styleSLD TEXT, "
+    "description TEXT, owner TEXT, ui TEXT, useAsDefault BOOLEAN, update_time DATETIME)"
+)
 
 
 @dataclass(frozen=True)
