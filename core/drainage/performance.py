@@ -3,7 +3,9 @@
 import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 
+import networkx as nx
 import numpy as np
 import shapely
 
@@ -20,6 +22,7 @@ from ..land.geometry.practices import INFILTRATING
 from .average_year import Parameter, Rain
 from .design import Design
 from .network import Kind, Network, Place
+from .runoff import Catchment
 from .simulation import CLASSES, Passed, Treatment, Year, simulate
 from .source_areas import SourceArea, source_areas
 
@@ -161,13 +164,43 @@ def _unknown(network: Network) -> Needs:
 
 
 def _sources(site: Site, network: Network, credits_disconnection: bool) -> dict[Place, list[SourceArea]]:
-    leaving = {place: each for place, each in network.areas.items() if not each.shed.internally_drained}
-    return {place: source_areas(site, each, credits_disconnection) for place, each in leaving.items()}
+    def of(area: Catchment) -> list[SourceArea]:
+        inputs = (
+            source_areas,
+            area.shed,
+            area.condition,
+            area.cn,
+            area.cn_weighted,
+            area.cn_source,
+            credits_disconnection,
+        )
+        return site.scenario.measure(inputs, partial(source_areas, site, area, credits_disconnection))
+
+    return {place: of(each) for place, each in network.areas.items() if not each.shed.internally_drained}
 
 
 def _site_sqft(site: Site, network: Network) -> float:
     land = shapes.union(each.shed.shape for each in network.areas.values())
     return (land if site.boundary.is_empty else land.intersection(site.boundary)).area
+
+
+def _year(
+    site: Site,
+    nodes: dict[Place, Node[Place]],
+    sources: dict[Place, list[SourceArea]],
+    treatments: dict[Place, Treatment],
+    hourly_in: np.ndarray,
+    values: dict[str, float],
+) -> Year:
+    """Each separate part of the network is run alone, so that a scenario runs again only those that it changes."""
+    graph, whole = nx.Graph({place: list(node.drains_to.values()) for place, node in nodes.items()}), Year()
+    order, setting = {place: number for number, place in enumerate(nodes)}, (hash(hourly_in.tobytes()), *values.items())
+    for places in (sorted(each, key=order.__getitem__) for each in nx.connected_components(graph)):
+        inputs = [(at, *nodes[at].drains_to.items(), *sources.get(at, ()), treatments.get(at)) for at in places]
+        run = partial(simulate, {at: nodes[at] for at in places}, sources, treatments, hourly_in, values)
+        part = site.scenario.measure((*inputs, setting), run)
+        whole = Year(whole.made + part.made, whole.released + part.released, whole.practices | part.practices)
+    return whole
 
 
 def performance_of(
@@ -204,9 +237,9 @@ def performance_of(
         if not needs_before:
             old = _sources(site, before, values["disconnection"] >= 0.5)
             alone: dict[Place, Node[Place]] = {place: Node() for place in old}
-            before_cuft = simulate(alone, old, {}, rains[0], values).made[0] * site_sqft / before_sqft
+            before_cuft = _year(site, alone, old, {}, rains[0], values).made[0] * site_sqft / before_sqft
         stop_if_cancelled(progress)
-        runs += [Run(is_hopeful, simulate(nodes, sources, treatments, each, values), before_cuft) for each in rains]
+        runs += [Run(is_hopeful, _year(site, nodes, sources, treatments, each, values), before_cuft) for each in rains]
     treated = after.upstream(*(each.place for each in practices))
     bare = shapes.union(
         each.shed.shape
