@@ -56,6 +56,7 @@ class Run:
         self._job, self._feedback, self.staging = job, feedback, staging
         self.progress = Bridge(feedback)
         self._results: dict[str, Any] = {}
+        self._destinations: dict[str, Path] = {}
         self._inputs: list[Path] = []
 
     def execute(self) -> dict[str, Any]:
@@ -158,6 +159,11 @@ class Run:
         if not text:
             return None
         self.staging.guard(Path(text), False)
+        taken = {other: sink.path for other, sink in self.sinks.items()} | self._destinations
+        for other, path in taken.items():
+            if other != name and path and os.path.normcase(path.resolve()) == os.path.normcase(Path(text).resolve()):
+                raise ReviewError(f"{other} and {name} go to the same place. Give each a file of its own.")
+        self._destinations[name] = Path(text)
         self._results[name] = text
         return Path(text)
 

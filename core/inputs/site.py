@@ -79,6 +79,7 @@ class Site:
         self._readers: dict[tuple[str, bool], list[Reader] | None] = {}
         self._read: dict[tuple[str, bool], tuple[Bounds | None, Layer]] = {}
         self._surfaces: dict[tuple[str, bool], Surface] = {}
+        self._stored_doubts = cache(submittal.stored_doubts)
         self.model = hydrocad.read_project(Path(path)) if (path := self.option("model")) else None
         self.frame = self._find_frame(anchors)
 
@@ -156,7 +157,9 @@ class Site:
                     self._check_datum(reader.source.name, reader.link)
                     if LAYERS[name].base and name != "PARCELS" and self._is_about_one_place:
                         doubt_strays(name, reader.source, reader.link, self.frame, self._file_notes)
-                submittal.restore_doubts(reader.source.path, name, self._file_notes)
+                for text, need, ids, fields in self._stored_doubts(reader.source.path):
+                    if need.input == name:
+                        self._file_notes.doubt(text, need, None, ids, fields)
             self._readers[name, is_base] = readers
         return self._readers[name, is_base]
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Any
 
 from . import units
@@ -73,6 +74,7 @@ def key(value: object) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", str(value)).casefold()).strip("_")
 
 
+@lru_cache(4_096)
 def worded(text: str) -> str:
     """The key of a heading or a unit, with the signs for units spelt out."""
     for sign, word in _SIGNS.items():

@@ -13,7 +13,7 @@ from ..base.geopackages import REGISTER_TABLE, reading
 from ..base.staging import refuse_issued
 from ..casefile import remarks, standard_comments
 from ..errors import ReviewError
-from ..inputs.formats import submittal
+from ..inputs.formats import ssurgo, submittal
 from ..results import OUTPUTS, as_built
 from . import names
 
@@ -25,7 +25,7 @@ _IN_PARTS = ["ESRI Shapefile", "OpenFileGDB", "MapInfo File", "VRT", "OGR_VRT", 
 def _parts(path: Path) -> list[Path]:
     with gdal.ExceptionMgr(useExceptions=False), gdal.quiet_errors():
         dataset = gdal.OpenEx(str(path), allowed_drivers=_IN_PARTS)
-        return [path, *map(Path, (dataset and dataset.GetFileList()) or ())]
+        return [path, *ssurgo.side_files(path), *map(Path, (dataset and dataset.GetFileList()) or ())]
 
 
 def _tables(path: Path) -> dict[str, str]:

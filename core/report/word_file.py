@@ -1,6 +1,7 @@
 """Sets a paper in a Word file. It is formatted directly, as a village's letterhead may have any styles."""
 
 import hashlib
+import io
 import json
 from dataclasses import astuple
 from io import BytesIO
@@ -101,7 +102,8 @@ def save(file: WordFile, paper: Paper, old_title: str, path: Path) -> None:
             if left > 0:
                 run.text, left, title = title + run.text[left:], left - len(run.text), ""
     file.core_properties.keywords = stamp_of(paper)
-    file.save(str(path))
+    file.save(held := io.BytesIO())  # or a full disk would leave the library a zip that it cannot close
+    path.write_bytes(held.getvalue())
 
 
 def write_word(paper: Paper, path: Path, letterhead: Path = PLAIN) -> None:

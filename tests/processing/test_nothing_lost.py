@@ -305,3 +305,18 @@ def test_two_engineers_write_at_once(tmp_path):
         engineer.stdin.write(b"\n")
     assert [engineer.wait() for engineer in engineers] == [0, 0]
     assert len(load_decisions(folder / names.DECISIONS)) == len(remarks.load_remarks(folder)["own"]) == 80
+
+
+def test_the_tables_beside_a_soils_layer_are_part_of_it(tmp_path):
+    soils = save(tmp_path / "soils.shp", (SQUARE, {"MUKEY": "1"}))
+    (table := tmp_path / "muaggatt.csv").write_text(text := "mukey,hydgrpdcd\n1,B\n")
+    areas = save(tmp_path / "areas.gpkg", (SQUARE, {"cn": 70, "tc_min": 10}))
+    with pytest.raises(Refused, match="one of the inputs"):
+        run("runoff", ORDINANCE="wales-384", SUBWATERSHEDS=areas, SOILS=soils, OUTPUT=table)
+    assert table.read_text() == text
+
+
+def test_a_layer_and_a_file_cannot_share_a_path(tmp_path):
+    plan = submittal(tmp_path / "plan.gpkg", SITE=SQUARE)
+    with pytest.raises(Refused, match="same place"):
+        run("mapsubmittal", INPUT=plan, OUTPUT=tmp_path / "out.csv", OUTPUT_MAPPING=tmp_path / "out.csv")

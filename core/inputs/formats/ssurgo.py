@@ -24,6 +24,16 @@ _HEADERLESS = {
 }
 
 
+def _folders(path: Path) -> list[Path]:
+    return [path.parent, path.parent / "tabular", path.parent.parent / "tabular"]
+
+
+def side_files(path: Path) -> list[Path]:
+    """Where the tables of a soils layer may be."""
+    names = [name for table, (file_name, _) in _HEADERLESS.items() for name in (f"{table}.csv", file_name)]
+    return [folder / name for folder in _folders(path) for name in names]
+
+
 def _text(path: Path, file_name: str) -> str | None:
     """A table's file, from inside a zipped download or near an unzipped one."""
     if path.suffix.lower() == ".zip":
@@ -35,8 +45,7 @@ def _text(path: Path, file_name: str) -> str | None:
                     return "\n".join(decoded(archive.read(each)) for each in found)
         except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise ReviewError(f"{file_name} in {path.name} cannot be read: {error}. Download it again.") from error
-    folders = [path.parent, path.parent / "tabular", path.parent.parent / "tabular"]
-    files = (folder / file_name for folder in folders)
+    files = (folder / file_name for folder in _folders(path))
     return next((read_text(each, "Soils table", limits.CSV_BYTES) for each in files if each.is_file()), None)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...base.geopackages import connect
 from ...errors import ReviewError
 from ..needs import Need
-from ..notes import Note, Notes
+from ..notes import Note
 from ..request import RasterFile
 from ..sources import Source
 from ..spec import LAYERS, RASTERS
@@ -50,14 +50,13 @@ def doubts_as_text(doubts: list[Note]) -> str:
     return json.dumps([[each.text, astuple(each.need), each.features, each.fields] for each in doubts if each.need])
 
 
-def restore_doubts(path: Path | None, layer: str, notes: Notes) -> None:
-    if path is None or path.suffix.lower() != ".gpkg":
-        return
-    with suppress(sqlite3.OperationalError), connect(path) as database:  # no other GeoPackage has the column
-        for (stored,) in database.execute("SELECT doubts FROM stormwater_submittal"):
-            for text, need, features, fields in json.loads(stored):
-                if need[0] == layer:
-                    notes.doubt(text, Need(*need), None, features, fields)
+def stored_doubts(path: Path | None) -> list[tuple[str, Need, list[str], list[str]]]:
+    """Each with its text, its need, its features and its fields."""
+    if path is not None and path.suffix.lower() == ".gpkg":
+        with suppress(sqlite3.OperationalError), connect(path) as database:  # no other GeoPackage has the column
+            rows = database.execute("SELECT doubts FROM stormwater_submittal").fetchall()
+            return [(text, Need(*need), ids, fields) for (row,) in rows for text, need, ids, fields in json.loads(row)]
+    return []
 
 
 def confirm_none(path: Path, answers: dict[str, bool]) -> None:
