@@ -60,6 +60,8 @@ def test_a_review_with_its_letter_in_a_fresh_profile(tmp_path, origin):
     assert done.returncode == 0, done.stderr
     assert any("384-11" in each.text for each in docx.Document(tmp_path / "review" / "letter.docx").paragraphs)
     assert sorted(path.name for path in (tmp_path / "review").iterdir()) == [
+        ".findings.json.written",
+        ".lock",
         "constraints.dxf",
         "exhibit.pdf",
         "findings.json",
