@@ -4,6 +4,7 @@ python3 tools/dev.py exec python tools/benchmarks/growth.py [tenfold | fourfold]
 """
 
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import ezdxf
 import geopandas as gpd
 import shapely
 import synthetic_county
-from measuring import medians, qgis_process, scratch, show
+from measuring import Timing, medians, qgis_process, scratch, show
 
 PARCELS = 20_000
 CORNER = (synthetic_county.WEST, synthetic_county.SOUTH)
@@ -62,7 +63,7 @@ def drainage(folder: Path, pipes: int, areas: int) -> dict[str, object]:
     for name, rows in (("SITE", [{"geometry": site}]), ("CONVEYANCES", sewers), ("SUBWATERSHEDS", strips)):
         gpd.GeoDataFrame(rows, crs=synthetic_county.CRS).pipe(_in_wisconsin).to_file(plan, layer=name)
     facts = {"ORDINANCE": "wales-384", "LAND_USE": "commercial", "DEVELOPMENT": "new", "SKIP_EXHIBIT": True}
-    return facts | {"SUBMITTAL": plan, "OUTPUT_FOLDER": plan.with_suffix("")}
+    return facts | {"SUBMITTAL": plan}
 
 
 def _in_wisconsin(rows: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
@@ -77,7 +78,14 @@ def islands(folder: Path, count: int) -> dict[str, object]:
         points = shapely.get_coordinates(ring)[:-1] + CORNER
         drawing.modelspace().add_lwpolyline(points, close=True, dxfattribs={"layer": "IMPERVIOUS"})
     drawing.saveas(path := folder / f"islands-{count}.dxf")
-    return {"INPUT": path, "CRS": synthetic_county.CRS, "OUTPUT": path.with_suffix(".gpkg")}
+    return {"INPUT": path, "CRS": synthetic_county.CRS}
+
+
+def afresh(algorithm: str, inputs: dict[str, object]) -> Timing:
+    """With outputs of its own, since none may replace a submittal."""
+    with tempfile.TemporaryDirectory() as name:
+        output = {"OUTPUT_FOLDER": name} if algorithm == "reviewsite" else {"OUTPUT": Path(name) / "out.gpkg"}
+        return qgis_process(f"stormwater:{algorithm}", **inputs, **output)
 
 
 def tenfold(folder: Path) -> None:
@@ -87,8 +95,8 @@ def tenfold(folder: Path) -> None:
         ("subareas", "reviewsite", 40, lambda count: drainage(folder, 1, count)),
         ("islands", "importcad", 1_000, lambda count: islands(folder, count)),
     ):
-        runs = [partial(qgis_process, f"stormwater:{algorithm}", **inputs(count)) for count in (1, few, 10 * few)]
-        start, first, second = medians(*runs, times=5)
+        runs = [partial(afresh, algorithm, inputs(count)) for count in (1, few, 10 * few)]
+        start, first, second = medians(*runs, times=3)
         ratio = (second.seconds - start.seconds) / (first.seconds - start.seconds)
         show(f"{few} {name}", first, f"start-up is {start.seconds:.2f} s")
         show("  ten times as many", second, f"{ratio:.1f} times as long beyond start-up")
@@ -97,9 +105,7 @@ def tenfold(folder: Path) -> None:
 def fourfold(folder: Path) -> None:
     small, large = cases(folder / "small", PARCELS), cases(folder / "large", 4 * PARCELS)
     for name in small:
-        first, second = (
-            qgis_process(f"stormwater:{name}", **each[name], OUTPUT=folder / "out.gpkg") for each in (small, large)
-        )
+        first, second = (afresh(name, each[name]) for each in (small, large))
         show(name, first)
         show("  four times the input", second, f"{second.seconds / first.seconds:.1f} times as long")
 
