@@ -19,6 +19,9 @@ from .word_file import save, stamp_of, typeset
 
 # Starts each note of ours to the engineer. A letter that still has one is not issued.
 _CHECK = "[Check before issuing:"
+_REWORDED = "the review has changed what you reworded here. Its new words come first, and then yours. Delete one."
+_DROPPED = "the review no longer says what you reworded here. Delete it if it no longer holds."
+_RESTORED = "you had deleted or moved what follows, and the review has changed it. Delete it if you do not want it."
 _SHOWN = ".//w:r[not(w:rPr/w:strike or w:rPr/w:vanish)]"
 
 
@@ -65,7 +68,7 @@ class EditedLetter:
         [note] = self._set(Paper("", [Paragraph("", f"{_CHECK} {words} Then delete this note.]")]))
         (self._body[0] if before is None else before).addprevious(note)
 
-    def update(self, paper: Paper) -> list[str]:
+    def update(self, paper: Paper, is_review: bool = False) -> list[str]:
         """Returns the passages that both the engineer and `paper` have changed. Both versions are kept, with a note."""
         theirs = [each for each in self._body.xpath("w:p | w:tbl") if _CHECK not in _text(each)] + self._body[-1:]
         old, new = self._set(self.paper), self._set(paper)
@@ -86,7 +89,9 @@ class EditedLetter:
                 missing = [new[at] for at in now if new_keys[at] not in written]
                 if written and (missing or not now):
                     clashes.append(_text(missing[0] if missing else old[was[0]]).strip())
-                    self.flag("the review has changed or dropped what you reworded here. Keep what is right.", place)
+                    self.flag(_REWORDED if missing else _DROPPED, place)
+                elif is_review and missing and was and not written and untouched.isdisjoint(was):
+                    self.flag(_RESTORED, place)
                 for element in missing:
                     place.addprevious(element)
                 outdated.update(places[at] for at in was if at in untouched)
@@ -122,6 +127,6 @@ def carry_edits(folder: Path, document: Document) -> EditedLetter | None:
             document["letter"]["date"], document["letter_is_edited"] = earlier["letter"]["date"], True
             if review_letter({**document, "letter": earlier["letter"]}) != draft.paper and not draft.is_flagged:
                 draft.flag("the findings have changed since you edited this letter. Check that your words still hold.")
-            draft.update(review_letter(document))
+            draft.update(review_letter(document), is_review=True)
             return draft
     return None

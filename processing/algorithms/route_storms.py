@@ -39,9 +39,9 @@ class Algorithm(StormwaterAlgorithm):
 
         run.progress.report(10, "Routing the storms")
         if isinstance(design := run.study.routing.design, Unavailable):
-            raise ReviewError(
-                f"{design} Routing needs SUBWATERSHEDS, MODEL, or a DEM with SITE or OUTLETS, and sound links."
-            )
+            lacks_areas = not (run.site.has("SUBWATERSHEDS") or run.site.model)
+            advice = " Routing needs SUBWATERSHEDS, MODEL, or a DEM with SITE or OUTLETS." if lacks_areas else ""
+            raise ReviewError(f"{design}{advice}")
         if problems := [each.problem for each in design.proposed.basins.values() if each.problem]:
             raise ReviewError(" ".join(problems))
         tables = routing(run.study, design)

@@ -62,6 +62,14 @@ def test_the_issued_letter_is_the_plain_one_with_the_edits(project, tmp_path, re
     assert TYPED not in texts(project.review().folder / "letter.docx") and not (project.folder / "set-aside").exists()
 
 
+def test_a_deleted_comment_that_the_review_changes_comes_back_with_a_note(project):
+    with in_word(project) as file:
+        delete(*saying(file, project.on_paving["text"][:40]))
+    found = texts(project.review(paving=NEARER).folder / "letter.docx")
+    [at] = [number for number, text in enumerate(found) if "you had deleted" in text]
+    assert project.on_paving["text"][:40] in found[at + 1]
+
+
 @pytest.mark.parametrize("is_reworded", [False, True])
 def test_new_findings_under_an_edited_draft_must_be_checked(project, is_reworded):
     old = project.on_paving["text"][:40]

@@ -58,7 +58,9 @@ def read_moments(texts: dict[int, str], heading: str, name: str) -> list[datetim
         return whole[0]
     for (number, text), *moments in zip(texts.items(), *readings):
         if not any(moments):
-            raise ReviewError(f"{name}, row {number}, has '{text}', which is no date. Write it as 1969-03-28 14:00.")
+            raise ReviewError(
+                f"{name}, row {number}, has '{text}', which is no date. Write it as 1969-03-28 14:00, or delete the row."
+            )
     example = next(text for text, *moments in zip(texts.values(), *readings) if len(set(moments)) > 1)
     raise ReviewError(
         f"{name} does not show whether the day or the month comes first in dates such as {example}. Write them with "

@@ -120,7 +120,8 @@ def read_table(path: Path, name: str, headings: Headings, layer: str = "", sheet
     table = _table(name, sheets[own].rows, tops[own])
     table.remarks.extend(sheets[own].remarks)
     if hidden := [str(number) for number in table.rows if number in sheets[own].hidden_rows]:
-        table.remarks.append(Remark(f"has hidden rows, which were read: {listed(hidden)}. Show or delete them.", True))
+        text = f"has hidden or struck-through rows, which were read: {listed(hidden)}. Show or delete them."
+        table.remarks.append(Remark(text, True))
     unused = [title for title in sheets if title != own and not layer_for(title) and any(map(any, sheets[title].rows))]
     if unused and not is_asked:
         is_doubt = not tops.keys().isdisjoint(unused)

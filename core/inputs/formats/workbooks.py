@@ -1,5 +1,6 @@
 """A workbook's sheets, with every cell as text and each row in its place."""
 
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from .gdal_sources import gdal_errors
 _EXCEL, _OTHERS = (".xlsx", ".xlsm"), (".xls", ".ods")
 WORKBOOKS = (*_EXCEL, *_OTHERS)
 _NOT_SEEN = Remark("is in a format in which we cannot see merged cells or what is hidden. If it has any, use .xlsx.")
+# A number format that shows text after the number, such as 0.00 "ft" or 0\\".
+_SHOWN_UNIT, _QUOTING = re.compile(r'(?:General|[#0?,.]+)((?: |"[^"]*"|\\.)+)'), r'\\|(?<!\\)"'
 Rows = list[list[str]]
 
 
@@ -34,6 +37,8 @@ def _text(cell: Any, formulas: Any) -> str:
         return str(formulas[cell.coordinate].value or "") if cell.data_type == "n" else ""
     if cell.data_type == "n" and "%" in cell.number_format.replace('"%"', "").replace("\\%", ""):
         return f"{100 * cell.value:.12g}%"
+    if cell.data_type == "n" and (unit := _SHOWN_UNIT.fullmatch(cell.number_format.partition(";")[0])):
+        return f"{cell.value} {re.sub(_QUOTING, '', unit[1]).strip()}".strip()
     return str(cell.value).removesuffix(" 00:00:00" if isinstance(cell.value, datetime) else "")
 
 
@@ -52,6 +57,7 @@ def _excel_sheets(path: Path, name: str) -> dict[str, Sheet]:
             for row, column in merged.cells:
                 rows[row - 1][column - 1] = rows[merged.min_row - 1][merged.min_col - 1]
         hidden_rows = frozenset(number for number, row in sheet.row_dimensions.items() if row.hidden)
+        hidden_rows |= {cell.row for row in sheet.iter_rows() for cell in row if cell.value and cell.font.strike}
         sheets[sheet.title] = Sheet(rows, sheet.sheet_state != "visible", hidden_rows)
     return sheets
 

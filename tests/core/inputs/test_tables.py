@@ -110,10 +110,22 @@ def test_of_two_sheets_one_must_be_named(tmp_path):
 def test_a_hidden_row_is_doubted_and_a_formula_with_no_result_is_no_blank(tmp_path):
     workbook = book(A=STAGES)
     workbook["A"].row_dimensions[3].hidden = True
-    assert "hidden rows, which were read: 3" in saved(tmp_path, workbook)[1].doubts("STAGE_AREAS")[0].text
+    assert (
+        "hidden or struck-through rows, which were read: 3"
+        in saved(tmp_path, workbook)[1].doubts("STAGE_AREAS")[0].text
+    )
     workbook["A"]["D3"] = "=D2"
     with pytest.raises(ReviewError, match="row 3, has '=D2'"):
         saved(tmp_path, workbook)
+
+
+def test_what_a_cell_shows_by_its_format(tmp_path):
+    workbook = book(A=STAGES)
+    workbook["A"]["B2"], workbook["A"]["B2"].number_format = 274.32, '0.00\\ "m"'
+    workbook["A"]["C3"].font = openpyxl.styles.Font(strike=True)
+    layer, notes = saved(tmp_path, workbook)
+    assert layer["elevation_ft"][0] == pytest.approx(900, abs=0.01)
+    assert "struck-through rows, which were read: 3" in notes.doubts("STAGE_AREAS")[0].text
 
 
 def test_a_workbook_that_is_damaged_or_too_large(tmp_path):
